@@ -1,0 +1,35 @@
+// The keys that say what a study asks, as a study file or a track's defaults spell them.
+
+export type Goal = 'minimize' | 'maximize';
+
+export type Value = null | boolean | number | string | readonly Value[] | { readonly [key: string]: Value };
+
+/** A list is swept and a scalar is fixed. */
+export type Grid = Record<string, Value>;
+
+/** An absolute amount, or a share such as `'10%'`. */
+export type Amount = number | `${number}%`;
+
+export interface SignatureKeys {
+  metric: string;
+  /** Default: each idea. */
+  system?: string;
+  /** `lower` or `higher` than the baseline's, a number, or the name of another metric. */
+  expect: string | number;
+  by?: Amount;
+  tolerance?: Amount;
+}
+
+export interface StudyKeys {
+  metric?: string;
+  goal?: Goal;
+  select_on?: string;
+  select_goal?: Goal;
+  grid?: Grid;
+  systems?: Record<string, { grid?: Grid; configs?: readonly Record<string, Value>[] }>;
+  seeds?: number | readonly number[];
+  tuning_seeds?: number | readonly number[];
+  protocol?: 'fresh' | 'reuse';
+  margin?: Amount;
+  signature?: readonly SignatureKeys[];
+}

@@ -1,0 +1,42 @@
+// The contract between an experiment's code and the grid.
+import type { Metrics } from '#shared/metrics';
+import type { StudyKeys } from '#shared/study-keys';
+import type { Tf } from './tf.ts';
+
+/** A point of a training curve. */
+export interface Progress {
+  step: number;
+  /** How much of the shard is done, from 0 to 1. */
+  fraction?: number;
+  metrics: Metrics;
+}
+
+/** Everything that one shard is given. */
+export interface ShardContext<Config = Record<string, number>> {
+  tf: Tf;
+  system: string;
+  config: Config;
+  seed: number;
+  /** Streams a point of the training curve to the coordinator. */
+  progress(point: Progress): void;
+}
+
+/** An experiment: defaults for the keys of a study file, and the code that trains one shard. */
+export interface Track<Config = Record<string, number>> extends StudyKeys {
+  name: string;
+  /** One line, for `pairgrid tracks`. */
+  description?: string;
+  model?: string;
+  domain?: string;
+  /** The signature, in words. */
+  prediction?: string;
+  /** What the experiment does not test. */
+  limitations?: string;
+  /** Trains one (system, config, seed) and returns its metrics and signature measurements. */
+  run(shard: ShardContext<Config>): Metrics | Promise<Metrics>;
+}
+
+/** Gives a track its types. */
+export function defineTrack<Config = Record<string, number>>(track: Track<Config>): Track<Config> {
+  return track;
+}

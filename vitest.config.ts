@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  ssr: { resolve: { conditions: ['pairgrid-source'] } },
+  test: {
+    include: ['{agent,coordinator,deploy,shared,tracks,test}/**/*.test.ts'],
+    // Only a guard against hangs: no test depends on how fast the machine is.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { requireAssertions: true, poll: { timeout: 60_000, interval: 25 } },
+  },
+});
