@@ -1,0 +1,31 @@
+// Loads TensorFlow.js on its WebAssembly backend, which runs anywhere with no build.
+import { createRequire } from 'node:module';
+import type { Tf } from '#tracks/kit/tf';
+import { registerGradients } from './wasm-gradients.ts';
+
+// Both packages are CommonJS in Node. `import` would first scan their megabytes of source for export names.
+const require = createRequire(import.meta.url);
+
+let loading: Promise<Tf> | undefined;
+
+/** TensorFlow.js on one thread of the wasm backend. Throws where that cannot start. */
+export async function loadWasm(): Promise<Tf> {
+  loading ??= start();
+  return loading;
+}
+
+async function start(): Promise<Tf> {
+  const tf: Tf = require('@tensorflow/tfjs-core');
+  require('@tensorflow/tfjs-backend-wasm');
+  registerGradients(tf);
+  // A slot is one core, and the grid gets its parallelism from slots.
+  tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
+  // Silences tfjs's advice and warnings. Shapes are still checked.
+  tf.env().set('PROD', true);
+  if (!(await tf.setBackend('wasm'))) {
+    throw new Error(
+      'The wasm backend of TensorFlow.js did not start. Check that Node has WebAssembly enabled.',
+    );
+  }
+  return tf;
+}
