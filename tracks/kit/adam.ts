@@ -1,0 +1,26 @@
+// Adam on one flat vector. One loop on the host costs less than the dozen tensor operations it replaces.
+
+const BETA1 = 0.9;
+const BETA2 = 0.999;
+const EPSILON = 1e-8;
+
+/** Returns a function that takes one step of Adam, changing `weights` in place. */
+export function adam(weights: Float32Array, lr: number): (gradient: Float32Array) => void {
+  const means = new Float64Array(weights.length);
+  const squares = new Float64Array(weights.length);
+  let steps = 0;
+  return (gradient) => {
+    steps++;
+    const stepSize = lr / (1 - BETA1 ** steps);
+    const squareScale = 1 / (1 - BETA2 ** steps);
+    for (let index = 0; index < weights.length; index++) {
+      const slope = gradient[index] ?? NaN;
+      const mean = BETA1 * (means[index] ?? NaN) + (1 - BETA1) * slope;
+      const square = BETA2 * (squares[index] ?? NaN) + (1 - BETA2) * slope * slope;
+      means[index] = mean;
+      squares[index] = square;
+      weights[index] =
+        (weights[index] ?? NaN) - (stepSize * mean) / (Math.sqrt(square * squareScale) + EPSILON);
+    }
+  };
+}

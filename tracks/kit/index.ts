@@ -1,0 +1,11 @@
+// The public API for writing tracks. Users' code depends on every name here.
+export type { Metrics } from '#shared/metrics';
+export { type Random, randomStream } from '#shared/random';
+export { bySystem, readConfig } from './config.ts';
+export { drawSplits, type Example, type Vector } from './data.ts';
+export { defineTrack, type Progress, type ShardContext, type Track } from './define-track.ts';
+export { mlp_tiny } from './mlp.ts';
+export type { Model, Parameter } from './model.ts';
+export type { Tensor, Tf } from './tf.ts';
+export { type TrainedModel, type TrainOptions, train } from './train.ts';
+export { transformer_tiny } from './transformer.ts';

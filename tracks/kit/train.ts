@@ -1,0 +1,75 @@
+// The training loop: Adam on the mean squared error of shuffled batches.
+import { randomStream } from '#shared/random';
+import { adam } from './adam.ts';
+import { readConfig } from './config.ts';
+import { batches, type Example, type Vector } from './data.ts';
+import type { ShardContext } from './define-track.ts';
+import { lossAndGradient, predict } from './evaluate.ts';
+import { initialWeights, type Model } from './model.ts';
+import { at, mean, subtract } from './vectors.ts';
+
+export interface TrainOptions {
+  model: Model;
+  examples: readonly Example[];
+  lr: number;
+  epochs: number;
+  /** Default: 32. The last batch of an epoch holds what remains. */
+  batchSize?: number;
+  /** Replaces each batch before its step, for example to add noise. */
+  augment?(batch: readonly Example[]): readonly Example[];
+}
+
+/** A model with its trained weights. It holds no tensors, so there is nothing to dispose of. */
+export interface TrainedModel {
+  /** The output for each input. */
+  predict(inputs: readonly Vector[]): Promise<number[][]>;
+  /** The squared error, averaged over examples and outputs. */
+  mse(examples: readonly Example[]): Promise<number>;
+  /** The gradient of the loss on one batch, in the order of the model's parameters. */
+  gradient(batch: readonly Example[]): Promise<number[]>;
+}
+
+/**
+ * Trains a model and reports `train_loss` after each epoch. The initial weights and the batch order come from
+ * the seed's streams `weights` and `batches`, so every system of a study gets the same.
+ */
+export async function train(
+  shard: Pick<ShardContext, 'tf' | 'seed' | 'progress'>,
+  options: TrainOptions,
+): Promise<TrainedModel> {
+  const { tf, seed } = shard;
+  const { model, examples, lr, epochs, batchSize = 32, augment = (batch) => batch } = options;
+  readConfig({ lr, epochs, batchSize }, { lr: 'positive', epochs: 'count', batchSize: 'count' });
+  if (examples.length === 0) throw new Error('There are no examples to train on.');
+
+  const weights = initialWeights(model, randomStream(seed, 'weights'));
+  const order = randomStream(seed, 'batches');
+  const step = adam(weights, lr);
+
+  for (let epoch = 1; epoch <= epochs; epoch++) {
+    const shuffled = order.permutation(examples.length).map((index) => at(examples, index));
+    let total = 0;
+    for (const batch of batches(shuffled, batchSize)) {
+      const { loss, gradient } = await lossAndGradient(tf, model, weights, augment(batch));
+      step(gradient);
+      total += loss * batch.length;
+    }
+    shard.progress({
+      step: epoch,
+      fraction: epoch / epochs,
+      metrics: { train_loss: total / examples.length },
+    });
+  }
+
+  return {
+    predict: (inputs) => predict(tf, model, weights, inputs),
+    async mse(held) {
+      const inputs = held.map((example) => example.x);
+      const outputs = await predict(tf, model, weights, inputs);
+      return mean(
+        held.map(({ y }, index) => mean(subtract(at(outputs, index), y).map((error) => error ** 2))),
+      );
+    },
+    gradient: async (batch) => Array.from((await lossAndGradient(tf, model, weights, batch)).gradient),
+  };
+}
