@@ -17,6 +17,8 @@ import { at, range, rootMeanSquare, subtract } from './kit/vectors.ts';
 
 const POINTS = 16;
 const GRID = range(POINTS).map((point) => point / POINTS);
+/** The phase that one zone adds to each output, real and imaginary alike. */
+const ANGLES = Float32Array.from([...GRID, ...GRID], (x) => -2 * Math.PI * x);
 /** Sources further than this many cells away add less than float32 resolves. */
 const REACH = 10;
 /** Models are given k = q/π, so a Brillouin zone is 2 wide and the five zones are |k| < 5. */
@@ -62,18 +64,10 @@ export function gaugeCovariant(network: Model): Model {
     forward(tf, weights, x) {
       const m = tf.round(tf.div(tf.slice(x, [0, 2], [-1, 1]), ZONE));
       const u = network.forward(tf, weights, tf.sub(x, tf.mul(m, [0, 0, ZONE])));
-      const real = tf.slice(u, [0, 0], [-1, POINTS]);
-      const imaginary = tf.slice(u, [0, POINTS], [-1, POINTS]);
-      const angle = tf.mul(tf.mul(m, GRID), -2 * Math.PI);
-      const cos = tf.cos(angle);
-      const sin = tf.sin(angle);
-      return tf.concat(
-        [
-          tf.sub(tf.mul(real, cos), tf.mul(imaginary, sin)),
-          tf.add(tf.mul(real, sin), tf.mul(imaginary, cos)),
-        ],
-        1,
-      );
+      // e^(iθ)·u = cos θ·u + sin θ·iu
+      const iu = tf.concat([tf.neg(tf.slice(u, [0, POINTS])), tf.slice(u, [0, 0], [-1, POINTS])], 1);
+      const angle = tf.mul(m, ANGLES);
+      return tf.add(tf.mul(tf.cos(angle), u), tf.mul(tf.sin(angle), iu));
     },
   };
 }
