@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import type { Tf } from '#tracks/kit/tf';
 import { registerGradients } from './wasm-gradients.ts';
+import { registerShortcuts } from './wasm-kernels.ts';
 
 // Both packages are CommonJS in Node. `import` would first scan their megabytes of source for export names.
 const require = createRequire(import.meta.url);
@@ -18,14 +19,33 @@ async function start(): Promise<Tf> {
   const tf: Tf = require('@tensorflow/tfjs-core');
   require('@tensorflow/tfjs-backend-wasm');
   registerGradients(tf);
+  registerShortcuts(tf);
   // A slot is one core, and the grid gets its parallelism from slots.
   tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
   // Silences tfjs's advice and warnings. Shapes are still checked.
   tf.env().set('PROD', true);
-  if (!(await tf.setBackend('wasm'))) {
+  if (!(await withoutNewCrashHandlers(() => tf.setBackend('wasm')))) {
     throw new Error(
       'The wasm backend of TensorFlow.js did not start. Check that Node has WebAssembly enabled.',
     );
   }
   return tf;
+}
+
+/** Emscripten adds handlers that rethrow, which would end the process before the runner's own could report. */
+async function withoutNewCrashHandlers<Result>(work: () => Promise<Result>): Promise<Result> {
+  const events: NodeJS.EventEmitter = process;
+  const before = ['uncaughtException', 'unhandledRejection'].map((name) => ({
+    name,
+    kept: events.listeners(name),
+  }));
+  try {
+    return await work();
+  } finally {
+    for (const { name, kept } of before) {
+      for (const listener of events.listeners(name)) {
+        if (!kept.includes(listener)) events.off(name, listener as () => void);
+      }
+    }
+  }
 }
