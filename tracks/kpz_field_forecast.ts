@@ -136,11 +136,11 @@ export default defineTrack({
     'construction. Its configs raise λ and the learning rate together, so the sweep cannot tell them apart.',
 
   async run(shard) {
+    const cell = bySystem(shard.system, { baseline: kpzCell, idea: kpzCell });
     const { lr, epochs, lam } = readConfig(shard.config, { lr: 'positive', epochs: 'count', lam: 'number' });
-    const model = bySystem(shard.system, { baseline: kpzCell, idea: kpzCell })(lam);
     const data = drawSplits(shard.seed, { train: 400, val: 120, test: 120 }, drawExample);
 
-    const trained = await train(shard, { model, examples: data.train, lr, epochs });
+    const trained = await train(shard, { model: cell(lam), examples: data.train, lr, epochs });
 
     return {
       val_mse: await trained.mse(data.val),
