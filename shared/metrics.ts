@@ -1,2 +1,32 @@
 /** What a shard measured, by name. NaN and the infinities are values too: they mark a diverged run. */
 export type Metrics = Record<string, number>;
+
+/** The measured names that `name` can mean: itself, or else those that end in it (`val loss` for `loss`). */
+export function matchingNames(metrics: Metrics, name: string): string[] {
+  if (Object.hasOwn(metrics, name)) return [name];
+  return Object.keys(metrics).filter((measured) => measured.endsWith(` ${name}`));
+}
+
+/** The one measured name that `name` means, if there is exactly one. */
+export function measuredName(metrics: Metrics, name: string): string | undefined {
+  const names = matchingNames(metrics, name);
+  return names.length === 1 ? names[0] : undefined;
+}
+
+/** A metric's value, or NaN where it was not measured. */
+export function metricValue(metrics: Metrics, name: string): number {
+  const measured = measuredName(metrics, name);
+  return measured === undefined ? Number.NaN : (metrics[measured] ?? Number.NaN);
+}
+
+export const hasMetrics = (metrics: Metrics, names: readonly string[]): boolean =>
+  names.every((name) => measuredName(metrics, name) !== undefined);
+
+/** For JSON, which has no NaN or infinity: those become text. */
+export const encodeMetrics = (metrics: Metrics): Record<string, number | string> =>
+  Object.fromEntries(
+    Object.entries(metrics).map(([name, value]) => [name, Number.isFinite(value) ? value : String(value)]),
+  );
+
+export const decodeMetrics = (encoded: Record<string, number | string>): Metrics =>
+  Object.fromEntries(Object.entries(encoded).map(([name, value]) => [name, Number(value)]));

@@ -7,7 +7,6 @@ declare module 'jstat' {
     };
     studentt: { inv(p: number, degrees: number): number };
     chisquare: { inv(p: number, degrees: number): number };
-    ibeta(x: number, a: number, b: number): number;
   };
   export default jStat;
 }

@@ -1,0 +1,37 @@
+// A config holds each value as JSON text, because a number cannot remember whether it was written 0 or 0.0.
+import { z } from 'zod';
+import { limits } from './limits.ts';
+import type { Value } from './study-keys.ts';
+
+export type Config = Record<string, string>;
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The config as one JSON object, in which a float is still a float. */
+export function configJson(config: Config): string {
+  const members = Object.entries(config).map(([key, literal]) => `${JSON.stringify(key)}:${literal}`);
+  return `{${members.join(',')}}`;
+}
+
+export const configSchema = z
+  .record(z.string(), z.string().refine(isJson, 'is not JSON'))
+  .refine((config) => configJson(config).length <= limits.configBytes, 'is too large');
+
+/** Equal for equal configs, whatever the order of their keys. */
+export const configIdentity = (config: Config): string =>
+  JSON.stringify(Object.entries(config).sort(([a], [b]) => (a < b ? -1 : 1)));
+
+export const configValues = (config: Config): Record<string, Value> => JSON.parse(configJson(config));
+
+/** For people: `lr=0.003 epochs=25`. */
+export const describeConfig = (values: Record<string, Value>): string =>
+  Object.entries(values)
+    .map(([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join(' ');

@@ -1,0 +1,22 @@
+// The kinds of error that a user is shown without a stack. Each message names the cause and the fix.
+
+/** Bad input or usage: exit status 2. */
+export class InputError extends Error {
+  override name = 'InputError';
+}
+
+/** The input was fine and the work failed: exit status 1. */
+export class OperationError extends Error {
+  override name = 'OperationError';
+}
+
+/** The user stopped it: exit status 130. */
+export class InterruptedError extends Error {
+  override name = 'InterruptedError';
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a system or SQLite error. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error ? String(error.code) : undefined;

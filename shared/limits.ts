@@ -1,0 +1,42 @@
+// Every limit and interval, in one place.
+
+export const KiB = 1024;
+export const MiB = 1024 * KiB;
+
+export const limits = {
+  studyFileBytes: MiB,
+  shardsPerStudy: 1_000_000,
+  /** A study as submitted, with every config spelled out. */
+  requestBytes: 64 * MiB,
+  frameBytes: 4 * MiB,
+  /** What may wait in a send queue before the link is dropped. */
+  unreadBytes: 64 * MiB,
+  configBytes: 64 * KiB,
+  nameLength: 200,
+  metricsPerShard: 1000,
+  /** Curves are thinned evenly to hold at most this many numbers. */
+  curveValues: 4000,
+  failureTextLength: 16 * KiB,
+  slotsPerAgent: 1024,
+  /** Failed attempts at one shard before its study fails. */
+  failuresPerShard: 3,
+  /** The fewest groups of a study that the scheduler holds at once. */
+  windowGroups: 256,
+} as const;
+
+export const timing = {
+  heartbeatMs: 2000,
+  /** How long a silent agent keeps its shards. */
+  leaseMs: 30_000,
+  /** How long an agent whose connection closed has to come back for its shards. */
+  reconnectGraceMs: 3000,
+  tickMs: 250,
+  /** How long a stopping agent waits for its last acknowledgements. */
+  farewellMs: 2000,
+  connectTimeoutMs: 10_000,
+  requestSilenceMs: 120_000,
+  firstRetryMs: 100,
+  longestRetryMs: 5000,
+  /** The shortest gap between two progress messages of one attempt. */
+  progressMs: 200,
+} as const;

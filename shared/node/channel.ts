@@ -1,0 +1,72 @@
+// Validated messages over a WebSocket, batched into frames. Both ends use it.
+import type { WebSocket } from 'ws';
+import { z } from 'zod';
+import { decodeFrame, encodeFrames } from '../codec.ts';
+import { messageOf } from '../errors.ts';
+import { limits } from '../limits.ts';
+import { clip } from '../text.ts';
+
+export const socketOptions = { maxPayload: limits.frameBytes, perMessageDeflate: false } as const;
+
+export interface ChannelHandlers<Incoming> {
+  onMessage(message: Incoming): void;
+  /** Called once. */
+  onClose(reason: string): void;
+}
+
+export class Channel<Incoming, Outgoing> {
+  readonly #socket: WebSocket;
+  readonly #handlers: ChannelHandlers<Incoming>;
+  #unsent: Outgoing[] = [];
+  #closed = false;
+  #heardAtMs = performance.now();
+
+  constructor(socket: WebSocket, schema: z.ZodType<Incoming>, handlers: ChannelHandlers<Incoming>) {
+    this.#socket = socket;
+    this.#handlers = handlers;
+    // Without a listener, one oversized frame would end the process.
+    socket.on('error', (error) => this.close(error.message));
+    socket.on('close', () => this.close('the connection closed'));
+    socket.on('message', (frame: Buffer) => {
+      this.#heardAtMs = performance.now();
+      for (const message of this.#decode(frame, schema)) {
+        if (!this.#closed) handlers.onMessage(message);
+      }
+    });
+  }
+
+  #decode(frame: Buffer, schema: z.ZodType<Incoming>): Incoming[] {
+    try {
+      return decodeFrame(frame, schema);
+    } catch (error) {
+      const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+      this.close(`a malformed frame: ${clip(cause, 300)}`);
+      return [];
+    }
+  }
+
+  get silentMs(): number {
+    return performance.now() - this.#heardAtMs;
+  }
+
+  /** Messages sent in one go share a frame. */
+  send(message: Outgoing): void {
+    if (this.#unsent.push(message) === 1) queueMicrotask(() => this.#flush());
+  }
+
+  #flush(): void {
+    const messages = this.#unsent;
+    this.#unsent = [];
+    if (this.#closed) return;
+    for (const frame of encodeFrames(messages)) this.#socket.send(frame);
+    if (this.#socket.bufferedAmount > limits.unreadBytes) this.close('the other side does not read');
+  }
+
+  close(reason: string): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    // A polite close would wait 30 s for a dead peer.
+    this.#socket.terminate();
+    this.#handlers.onClose(reason);
+  }
+}

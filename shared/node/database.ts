@@ -1,0 +1,107 @@
+// A versioned SQLite file whose writes are committed in groups.
+import { closeSync, openSync } from 'node:fs';
+import Sqlite from 'libsql';
+import { codeOf, messageOf, OperationError } from '../errors.ts';
+
+type Parameter = string | number | null;
+
+export class Database {
+  readonly #sqlite: Sqlite.Database;
+  readonly #statements = new Map<string, Sqlite.Statement<[Parameter[]]>>();
+  #writing = false;
+
+  /** `migrations[n]` takes the schema from version n to n + 1. A released one is never edited. */
+  constructor(path: string, migrations: readonly string[]) {
+    if (path !== ':memory:') createPrivately(path);
+    this.#sqlite = new Sqlite(path);
+    const version = this.#version(path);
+    if (version > migrations.length) {
+      this.#sqlite.close();
+      throw new OperationError(
+        `${path} has format ${version}, and this pairgrid reads up to ${migrations.length}. It was left untouched; upgrade pairgrid to open it.`,
+      );
+    }
+    this.#sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 5000');
+    for (const [from, migration] of migrations.entries()) {
+      if (from >= version)
+        this.#sqlite.exec(`BEGIN; ${migration}; PRAGMA user_version = ${from + 1}; COMMIT`);
+    }
+  }
+
+  #version(path: string): number {
+    try {
+      return this.first<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+    } catch (error) {
+      throw new OperationError(
+        `Cannot read ${path} (${messageOf(error)}). Restore it from a copy, or move it away to start afresh.`,
+      );
+    }
+  }
+
+  #prepared(sql: string): Sqlite.Statement<[Parameter[]]> {
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare<[Parameter[]]>(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  /** Reads see every write, committed or not. */
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.#prepared(sql).all(parameters) as Row[];
+  }
+
+  first<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.#prepared(sql).get(parameters) as Row | undefined;
+  }
+
+  /** Not durable until `commit`. */
+  write(sql: string, ...parameters: Parameter[]): void {
+    if (!this.#writing) this.#sqlite.exec('BEGIN IMMEDIATE');
+    this.#writing = true;
+    this.#prepared(sql).run(parameters);
+  }
+
+  /** Returns once every write so far is synced to disk. */
+  commit(): void {
+    if (this.#writing) this.#sqlite.exec('COMMIT');
+    this.#writing = false;
+  }
+
+  /** Drops the writes since the last commit. */
+  rollBack(): void {
+    // After some errors, such as a full disk, SQLite has rolled back already.
+    if (this.#sqlite.inTransaction) this.#sqlite.exec('ROLLBACK');
+    this.#writing = false;
+  }
+
+  close(): void {
+    this.rollBack();
+    this.#sqlite.close();
+  }
+}
+
+function createPrivately(path: string): void {
+  try {
+    // Only if it is new: closing any descriptor of a file drops this process's locks on it.
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+}
+
+export interface Lock {
+  release(): void;
+}
+
+/** Locks `path`, unless another process has. The system frees the lock however its holder dies. */
+export function tryLock(path: string): Lock | undefined {
+  createPrivately(path);
+  const sqlite = new Sqlite(path, { timeout: 0 });
+  try {
+    sqlite.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    return { release: () => sqlite.close() };
+  } catch (error) {
+    sqlite.close();
+    if (codeOf(error) === 'SQLITE_BUSY') return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,59 @@
+// The messages between an agent and its coordinator.
+import { z } from 'zod';
+import { codeKinds, hashSchema } from './code.ts';
+import { limits } from './limits.ts';
+import { metricsSchema, outcomeSchema, shardSchema } from './shard.ts';
+import { nameSchema } from './study.ts';
+
+/** Raise it with any change that an older peer would misread. It travels in the upgrade request. */
+export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_HEADER = 'pairgrid-protocol';
+export const AGENT_PATH = '/agent';
+
+const attemptId = z.string().regex(/^[0-9a-z-]{1,40}$/);
+
+/** The attempts that an agent runs, has queued, or has finished without an acknowledgement. */
+const holding = z.array(attemptId);
+
+const offerSchema = z.object({
+  name: nameSchema,
+  version: nameSchema,
+  slots: z.int().min(1).max(limits.slotsPerAgent),
+  /** For each kind of code that the agent can run, the device class that it would run on. */
+  deviceClasses: z.partialRecord(z.enum(codeKinds), nameSchema),
+  builtinDigest: hashSchema,
+});
+
+export const progressSchema = z.object({
+  step: z.number(),
+  fraction: z.number().min(0).max(1).optional(),
+  metrics: metricsSchema,
+});
+
+export const agentMessageSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('hello'),
+    /** Known only to this agent, so that no other can claim its attempts. */
+    secret: z.string().min(16).max(64),
+    offer: offerSchema,
+    holding,
+  }),
+  z.object({ type: z.literal('heartbeat'), holding }),
+  progressSchema.extend({ type: z.literal('progress'), attemptId }),
+  z.object({ type: z.literal('finished'), attemptId, outcome: outcomeSchema }),
+  z.object({ type: z.literal('draining') }),
+]);
+
+export const coordinatorMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('welcome'), leaseMs: z.number().positive() }),
+  z.object({ type: z.literal('heartbeat') }),
+  z.object({ type: z.literal('assign'), attemptId, shard: shardSchema }),
+  z.object({ type: z.literal('cancel'), attemptId }),
+  /** The outcome is on the coordinator's disk. */
+  z.object({ type: z.literal('ack'), attemptId }),
+]);
+
+export type Offer = z.infer<typeof offerSchema>;
+export type AgentMessage = z.infer<typeof agentMessageSchema>;
+export type CoordinatorMessage = z.infer<typeof coordinatorMessageSchema>;
+export type Progress = z.infer<typeof progressSchema>;

@@ -1,0 +1,149 @@
+// The shape of report.json. Users' scripts read these fields, so none is ever renamed or removed.
+import type { Comparison } from './stats/comparison.ts';
+import type { Interval } from './stats/sign-flip.ts';
+import type { Phase } from './study.ts';
+import type { Goal, Value } from './study-keys.ts';
+
+export type ConfigValues = Record<string, Value>;
+
+export interface Warning {
+  code:
+    | 'too_few_pairs'
+    | 'grid_edge'
+    | 'unequal_budgets'
+    | 'selected_on_test'
+    | 'diverged'
+    | 'seed_ignored'
+    | 'identical_systems'
+    | 'mixed_hardware'
+    | 'within_margin'
+    | 'signature_unmeasured';
+  message: string;
+}
+
+export interface Run {
+  system: string;
+  config: ConfigValues;
+  seed: number;
+  /** The phase that first wanted it. */
+  phase: Phase;
+  /** Whether the comparison uses it. Under `protocol: reuse`, some tuning runs are paired too. */
+  paired: boolean;
+  metrics: Record<string, number | null>;
+  diverged: boolean;
+  agent: string;
+  device_class: string;
+  attempts: number;
+  cached: boolean;
+  seconds: number;
+}
+
+export interface SweepPoint {
+  cfg: ConfigValues;
+  /** Of `select_on`, over the tuning seeds. */
+  mean: number | null;
+  diverged: number;
+}
+
+export interface SeedSummary {
+  mean: number | null;
+  std: number | null;
+  per_seed: (number | null)[];
+  n: number;
+}
+
+export interface Tuning {
+  best_cfg: ConfigValues;
+  sweep: SweepPoint[];
+}
+
+export interface SignatureCheck {
+  metric: string;
+  system: string;
+  expect: string | number;
+  by?: string;
+  tolerance?: string;
+  /** The system's mean over the paired seeds. */
+  observed: number | null;
+  /** The mean that it is held against: the baseline's, or the expected value. */
+  reference: number | null;
+  p_value: number | null;
+  /** Of observed − expected, for a check against a value. */
+  ci90: Interval | null;
+  confirmed: boolean;
+}
+
+export interface MechanismSignature {
+  prediction: string;
+  confirmed: boolean;
+  /** By system, the mean of each metric that a check reads. */
+  rows: Record<string, Record<string, number | null>>;
+  checks: SignatureCheck[];
+}
+
+export interface Protocol {
+  name: 'fresh' | 'reuse';
+  paired_seeds: number[];
+  baseline_sweep_seeds: number[];
+  idea_sweep_seeds: number[];
+  baseline_grid: ConfigValues[];
+  idea_grid: ConfigValues[];
+  select_on: string;
+  select_goal: Goal;
+}
+
+export interface BenchReport {
+  bench_version: 1;
+  track: string;
+  model: string | null;
+  metric_direction: 'lower is better' | 'higher is better';
+  n_seeds: number;
+  baseline: Tuning & { full: SeedSummary };
+  idea: SeedSummary & Tuning;
+  comparison: Comparison;
+  mechanism_signature: MechanismSignature | null;
+  custom_track: { name: string; file: string | null; domain: string | null };
+  protocol: Protocol;
+}
+
+export interface SystemSummary extends SeedSummary, Tuning {
+  name: string;
+}
+
+export interface IdeaComparison extends Comparison {
+  system: string;
+  task: string;
+  p_adjusted: number;
+}
+
+export interface Report {
+  report_version: 1;
+  name: string;
+  metric: string;
+  goal: Goal;
+  worked: boolean;
+  verdict: string;
+  metrics: { baseline: string; idea: string };
+  how_to_run: string;
+  files: string[];
+  limitations: string;
+  warnings: Warning[];
+  bench_report: BenchReport;
+  /** Only with several ideas. */
+  comparisons?: IdeaComparison[];
+  /** The baseline, then each idea. */
+  systems: SystemSummary[];
+  system_verdict: 'worked' | 'failed';
+  practical_verdict: 'helps' | 'harms' | 'no_effect' | 'inconclusive';
+  mechanism_ok: 0 | 1 | null;
+  system_judged: true;
+  provenance: {
+    pairgrid: string;
+    study_id: string;
+    /** Of all that can change a result, besides system, config and seed. */
+    code_hash: string;
+    /** Every version of each runtime that ran a shard. */
+    runtime: Record<string, string[]>;
+  };
+  runs: Run[];
+}

@@ -1,0 +1,54 @@
+// The unit of work, and the ways in which an attempt at it can end.
+import { z } from 'zod';
+import { codeSchema, hashSchema } from './code.ts';
+import { configSchema } from './config.ts';
+import { limits } from './limits.ts';
+import { nameSchema, seedSchema } from './study.ts';
+
+export const shardSchema = z.object({
+  /** A hash of the code, system, config and seed. */
+  key: hashSchema,
+  code: codeSchema,
+  system: nameSchema,
+  config: configSchema,
+  seed: seedSchema,
+  /** The metrics without which a run is no result. */
+  needs: z.array(nameSchema),
+});
+
+// z.number() refuses NaN and the infinities, which here are results.
+const anyNumber = z.custom<number>((value) => typeof value === 'number');
+
+export const metricsSchema = z
+  .record(nameSchema, anyNumber)
+  .refine((metrics) => Object.keys(metrics).length <= limits.metricsPerShard, 'has too many metrics');
+
+const curveSchema = z.array(z.tuple([z.number(), anyNumber]));
+
+const resultSchema = z.object({
+  kind: z.literal('result'),
+  metrics: metricsSchema,
+  seconds: z.number().nonnegative(),
+  /** By metric, its (step, value) points. */
+  curves: z.record(nameSchema, curveSchema),
+  /** The versions of what ran it, by name. */
+  runtime: z.record(nameSchema, nameSchema),
+});
+
+const failureSchema = z.object({
+  kind: z.literal('failure'),
+  reason: z.enum(['error', 'crash']),
+  /** The cause, with the stack or the last lines of output. */
+  message: z.string().max(limits.failureTextLength),
+});
+
+/** The agent gave the shard back, through no fault of the shard's. */
+const returnedSchema = z.object({ kind: z.literal('returned') });
+
+export const outcomeSchema = z.discriminatedUnion('kind', [resultSchema, failureSchema, returnedSchema]);
+
+export type Shard = z.infer<typeof shardSchema>;
+export type Curves = Result['curves'];
+export type Result = z.infer<typeof resultSchema>;
+export type Failure = z.infer<typeof failureSchema>;
+export type Outcome = z.infer<typeof outcomeSchema>;

@@ -1,0 +1,111 @@
+// One paired comparison, with every field of the report's `comparison`.
+import { type Amount, absoluteAmount } from '../amount.ts';
+import type { Goal } from '../study-keys.ts';
+import { ALPHA, criticalEffect, detectableEffect } from './power.ts';
+import { type Interval, isTie, type Pair, signFlipTest } from './sign-flip.ts';
+import { signTest } from './sign-test.ts';
+import { mean, sampleSd } from './summary.ts';
+
+/** What the pairs show, before a verdict is drawn. Differences are idea − baseline. */
+export interface PairedStatistics {
+  delta_mean: number | null;
+  idea_wins: number;
+  idea_losses: number;
+  n_pairs: number;
+  per_seed_diffs: (number | null)[];
+  p_value: number;
+  ci95: Interval | null;
+  mde: number | null;
+  mde_rel_pct: number | null;
+  mde80: number | null;
+  test: 'sign-flip' | 'sign';
+}
+
+export type Conclusion = 'better' | 'worse' | 'equivalent' | 'inconclusive';
+
+export interface Verdict {
+  verdict: 'idea better (significant)' | 'idea worse (significant)' | 'no significant difference';
+  system_worked: boolean;
+  conclusion: Conclusion;
+}
+
+export type Comparison = PairedStatistics & Verdict;
+
+export const finiteOrNull = (value: number): number | null => (Number.isFinite(value) ? value : null);
+
+export const bothFinite = (pair: Pair): boolean =>
+  Number.isFinite(pair.baseline) && Number.isFinite(pair.idea);
+
+const favours = (difference: number, goal: Goal): boolean =>
+  goal === 'minimize' ? difference < 0 : difference > 0;
+
+/** Who won a pair. A diverged run loses to a finite one and ties with another diverged one. */
+export function winnerOf(pair: Pair, goal: Goal): 'idea' | 'baseline' | 'tie' {
+  if (bothFinite(pair)) {
+    if (isTie(pair)) return 'tie';
+    return favours(pair.idea - pair.baseline, goal) ? 'idea' : 'baseline';
+  }
+  if (Number.isFinite(pair.idea)) return 'idea';
+  return Number.isFinite(pair.baseline) ? 'baseline' : 'tie';
+}
+
+/** The statistics of one or more pairs. A value that is not finite is a diverged run. */
+export function pairedStatistics(pairs: readonly Pair[], goal: Goal): PairedStatistics {
+  const winners = pairs.map((pair) => winnerOf(pair, goal));
+  const wins = winners.filter((winner) => winner === 'idea').length;
+  const losses = winners.filter((winner) => winner === 'baseline').length;
+  const differences = pairs.map((pair) => pair.idea - pair.baseline);
+  const counts = {
+    idea_wins: wins,
+    idea_losses: losses,
+    n_pairs: pairs.length,
+    per_seed_diffs: differences.map(finiteOrNull),
+  };
+  const noSpread = { ci95: null, mde: null, mde_rel_pct: null, mde80: null };
+  if (!pairs.every(bothFinite)) {
+    return { delta_mean: null, ...counts, p_value: signTest(wins, losses), ...noSpread, test: 'sign' };
+  }
+
+  const test = signFlipTest(pairs);
+  const tested = { delta_mean: mean(differences), ...counts, p_value: test.pValue };
+  if (pairs.length === 1) return { ...tested, ...noSpread, test: 'sign-flip' };
+
+  const standardError = sampleSd(differences) / Math.sqrt(pairs.length);
+  const mde = criticalEffect(pairs.length) * standardError;
+  return {
+    ...tested,
+    ci95: test.interval(ALPHA),
+    mde,
+    mde_rel_pct: finiteOrNull((100 * mde) / Math.abs(mean(pairs.map((pair) => pair.baseline)))),
+    mde80: detectableEffect(pairs.length, 0.8) * standardError,
+    test: 'sign-flip',
+  };
+}
+
+/** Whether the whole interval lies within the margin, which in percent is of the baseline's mean. */
+export function withinMargin(
+  { ci95 }: PairedStatistics,
+  margin: Amount | undefined,
+  baselineMean: number,
+): boolean {
+  if (!ci95 || !margin) return false;
+  return ci95.every((end) => Math.abs(end) <= absoluteAmount(margin, baselineMean));
+}
+
+/** The verdict at `pValue`, which with several ideas is the adjusted one. */
+export function drawVerdict(
+  statistics: PairedStatistics,
+  goal: Goal,
+  pValue: number,
+  equivalent = false,
+): Verdict {
+  if (pValue >= ALPHA) {
+    const conclusion = equivalent ? 'equivalent' : 'inconclusive';
+    return { verdict: 'no significant difference', system_worked: false, conclusion };
+  }
+  const { delta_mean, idea_wins, idea_losses } = statistics;
+  const better = delta_mean === null ? idea_wins > idea_losses : favours(delta_mean, goal);
+  return better
+    ? { verdict: 'idea better (significant)', system_worked: true, conclusion: 'better' }
+    : { verdict: 'idea worse (significant)', system_worked: false, conclusion: 'worse' };
+}

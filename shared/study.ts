@@ -1,0 +1,79 @@
+// A study as it is submitted and stored: plain data, with every default filled in.
+import { z } from 'zod';
+import { amountSchema } from './amount.ts';
+import { codeSchema } from './code.ts';
+import { configIdentity, configSchema } from './config.ts';
+import { limits } from './limits.ts';
+
+export const nameSchema = z.string().min(1).max(limits.nameLength);
+export const seedSchema = z
+  .int()
+  .min(0)
+  .max(2 ** 32 - 1);
+const goalSchema = z.enum(['minimize', 'maximize']);
+
+const distinct = (values: readonly unknown[]): boolean => new Set(values).size === values.length;
+const seedsSchema = z.array(seedSchema).refine(distinct, 'lists a seed twice');
+
+const signatureSchema = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('direction'),
+    metric: nameSchema,
+    system: nameSchema,
+    expect: z.enum(['lower', 'higher']),
+    by: amountSchema.optional(),
+  }),
+  z.strictObject({
+    kind: z.literal('value'),
+    metric: nameSchema,
+    system: nameSchema,
+    /** A number, or the name of another metric. */
+    expect: z.union([z.number(), nameSchema]),
+    tolerance: amountSchema,
+  }),
+]);
+
+const systemSchema = z.strictObject({
+  name: nameSchema,
+  code: codeSchema,
+  configs: z
+    .array(configSchema)
+    .min(1)
+    .refine((configs) => distinct(configs.map(configIdentity)), 'lists a config twice'),
+});
+
+/** What the report says of the study's origin. None of it affects a result. */
+const aboutSchema = z.strictObject({
+  track: z.string(),
+  model: z.string().optional(),
+  domain: z.string().optional(),
+  prediction: z.string().optional(),
+  limitations: z.string().optional(),
+  howToRun: z.string(),
+  files: z.array(z.string()),
+});
+
+export const studySchema = z.strictObject({
+  name: nameSchema,
+  metric: nameSchema,
+  goal: goalSchema,
+  selectOn: nameSchema,
+  selectGoal: goalSchema,
+  /** The baseline comes first. */
+  systems: z
+    .tuple([systemSchema, systemSchema], systemSchema)
+    .refine((systems) => distinct(systems.map((system) => system.name)), 'lists a system twice'),
+  seeds: seedsSchema.min(1),
+  /** Empty where no system is tuned. */
+  tuningSeeds: seedsSchema,
+  protocol: z.enum(['fresh', 'reuse']),
+  margin: amountSchema.optional(),
+  signature: z.array(signatureSchema),
+  about: aboutSchema,
+});
+
+export type Study = z.infer<typeof studySchema>;
+export type System = z.infer<typeof systemSchema>;
+export type Signature = z.infer<typeof signatureSchema>;
+export type About = z.infer<typeof aboutSchema>;
+export type Phase = 'tune' | 'pair';
