@@ -1,0 +1,38 @@
+// A pool's agents and studies.
+import type { PoolStatus } from '#shared/api';
+import { count, oneLine } from '#shared/text';
+import { columns, paragraphs, type Screen } from './layout.ts';
+import { progressText } from './progress.ts';
+
+const MOST_ENDED_STUDIES = 20;
+
+function agentLines(screen: Screen, { agents }: PoolStatus): string[] {
+  if (agents.length === 0) return ['  None yet. Add this machine with: pairgrid agent "$(pairgrid invite)"'];
+  const rows = agents.map((agent) => [
+    agent.name,
+    agent.state,
+    `${agent.running.length}/${agent.slots}`,
+    agent.device_classes[0] ?? '',
+  ]);
+  return columns(screen, ['name', 'state', 'busy', 'device class'], rows);
+}
+
+function studyLines(screen: Screen, { studies }: PoolStatus): string[] {
+  if (studies.length === 0) return ['  None yet. Send one with: pairgrid submit STUDY'];
+  const shown = studies.filter(
+    (study, index) => study.state === 'running' || index >= studies.length - MOST_ENDED_STUDIES,
+  );
+  const rows = shown.map((study) => [study.id, study.name, progressText(study, undefined)]);
+  const older = studies.length - shown.length;
+  const rest = older > 0 ? [screen.paint('dim', `  --json lists ${older} more`)] : [];
+  return [...columns(screen, ['id', 'name', 'progress'], rows), ...rest];
+}
+
+export function renderPool(screen: Screen, pool: PoolStatus): string {
+  const slots = pool.agents.reduce((sum, agent) => sum + agent.slots, 0);
+  return paragraphs([
+    [oneLine(`Pool at ${pool.address}: ${count(pool.agents.length, 'agent')}, ${count(slots, 'slot')}`)],
+    [screen.paint('bold', 'Agents'), ...agentLines(screen, pool)],
+    [screen.paint('bold', 'Studies'), ...studyLines(screen, pool)],
+  ]);
+}

@@ -1,0 +1,79 @@
+// A finished study on one screen. The verdict follows its evidence, so it is what stays in view.
+import type { Report, Warning } from '#shared/report';
+import { count, oneLine } from '#shared/text';
+import { observationPhrase, predictionPhrase } from '../../report/sentences.ts';
+import { type Finding, findings, pairTable, sweepTable, type Table } from '../../report/tables.ts';
+import { columns, paragraphs, type Screen, wrap } from './layout.ts';
+
+const CONCLUSION_STYLES = {
+  better: 'green',
+  worse: 'red',
+  equivalent: 'bold',
+  inconclusive: 'yellow',
+} as const;
+const LABEL_WIDTH = 14;
+
+function tableLines(screen: Screen, table: Table | undefined): string[] {
+  if (!table) return [];
+  const rest =
+    table.omitted > 0 ? [screen.paint('dim', `  report.json has ${count(table.omitted, 'more row')}`)] : [];
+  return [screen.paint('bold', oneLine(table.title)), ...columns(screen, table.header, table.rows), ...rest];
+}
+
+function findingLines(screen: Screen, { idea, comparison, figures }: Finding): string[] {
+  const verdict =
+    comparison.conclusion === 'equivalent'
+      ? `${comparison.verdict}: equivalent within the margin`
+      : comparison.verdict;
+  const title = idea === 'idea' ? 'Verdict:' : `Verdict on ${oneLine(idea)}:`;
+  return [
+    screen.paint('bold', `${title} ${screen.paint(CONCLUSION_STYLES[comparison.conclusion], verdict)}`),
+    ...figures.flatMap(([label, value]) => wrap(screen, `  ${label.padEnd(LABEL_WIDTH)}`, value)),
+  ];
+}
+
+function signatureLines(
+  screen: Screen,
+  { bench_report: { mechanism_signature: signature } }: Report,
+): string[] {
+  if (!signature) return [];
+  const state = signature.confirmed
+    ? screen.paint('green', 'confirmed')
+    : screen.paint('yellow', 'not confirmed');
+  return [
+    screen.paint('bold', `Signature: ${state}`),
+    ...signature.checks.flatMap((check) =>
+      wrap(
+        screen,
+        check.confirmed ? '  yes  ' : '  no   ',
+        `${predictionPhrase(check)}: ${observationPhrase(check)}`,
+      ),
+    ),
+  ];
+}
+
+export function warningLines(screen: Screen, warnings: readonly Warning[]): string[] {
+  if (warnings.length === 0) return [];
+  return [
+    screen.paint('bold', screen.paint('yellow', 'Warnings')),
+    ...warnings.flatMap(({ code, message }) =>
+      wrap(screen, '  ', `${code}: ${message}`).map((line, index) => (index ? `  ${line}` : line)),
+    ),
+  ];
+}
+
+function headline({ name, runs }: Report): string {
+  const cached = runs.filter((run) => run.cached).length;
+  return `${oneLine(name)}: ${count(runs.length, 'run')}${cached > 0 ? `, ${cached} from the cache` : ''}`;
+}
+
+export function renderSummary(screen: Screen, report: Report): string {
+  return paragraphs([
+    [screen.paint('bold', headline(report))],
+    tableLines(screen, sweepTable(report)),
+    tableLines(screen, pairTable(report)),
+    ...findings(report).map((finding) => findingLines(screen, finding)),
+    signatureLines(screen, report),
+    warningLines({ ...screen, width: screen.width - 2 }, report.warnings),
+  ]);
+}

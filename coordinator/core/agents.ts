@@ -1,0 +1,55 @@
+// Agents coming, going and keeping their leases alive.
+import { timing } from '#shared/limits';
+import type { EventOf, Step } from './events.ts';
+import { endAttempt, grantLease, send } from './leases.ts';
+import { isWanted } from './studies.ts';
+
+export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
+  step.state.agents.set(agentId, { id: agentId, offer, draining: false });
+  send(step, agentId, { type: 'welcome', leaseMs: step.state.leaseMs });
+}
+
+export function onAgentHeard(
+  step: Step,
+  { agentId, holding, recorded, complete }: EventOf<'agentHeard'>,
+): void {
+  const { state, nowMs } = step;
+  const unclaimed = new Set(holding);
+  for (const lease of state.leasesByAgent.get(agentId)) {
+    if (unclaimed.delete(lease.attempt.id)) lease.endsAtMs = nowMs + state.leaseMs;
+    // A heartbeat can cross an assignment on the wire, so only a hello proves that an attempt is gone.
+    else if (complete) endAttempt(step, lease.attempt, 'lost');
+  }
+  for (const { end, ...attempt } of recorded) {
+    // An agent that was given up for lost may be hours into a shard that is still wanted.
+    if (end !== 'lost' || attempt.agentId !== agentId || !isWanted(state, attempt)) continue;
+    if (!unclaimed.delete(attempt.id)) continue;
+    grantLease(step, attempt);
+    step.effects.push({ type: 'reopenAttempt', attemptId: attempt.id });
+  }
+  for (const attemptId of unclaimed) send(step, agentId, { type: 'cancel', attemptId });
+  send(step, agentId, { type: 'heartbeat' });
+}
+
+export function onAgentDraining({ state }: Step, { agentId }: EventOf<'agentDraining'>): void {
+  const agent = state.agents.get(agentId);
+  if (agent) agent.draining = true;
+}
+
+export function onAgentDisconnected({ state, nowMs }: Step, { agentId }: EventOf<'agentDisconnected'>): void {
+  const agent = state.agents.get(agentId);
+  if (!agent) return;
+  agent.goneAtMs = nowMs + timing.reconnectGraceMs;
+  for (const lease of state.leasesByAgent.get(agentId))
+    lease.endsAtMs = Math.min(lease.endsAtMs, agent.goneAtMs);
+}
+
+export function onTick(step: Step): void {
+  const { state, nowMs } = step;
+  for (const lease of state.leases.values()) {
+    if (lease.endsAtMs <= nowMs) endAttempt(step, lease.attempt, 'lost');
+  }
+  for (const agent of state.agents.values()) {
+    if (agent.goneAtMs !== undefined && agent.goneAtMs <= nowMs) state.agents.delete(agent.id);
+  }
+}

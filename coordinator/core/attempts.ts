@@ -1,0 +1,48 @@
+// What an agent reports about its attempts.
+import { limits } from '#shared/limits';
+import type { Failure } from '#shared/shard';
+import type { EventOf, Step } from './events.ts';
+import { endAttempt, send } from './leases.ts';
+import type { Attempt } from './state.ts';
+import { closeStudy, shareResult } from './studies.ts';
+
+export function onAttemptProgressed({ state }: Step, event: EventOf<'attemptProgressed'>): void {
+  const lease = state.leases.get(event.attemptId);
+  if (lease?.attempt.agentId === event.agentId) lease.progress = event.progress;
+}
+
+export function onAttemptFinished(
+  step: Step,
+  { agentId, attemptId, recorded, outcome }: EventOf<'attemptFinished'>,
+): void {
+  if (recorded?.agentId === agentId) {
+    const { end, ...attempt } = recorded;
+    if (outcome.kind === 'result') {
+      // A result is kept however late it comes, unless this is the same report again.
+      if (end !== 'result') {
+        endAttempt(step, attempt, 'result');
+        step.effects.push({ type: 'storeResult', attempt, result: outcome });
+        const { studyId, deviceClass } = attempt;
+        shareResult(step, attempt.key, { attemptId, studyId, deviceClass, metrics: outcome.metrics });
+      }
+    } else if (end === null) {
+      if (outcome.kind === 'failure') blame(step, attempt, outcome);
+      else endAttempt(step, attempt, 'returned');
+    }
+  }
+  // Even a report that changes nothing is acknowledged, or the agent would repeat it for ever.
+  send(step, agentId, { type: 'ack', attemptId });
+}
+
+function blame(step: Step, attempt: Attempt, failure: Failure): void {
+  const { state, effects } = step;
+  const { studyId, agentId, key } = attempt;
+  endAttempt(step, attempt, 'failure', failure);
+  const task = state.tasksByKey.get(key).find((candidate) => candidate.group.study.id === studyId);
+  if (!task) return;
+  const attempts = task.failedOn.push(agentId);
+  if (attempts < limits.failuresPerShard) return;
+  const agentName = state.agents.get(agentId)?.offer.name ?? agentId;
+  effects.push({ type: 'failStudy', studyId, shard: task.shard, agentName, attempts, failure });
+  closeStudy(step, studyId);
+}

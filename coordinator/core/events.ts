@@ -1,0 +1,68 @@
+// What the scheduler is told, and what it asks for in return.
+import type { CoordinatorMessage, Offer, Progress } from '#shared/protocol';
+import type { Failure, Outcome, Result, Shard } from '#shared/shard';
+import type { Phase } from '#shared/study';
+import type { Attempt, KnownResult, State, Tally } from './state.ts';
+
+export type AttemptEnd = 'result' | 'failure' | 'returned' | 'lost' | 'cancelled';
+
+/** An attempt as the ledger has it. */
+export interface RecordedAttempt extends Attempt {
+  end: AttemptEnd | null;
+}
+
+export interface OfferedShard {
+  shard: Shard;
+  repeat: boolean;
+  /** From the ledger, the preferred one first. */
+  results: KnownResult[];
+}
+
+export type Event =
+  | { type: 'attemptsRestored'; attempts: Attempt[] }
+  | { type: 'studyOpened'; studyId: string; fresh: boolean; tally: Tally }
+  | { type: 'groupsOffered'; studyId: string; phase: Phase; groups: OfferedShard[][] }
+  | { type: 'studyClosed'; studyId: string }
+  | { type: 'agentJoined'; agentId: string; offer: Offer }
+  /** `recorded` has the ledger's word on each held attempt that has no lease. */
+  | { type: 'agentHeard'; agentId: string; holding: string[]; recorded: RecordedAttempt[]; complete: boolean }
+  | { type: 'agentDraining'; agentId: string }
+  | { type: 'agentDisconnected'; agentId: string }
+  | { type: 'attemptProgressed'; agentId: string; attemptId: string; progress: Progress }
+  | {
+      type: 'attemptFinished';
+      agentId: string;
+      attemptId: string;
+      recorded?: RecordedAttempt;
+      outcome: Outcome;
+    }
+  | { type: 'tick' }
+  /** Comes after a batch of other events, so that work is placed once for all of them. */
+  | { type: 'place' };
+
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+
+/** A `send` leaves only after every effect before it is on disk. */
+export type Effect =
+  | { type: 'send'; agentId: string; message: CoordinatorMessage }
+  | { type: 'startAttempt'; attempt: Attempt; agentName: string }
+  | { type: 'reopenAttempt'; attemptId: string }
+  | { type: 'endAttempt'; attemptId: string; end: AttemptEnd; failure?: Failure }
+  | { type: 'storeResult'; attempt: Attempt; result: Result }
+  | { type: 'countResult'; studyId: string; phase: Phase; shard: Shard; attemptId: string }
+  | {
+      type: 'failStudy';
+      studyId: string;
+      shard: Shard;
+      agentName: string;
+      attempts: number;
+      failure: Failure;
+    };
+
+/** The handling of one event: the state to change, the time, and the effects so far. */
+export interface Step {
+  state: State;
+  /** On the coordinator's monotonic clock. */
+  nowMs: number;
+  effects: Effect[];
+}

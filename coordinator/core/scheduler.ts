@@ -1,0 +1,36 @@
+// The scheduler's one entry point. It has no clock, socket or randomness: an event and the time go in, effects come out.
+import { onAgentDisconnected, onAgentDraining, onAgentHeard, onAgentJoined, onTick } from './agents.ts';
+import { onAttemptFinished, onAttemptProgressed } from './attempts.ts';
+import type { Effect, Event, EventOf, Step } from './events.ts';
+import { grantLease } from './leases.ts';
+import { onPlace } from './placement.ts';
+import type { State } from './state.ts';
+import { closeStudy, onGroupsOffered, onStudyOpened } from './studies.ts';
+
+const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) => void } = {
+  // After a restart, each agent gets a whole lease in which to come back for what it was running.
+  attemptsRestored(step, { attempts }) {
+    for (const attempt of attempts) grantLease(step, attempt);
+  },
+  studyOpened: onStudyOpened,
+  groupsOffered: onGroupsOffered,
+  studyClosed: (step, { studyId }) => closeStudy(step, studyId),
+  agentJoined: onAgentJoined,
+  agentHeard: onAgentHeard,
+  agentDraining: onAgentDraining,
+  agentDisconnected: onAgentDisconnected,
+  attemptProgressed: onAttemptProgressed,
+  attemptFinished: onAttemptFinished,
+  tick: onTick,
+  place: onPlace,
+};
+
+export function handle<Type extends Event['type']>(
+  state: State,
+  event: EventOf<Type> & { type: Type },
+  nowMs: number,
+): Effect[] {
+  const step: Step = { state, nowMs, effects: [] };
+  handlers[event.type as Type](step, event);
+  return step.effects;
+}

@@ -1,0 +1,120 @@
+// All that the scheduler remembers. It holds only a window of each study's shards.
+import type { Metrics } from '#shared/metrics';
+import type { Offer, Progress } from '#shared/protocol';
+import type { Shard } from '#shared/shard';
+import type { Phase } from '#shared/study';
+
+/** One try at a shard on one agent. Its id also names its result. */
+export interface Attempt {
+  id: string;
+  key: string;
+  studyId: string;
+  agentId: string;
+  deviceClass: string;
+}
+
+export interface Lease {
+  attempt: Attempt;
+  endsAtMs: number;
+  progress?: Progress;
+}
+
+export interface KnownResult {
+  attemptId: string;
+  studyId: string;
+  deviceClass: string;
+  metrics: Metrics;
+}
+
+export interface Agent {
+  id: string;
+  offer: Offer;
+  /** Set while it is disconnected: when the pool forgets it. */
+  goneAtMs?: number;
+  draining: boolean;
+}
+
+/** One study's wish for one shard. Studies that want the same key share its attempts. */
+export interface Task {
+  shard: Shard;
+  group: Group;
+  /** Already counted towards the study's progress. */
+  tallied: boolean;
+  /** By device class, the attempt whose result came first. */
+  results: Map<string, string>;
+  /** The agent of each failed attempt. */
+  failedOn: string[];
+}
+
+/** Tasks that count only once a single device class has results for all of them. */
+export interface Group {
+  study: OpenStudy;
+  phase: Phase;
+  tasks: Task[];
+}
+
+export interface Tally {
+  done: number;
+  cached: number;
+}
+
+export interface OpenStudy {
+  id: string;
+  /** Takes only the results of its own attempts. */
+  fresh: boolean;
+  /** In the order that they should run. */
+  groups: Set<Group>;
+  tally: Tally;
+}
+
+/** Sets of values by key, with no empty sets left behind. */
+export class Index<Item> {
+  readonly #sets = new Map<string, Set<Item>>();
+
+  add(key: string, item: Item): void {
+    this.#sets.set(key, (this.#sets.get(key) ?? new Set<Item>()).add(item));
+  }
+
+  remove(key: string, item: Item): void {
+    const set = this.#sets.get(key);
+    if (set?.delete(item) && set.size === 0) this.#sets.delete(key);
+  }
+
+  /** A copy, which is safe to walk while the index changes. */
+  get(key: string): Item[] {
+    return [...(this.#sets.get(key) ?? [])];
+  }
+
+  count(key: string): number {
+    return this.#sets.get(key)?.size ?? 0;
+  }
+}
+
+export interface State {
+  /** Differs at each start, and so keeps attempt ids unique. */
+  readonly epoch: string;
+  readonly leaseMs: number;
+  attemptsStarted: number;
+  readonly agents: Map<string, Agent>;
+  readonly studies: Map<string, OpenStudy>;
+  readonly tasksByKey: Index<Task>;
+  readonly leases: Map<string, Lease>;
+  readonly leasesByKey: Index<Lease>;
+  readonly leasesByAgent: Index<Lease>;
+  readonly leasesByStudy: Index<Lease>;
+}
+
+export function initialState(epoch: string, leaseMs: number): State {
+  return {
+    epoch,
+    leaseMs,
+    attemptsStarted: 0,
+    agents: new Map(),
+    studies: new Map(),
+    tasksByKey: new Index(),
+    leases: new Map(),
+    leasesByKey: new Index(),
+    leasesByAgent: new Index(),
+    leasesByStudy: new Index(),
+  };
+}

@@ -1,0 +1,87 @@
+// A study's window of groups: how they enter it, and how results settle them.
+import { hasMetrics } from '#shared/metrics';
+import type { EventOf, Step } from './events.ts';
+import { cancelLease } from './leases.ts';
+import type { Attempt, Group, KnownResult, State, Task } from './state.ts';
+
+export function onStudyOpened({ state }: Step, { studyId, fresh, tally }: EventOf<'studyOpened'>): void {
+  state.studies.set(studyId, { id: studyId, fresh, groups: new Set(), tally: { ...tally } });
+}
+
+export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<'groupsOffered'>): void {
+  const study = step.state.studies.get(studyId);
+  if (!study) return;
+  for (const offered of groups) {
+    const group: Group = { study, phase, tasks: [] };
+    for (const { shard, repeat, results } of offered) {
+      const task: Task = { shard, group, tallied: repeat, results: new Map(), failedOn: [] };
+      group.tasks.push(task);
+      step.state.tasksByKey.add(shard.key, task);
+      for (const result of results) takeResult(task, result);
+    }
+    study.groups.add(group);
+    settle(step, group);
+  }
+}
+
+export function closeStudy(step: Step, studyId: string): void {
+  const { state } = step;
+  for (const group of state.studies.get(studyId)?.groups ?? []) removeGroup(state, group);
+  state.studies.delete(studyId);
+  for (const lease of state.leasesByStudy.get(studyId)) cancelLease(step, lease);
+}
+
+/** Whether the task could use what an attempt of that study produces. */
+export const mayUse = ({ group: { study } }: Task, studyId: string): boolean =>
+  !study.fresh || study.id === studyId;
+
+/** Whether some task still waits for what this attempt would produce. */
+export const isWanted = (state: State, attempt: Attempt): boolean =>
+  state.tasksByKey
+    .get(attempt.key)
+    .some((task) => mayUse(task, attempt.studyId) && !task.results.has(attempt.deviceClass));
+
+/** The first valid result of a device class wins. */
+function takeResult(task: Task, result: KnownResult): void {
+  if (task.results.has(result.deviceClass) || !mayUse(task, result.studyId)) return;
+  if (!hasMetrics(result.metrics, task.shard.needs)) return;
+  task.results.set(result.deviceClass, result.attemptId);
+  if (task.tallied) return;
+  task.tallied = true;
+  const { study } = task.group;
+  study.tally.done++;
+  if (result.studyId !== study.id) study.tally.cached++;
+}
+
+/** Gives a new result to every task that wants its key, and stops the attempts that it makes needless. */
+export function shareResult(step: Step, key: string, result: KnownResult): void {
+  for (const task of step.state.tasksByKey.get(key)) {
+    takeResult(task, result);
+    settle(step, task.group);
+  }
+  cancelUnwanted(step, key);
+}
+
+function cancelUnwanted(step: Step, key: string): void {
+  for (const lease of step.state.leasesByKey.get(key)) {
+    if (!isWanted(step.state, lease.attempt)) cancelLease(step, lease);
+  }
+}
+
+function settle(step: Step, group: Group): void {
+  const { study, phase, tasks } = group;
+  const classes = [...(tasks[0]?.results.keys() ?? [])];
+  const complete = classes.find((deviceClass) => tasks.every((task) => task.results.has(deviceClass)));
+  if (complete === undefined) return;
+  removeGroup(step.state, group);
+  for (const { shard, results } of tasks) {
+    const attemptId = results.get(complete) ?? '';
+    step.effects.push({ type: 'countResult', studyId: study.id, phase, shard, attemptId });
+    cancelUnwanted(step, shard.key);
+  }
+}
+
+function removeGroup(state: State, group: Group): void {
+  group.study.groups.delete(group);
+  for (const task of group.tasks) state.tasksByKey.remove(task.shard.key, task);
+}

@@ -1,0 +1,103 @@
+// The agents' WebSockets: who is let in, and which link belongs to which agent.
+import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { messageOf } from '#shared/errors';
+import { Channel, socketOptions } from '#shared/node/channel';
+import { sha256 } from '#shared/node/hash';
+import { VERSION } from '#shared/node/installation';
+import type { Logger } from '#shared/node/log';
+import {
+  AGENT_PATH,
+  type AgentMessage,
+  agentMessageSchema,
+  type CoordinatorMessage,
+  PROTOCOL_HEADER,
+  PROTOCOL_VERSION,
+} from '#shared/protocol';
+import { HttpError, statusOf } from './http.ts';
+import type { Tokens } from './tokens.ts';
+
+type Link = Channel<AgentMessage, CoordinatorMessage>;
+
+export interface LinkHandlers {
+  onMessage(agentId: string, tokenId: string, message: AgentMessage): void;
+  onDisconnect(agentId: string): void;
+}
+
+function checkProtocol(request: IncomingMessage): void {
+  const theirs = Number(request.headers[PROTOCOL_HEADER] ?? 0);
+  if (theirs === PROTOCOL_VERSION) return;
+  const older = theirs > PROTOCOL_VERSION ? 'the coordinator' : 'this agent';
+  throw new HttpError(
+    426,
+    `This agent speaks protocol ${theirs}, and the coordinator (pairgrid ${VERSION}) speaks ${PROTOCOL_VERSION}. Upgrade pairgrid on ${older}.`,
+  );
+}
+
+export class AgentLinks {
+  readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, ...socketOptions });
+  readonly #links = new Set<Link>();
+  readonly #byAgent = new Map<string, Link>();
+  readonly #tokens: Tokens;
+  readonly #log: Logger;
+  readonly #handlers: LinkHandlers;
+
+  constructor(tokens: Tokens, log: Logger, handlers: LinkHandlers) {
+    this.#tokens = tokens;
+    this.#log = log;
+    this.#handlers = handlers;
+  }
+
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    socket.on('error', () => socket.destroy());
+    try {
+      const { tokenId } = this.#tokens.authorize(request, ['agent', 'member']);
+      if (request.url !== AGENT_PATH) throw new HttpError(404, `Agents connect at ${AGENT_PATH}.`);
+      checkProtocol(request);
+      this.#server.handleUpgrade(request, socket, head, (webSocket) => this.#accept(webSocket, tokenId));
+    } catch (error) {
+      const status = statusOf(error);
+      const body = JSON.stringify({ error: messageOf(error) });
+      const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: ${Buffer.byteLength(body)}`;
+      socket.end(`${head}\r\n\r\n${body}`, () => socket.destroy());
+    }
+  }
+
+  #accept(webSocket: WebSocket, tokenId: string): void {
+    let agent: { id: string; name: string } | undefined;
+    const link: Link = new Channel(webSocket, agentMessageSchema, {
+      onMessage: (message) => {
+        if (!agent && message.type === 'hello') {
+          agent = { id: sha256(message.secret).slice(0, 16), name: message.offer.name };
+          this.#byAgent.get(agent.id)?.close('the agent connected again');
+          this.#byAgent.set(agent.id, link);
+          this.#log.info({ agent: agent.name, slots: message.offer.slots }, 'agent joined');
+        }
+        if (agent) this.#handlers.onMessage(agent.id, tokenId, message);
+        else link.close('its first message was not a hello');
+      },
+      onClose: (reason) => {
+        this.#links.delete(link);
+        this.#log.info({ agent: agent?.name, reason }, 'agent disconnected');
+        if (!agent) return;
+        this.#byAgent.delete(agent.id);
+        this.#handlers.onDisconnect(agent.id);
+      },
+    });
+    this.#links.add(link);
+  }
+
+  /** Dropped if the agent is away: it hears what it missed when it says hello again. */
+  send(agentId: string, message: CoordinatorMessage): void {
+    this.#byAgent.get(agentId)?.send(message);
+  }
+
+  closeSilent(silentMs: number): void {
+    for (const link of this.#links) if (link.silentMs > silentMs) link.close('it went silent');
+  }
+
+  closeAll(): void {
+    for (const link of this.#links) link.close('the coordinator is stopping');
+  }
+}

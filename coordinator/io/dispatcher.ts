@@ -1,0 +1,187 @@
+// Joins the scheduler to the ledger and to the studies' plans. It has no sockets or timers of its own.
+import type { StudyFailure, StudyState } from '#shared/api';
+import { configValues } from '#shared/config';
+import { limits } from '#shared/limits';
+import type { Logger } from '#shared/node/log';
+import type { AgentMessage, CoordinatorMessage } from '#shared/protocol';
+import type { Phase, Study } from '#shared/study';
+import type { Effect, Event } from '../core/events.ts';
+import { handle } from '../core/scheduler.ts';
+import { initialState, type OpenStudy, type State } from '../core/state.ts';
+import { checkSize, studySize } from '../study/plan.ts';
+import { Feed } from './feed.ts';
+import type { Ledger } from './ledger.ts';
+
+export interface DispatcherOptions {
+  ledger: Ledger;
+  log: Logger;
+  epoch: string;
+  leaseMs: number;
+  /** Monotonic. */
+  nowMs(): number;
+  /** Asks for a `flush` soon. Whatever happens before it shares one commit. */
+  wake(): void;
+  send(agentId: string, message: CoordinatorMessage): void;
+  onStudyEnded(studyId: string): void;
+}
+
+export class Dispatcher {
+  readonly state: State;
+  readonly #options: DispatcherOptions;
+  readonly #ledger: Ledger;
+  readonly #running = new Map<string, { feed: Feed; open: OpenStudy }>();
+  readonly #tokenIds = new Map<string, string>();
+  /** What may be told to others once the writes so far are on disk. */
+  #afterCommit: (() => void)[] = [];
+
+  /** Carries on with whatever the ledger says was under way. */
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
+    this.#ledger = options.ledger;
+    this.state = initialState(options.epoch, options.leaseMs);
+    this.dispatch({ type: 'attemptsRestored', attempts: this.#ledger.openAttempts() });
+    for (const { id, state, fresh } of this.#ledger.studyRecords()) {
+      if (state === 'running') this.#open(id, this.#ledger.study(id), fresh);
+    }
+  }
+
+  dispatch(event: Event): void {
+    this.#apply(event);
+    this.#options.wake();
+  }
+
+  /** One message from an agent whose token has been checked. */
+  receive(agentId: string, tokenId: string, message: AgentMessage): void {
+    if (message.type === 'hello') {
+      this.#tokenIds.set(agentId, tokenId);
+      this.dispatch({ type: 'agentJoined', agentId, offer: message.offer });
+    }
+    if (message.type === 'hello' || message.type === 'heartbeat') {
+      const { holding } = message;
+      const recorded = holding.flatMap((id) =>
+        this.state.leases.has(id) ? [] : (this.#ledger.attempt(id) ?? []),
+      );
+      this.dispatch({ type: 'agentHeard', agentId, holding, recorded, complete: message.type === 'hello' });
+    } else if (message.type === 'progress') {
+      const { type: _, attemptId, ...progress } = message;
+      this.#apply({ type: 'attemptProgressed', agentId, attemptId, progress });
+    } else if (message.type === 'finished') {
+      const { attemptId, outcome } = message;
+      this.dispatch({
+        type: 'attemptFinished',
+        agentId,
+        attemptId,
+        outcome,
+        recorded: this.#ledger.attempt(attemptId),
+      });
+    } else {
+      this.dispatch({ type: 'agentDraining', agentId });
+    }
+  }
+
+  disconnect(agentId: string): void {
+    this.#tokenIds.delete(agentId);
+    this.dispatch({ type: 'agentDisconnected', agentId });
+  }
+
+  submit(id: string, study: Study, { fresh, tokenId }: { fresh: boolean; tokenId: string }): void {
+    const shards = studySize(study).total;
+    checkSize(shards);
+    this.#ledger.addStudy(id, study, { fresh, shards, tokenId });
+    this.#open(id, study, fresh);
+    this.#options.log.info({ study: id, name: study.name, shards }, 'study submitted');
+  }
+
+  cancel(studyId: string): void {
+    this.#end(studyId, 'cancelled');
+  }
+
+  phaseOf(studyId: string): Phase | undefined {
+    return this.#running.get(studyId)?.feed.phase;
+  }
+
+  /** Tops the windows up, places work, syncs the ledger, and only then lets messages out. */
+  flush(): void {
+    for (const [studyId, { feed, open }] of this.#running) this.#topUp(studyId, feed, open);
+    this.#apply({ type: 'place' });
+    this.#ledger.database.commit();
+    const due = this.#afterCommit;
+    this.#afterCommit = [];
+    for (const tell of due) tell();
+  }
+
+  #open(studyId: string, study: Study, fresh: boolean): void {
+    this.dispatch({ type: 'studyOpened', studyId, fresh, tally: this.#ledger.tally(studyId) });
+    const open = this.state.studies.get(studyId);
+    if (open) this.#running.set(studyId, { feed: new Feed(studyId, study, this.#ledger), open });
+  }
+
+  #topUp(studyId: string, feed: Feed, open: OpenStudy): void {
+    const slots = [...this.state.agents.values()].reduce((sum, agent) => sum + agent.offer.slots, 0);
+    const room = Math.max(limits.windowGroups, 2 * slots) - open.groups.size;
+    let groups = feed.take(room);
+    if (groups.length === 0 && open.groups.size === 0) {
+      feed.replan();
+      groups = feed.take(room);
+    }
+    if (!feed.phase) this.#end(studyId, 'finished');
+    // Cached groups settle at once. Taking more in a later flush keeps a long cached stage from stalling heartbeats.
+    else if (groups.length > 0) this.dispatch({ type: 'groupsOffered', studyId, phase: feed.phase, groups });
+  }
+
+  #end(studyId: string, state: StudyState, failure?: StudyFailure): void {
+    const running = this.#running.get(studyId);
+    if (!running) return;
+    this.#running.delete(studyId);
+    this.#ledger.endStudy(studyId, state, running.open.tally, failure);
+    this.dispatch({ type: 'studyClosed', studyId });
+    this.#afterCommit.push(() => {
+      this.#options.log.info({ study: studyId }, `study ${state}`);
+      this.#options.onStudyEnded(studyId);
+    });
+  }
+
+  #apply(event: Event): void {
+    for (const effect of handle(this.state, event, this.#options.nowMs())) this.#carryOut(effect);
+  }
+
+  #carryOut(effect: Effect): void {
+    const ledger = this.#ledger;
+    switch (effect.type) {
+      case 'send':
+        this.#afterCommit.push(() => this.#options.send(effect.agentId, effect.message));
+        break;
+      case 'startAttempt':
+        ledger.startAttempt(
+          effect.attempt,
+          effect.agentName,
+          this.#tokenIds.get(effect.attempt.agentId) ?? null,
+        );
+        break;
+      case 'reopenAttempt':
+        ledger.endAttempt(effect.attemptId, null);
+        break;
+      case 'endAttempt':
+        ledger.endAttempt(effect.attemptId, effect.end, effect.failure);
+        break;
+      case 'storeResult':
+        ledger.addResult(effect.attempt.id, effect.result);
+        break;
+      case 'countResult':
+        ledger.countResult(effect.studyId, effect.phase, effect.shard, effect.attemptId);
+        break;
+      case 'failStudy': {
+        const { shard, failure, agentName: agent, attempts } = effect;
+        const where = { system: shard.system, config: configValues(shard.config), seed: shard.seed };
+        this.#end(effect.studyId, 'failed', {
+          ...where,
+          agent,
+          attempts,
+          reason: failure.reason,
+          message: failure.message,
+        });
+        break;
+      }
+    }
+  }
+}

@@ -1,0 +1,67 @@
+// The ledger's schema. Its version is the number of migrations, kept in SQLite's user_version.
+
+export const migrations: readonly string[] = [
+  `
+  CREATE TABLE tokens (
+    id TEXT PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    created_at TEXT NOT NULL
+  );
+
+  CREATE TABLE studies (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    state TEXT NOT NULL,
+    fresh INTEGER NOT NULL,
+    shards INTEGER NOT NULL,
+    token_id TEXT NOT NULL,
+    submitted_at TEXT NOT NULL,
+    -- These four are set when the study ends.
+    ended_at TEXT,
+    done INTEGER,
+    cached INTEGER,
+    failure TEXT,
+    -- Last, because it is large and listings do not read it.
+    study TEXT NOT NULL
+  );
+
+  CREATE TABLE attempts (
+    id TEXT PRIMARY KEY,
+    key TEXT NOT NULL,
+    study_id TEXT NOT NULL,
+    agent_id TEXT NOT NULL,
+    agent_name TEXT NOT NULL,
+    token_id TEXT,
+    device_class TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    ended_at TEXT,
+    ending TEXT,
+    failure TEXT
+  );
+  CREATE INDEX attempts_by_key ON attempts (key);
+  CREATE INDEX attempts_open ON attempts (id) WHERE ending IS NULL;
+
+  -- Append-only: a rerun or a late duplicate is a new row.
+  CREATE TABLE results (
+    position INTEGER PRIMARY KEY,
+    attempt_id TEXT NOT NULL UNIQUE,
+    seconds REAL NOT NULL,
+    metrics TEXT NOT NULL,
+    runtime TEXT NOT NULL,
+    details TEXT NOT NULL
+  );
+
+  -- Which result a study counts for each of its shards. The key makes "exactly once" a constraint.
+  CREATE TABLE counted (
+    study_id TEXT NOT NULL,
+    phase TEXT NOT NULL,
+    key TEXT NOT NULL,
+    system TEXT NOT NULL,
+    config TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    attempt_id TEXT NOT NULL,
+    PRIMARY KEY (study_id, phase, key)
+  ) WITHOUT ROWID
+  `,
+];

@@ -1,0 +1,125 @@
+// Evidence in, report.json out.
+import { metricValue } from '#shared/metrics';
+import type { MechanismSignature, Report, SeedSummary, SystemSummary, Warning } from '#shared/report';
+import { finiteOrNull } from '#shared/stats/comparison';
+import { mean, populationSd } from '#shared/stats/summary';
+import { checkSignature, signatureMetrics } from '../study/signature.ts';
+import { judgeIdeas, scoresOf } from './comparisons.ts';
+import type { Arm, Evidence } from './evidence.ts';
+import { predictionPhrase, systemSentence, verdictSentence } from './sentences.ts';
+import { runWarnings } from './warnings.ts';
+
+const PRACTICAL_VERDICTS = {
+  better: 'helps',
+  worse: 'harms',
+  equivalent: 'no_effect',
+  inconclusive: 'inconclusive',
+} as const;
+
+function seedSummary(scores: number[]): SeedSummary {
+  return {
+    mean: finiteOrNull(mean(scores)),
+    std: scores.every(Number.isFinite) ? populationSd(scores) : null,
+    per_seed: scores.map(finiteOrNull),
+    n: scores.length,
+  };
+}
+
+function mechanismSignature({ question, baseline, ideas }: Evidence): MechanismSignature | null {
+  const { signature, about } = question;
+  if (signature.length === 0) return null;
+  const arms = [baseline, ...ideas];
+  const checks = signature.map((check) =>
+    checkSignature(check, arms.find((arm) => arm.name === check.system)?.paired ?? [], baseline.paired),
+  );
+  const row = (arm: Arm): Record<string, number | null> =>
+    Object.fromEntries(
+      signatureMetrics(signature, arm.name, arm === baseline).map((name) => [
+        name,
+        finiteOrNull(mean(arm.paired.map((metrics) => metricValue(metrics, name)))),
+      ]),
+    );
+  return {
+    prediction: about.prediction ?? checks.map(predictionPhrase).join('; '),
+    confirmed: checks.every((check) => check.confirmed),
+    rows: Object.fromEntries(arms.map((arm) => [arm.name, row(arm)])),
+    checks,
+  };
+}
+
+const withoutRepeats = (warnings: Warning[]): Warning[] => [
+  ...new Map(warnings.map((warning) => [warning.message, warning])).values(),
+];
+
+export function assembleReport(evidence: Evidence): Report {
+  const { question, baseline, ideas } = evidence;
+  const { about, metric, goal } = question;
+  const judged = judgeIdeas(evidence);
+  const [first] = judged;
+  if (!first) throw new Error('A report needs an idea.');
+
+  const several = ideas.length > 1;
+  const seedsOf = (arm: Arm): SeedSummary => seedSummary(scoresOf(evidence, arm));
+  const summaryOf = (arm: Arm): SystemSummary => ({ name: arm.name, ...seedsOf(arm), ...arm.tuning });
+  const signature = mechanismSignature(evidence);
+  const warnings = withoutRepeats([
+    ...judged.flatMap((idea) => idea.warnings),
+    ...evidence.warnings,
+    ...runWarnings(evidence),
+  ]);
+  const verdicts = judged.map(({ idea, comparison, pAdjusted }) =>
+    verdictSentence(
+      metric,
+      [summaryOf(baseline), summaryOf(idea)],
+      comparison,
+      several ? pAdjusted : undefined,
+    ),
+  );
+  if (signature) verdicts.push(`The signature is ${signature.confirmed ? '' : 'not '}confirmed.`);
+  const scope = about.limitations ?? 'The verdict covers this code, data and grid only.';
+
+  return {
+    report_version: 1,
+    name: question.name,
+    metric,
+    goal,
+    worked: first.comparison.system_worked,
+    verdict: verdicts.join(' '),
+    metrics: {
+      baseline: systemSentence(summaryOf(baseline), metric),
+      idea: systemSentence(summaryOf(first.idea), metric),
+    },
+    how_to_run: about.howToRun,
+    files: about.files,
+    limitations: [scope, ...warnings.map((warning) => warning.message)].join(' '),
+    warnings,
+    bench_report: {
+      bench_version: 1,
+      track: about.track,
+      model: about.model ?? null,
+      metric_direction: goal === 'minimize' ? 'lower is better' : 'higher is better',
+      n_seeds: baseline.paired.length,
+      baseline: { ...baseline.tuning, full: seedsOf(baseline) },
+      idea: { ...seedsOf(first.idea), ...first.idea.tuning },
+      comparison: first.comparison,
+      mechanism_signature: signature,
+      custom_track: { name: about.track, file: about.files[0] ?? null, domain: about.domain ?? null },
+      protocol: evidence.protocol,
+    },
+    ...(several && {
+      comparisons: judged.map(({ idea, comparison, pAdjusted }) => ({
+        system: idea.name,
+        task: about.track,
+        ...comparison,
+        p_adjusted: pAdjusted,
+      })),
+    }),
+    systems: [baseline, ...ideas].map(summaryOf),
+    system_verdict: first.comparison.system_worked ? 'worked' : 'failed',
+    practical_verdict: PRACTICAL_VERDICTS[first.comparison.conclusion],
+    mechanism_ok: signature && (signature.confirmed ? 1 : 0),
+    system_judged: true,
+    provenance: evidence.provenance,
+    runs: evidence.runs,
+  };
+}

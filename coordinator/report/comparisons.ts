@@ -1,0 +1,94 @@
+// Holds each idea against the baseline, and withholds a verdict that the runs cannot support.
+import { metricValue } from '#shared/metrics';
+import type { Warning } from '#shared/report';
+import {
+  bothFinite,
+  type Comparison,
+  drawVerdict,
+  type PairedStatistics,
+  pairedStatistics,
+  withinMargin,
+} from '#shared/stats/comparison';
+import { holm } from '#shared/stats/holm';
+import type { Pair } from '#shared/stats/sign-flip';
+import { mean } from '#shared/stats/summary';
+import { hasDiverged } from '../study/selection.ts';
+import type { Arm, Evidence } from './evidence.ts';
+
+export interface Judged {
+  idea: Arm;
+  comparison: Comparison;
+  pAdjusted: number;
+  warnings: Warning[];
+}
+
+/** An arm's metric in seed order, with NaN for a diverged run. */
+export const scoresOf = ({ question }: Evidence, arm: Arm): number[] =>
+  arm.paired.map((metrics) =>
+    hasDiverged(question, metrics) ? Number.NaN : metricValue(metrics, question.metric),
+  );
+
+function ignoresSeed({ question }: Evidence, { paired }: Arm): boolean {
+  const isConstant = (name: string): boolean => {
+    const values = paired.map((metrics) => metricValue(metrics, name));
+    return values.every((value) => Number.isFinite(value) && value === values[0]);
+  };
+  return paired.length > 1 && isConstant(question.metric) && isConstant(question.selectOn);
+}
+
+function seedIgnored(metric: string, arms: Arm[], consequence: string): Warning {
+  const names = arms.map((arm) => arm.name).join(' and ');
+  const message = `Every seed gave the same ${metric} for ${names}${consequence}. Check that the code uses its seed.`;
+  return { code: 'seed_ignored', message };
+}
+
+function measure(
+  evidence: Evidence,
+  idea: Arm,
+): { statistics: PairedStatistics; warnings: Warning[]; sound: boolean } {
+  const { baseline, question } = evidence;
+  const baselineScores = scoresOf(evidence, baseline);
+  const pairs: Pair[] = scoresOf(evidence, idea).map((score, index) => ({
+    idea: score,
+    baseline: baselineScores[index] ?? Number.NaN,
+  }));
+  let statistics = pairedStatistics(pairs, question.goal);
+  const warnings: Warning[] = [];
+
+  const constant = [baseline, idea].filter((arm) => ignoresSeed(evidence, arm));
+  if (constant.length === 2) {
+    // Copies of one pair are one pair, and would otherwise pass for a clean sweep.
+    statistics = { ...statistics, p_value: 1, ci95: null, mde: null, mde_rel_pct: null, mde80: null };
+    warnings.push(
+      seedIgnored(question.metric, constant, ', so the pairs count as one and there is no verdict'),
+    );
+  } else if (constant.length === 1) {
+    warnings.push(seedIgnored(question.metric, constant, ''));
+  }
+
+  const finite = pairs.filter(bothFinite);
+  const identical = finite.length > 0 && pairs.every((pair) => Object.is(pair.baseline, pair.idea));
+  if (identical) {
+    const message = `${idea.name} and ${baseline.name} gave the same ${question.metric} on every seed. Check that the code uses its system, or a config key in which they differ.`;
+    warnings.push({ code: 'identical_systems', message });
+  }
+  return { statistics, warnings, sound: !identical };
+}
+
+export function judgeIdeas(evidence: Evidence): Judged[] {
+  const { goal, margin } = evidence.question;
+  const baselineMean = mean(scoresOf(evidence, evidence.baseline));
+  const measured = evidence.ideas.map((idea) => ({ idea, ...measure(evidence, idea) }));
+  const adjusted = holm(measured.map(({ statistics }) => statistics.p_value));
+
+  return measured.map(({ idea, statistics, warnings, sound }, index) => {
+    const pAdjusted = adjusted[index] ?? 1;
+    const small = sound && withinMargin(statistics, margin, baselineMean);
+    const verdict = drawVerdict(statistics, goal, pAdjusted, small);
+    if (small && verdict.conclusion !== 'equivalent') {
+      const message = `The difference for ${idea.name} is significant, but its whole interval lies within the margin, so it is too small to matter.`;
+      warnings.push({ code: 'within_margin', message });
+    }
+    return { idea, comparison: { ...statistics, ...verdict }, pAdjusted, warnings };
+  });
+}

@@ -1,0 +1,49 @@
+// runs.csv: a row per run, a column per config key and per metric.
+import type { Run } from '#shared/report';
+import type { Value } from '#shared/study-keys';
+
+export const RUN_COLUMNS = [
+  'system',
+  'seed',
+  'phase',
+  'paired',
+  'diverged',
+  'agent',
+  'device_class',
+  'attempts',
+  'cached',
+  'seconds',
+] as const;
+
+export const CONFIG_PREFIX = 'config.';
+export const METRIC_PREFIX = 'metrics.';
+
+function cell(value: Value | undefined): string {
+  if (value === undefined) return '';
+  if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+  const inert = /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
+  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+export const csvLine = (values: readonly (Value | undefined)[]): string => `${values.map(cell).join(',')}\n`;
+
+export function runsCsv(runs: readonly Run[]): string {
+  const configKeys = [...new Set(runs.flatMap((run) => Object.keys(run.config)))];
+  const metricNames = [...new Set(runs.flatMap((run) => Object.keys(run.metrics)))];
+  const taken = new Set<string>(RUN_COLUMNS);
+  const header = [
+    ...RUN_COLUMNS,
+    ...configKeys.map((key) => CONFIG_PREFIX + key),
+    ...metricNames.map((name) => (taken.has(name) ? METRIC_PREFIX + name : name)),
+  ];
+  const own = <Held>(record: Record<string, Held>, key: string): Held | undefined =>
+    Object.hasOwn(record, key) ? record[key] : undefined;
+  const rows = runs.map((run) => [
+    ...RUN_COLUMNS.map((column) => run[column]),
+    ...configKeys.map((key) => own(run.config, key)),
+    ...metricNames.map((name) => (own(run.metrics, name) === null ? Number.NaN : own(run.metrics, name))),
+  ]);
+  return [header, ...rows].map(csvLine).join('');
+}

@@ -1,0 +1,23 @@
+// What a report is made from, whether a study ran it or a file recorded it.
+import type { Metrics } from '#shared/metrics';
+import type { Protocol, Report, Run, Tuning, Warning } from '#shared/report';
+import type { Study } from '#shared/study';
+
+/** One system's side of the comparison. */
+export interface Arm {
+  name: string;
+  tuning: Tuning;
+  /** In seed order. */
+  paired: Metrics[];
+}
+
+export interface Evidence {
+  question: Pick<Study, 'name' | 'metric' | 'goal' | 'selectOn' | 'margin' | 'signature' | 'about'>;
+  baseline: Arm;
+  ideas: [Arm, ...Arm[]];
+  protocol: Protocol;
+  /** Those that the runs themselves do not show. */
+  warnings: Warning[];
+  provenance: Report['provenance'];
+  runs: Run[];
+}

@@ -1,0 +1,62 @@
+// report.md
+import type { Report } from '#shared/report';
+import { count, oneLine } from '#shared/text';
+import { observationPhrase, predictionPhrase, systemSentence } from './sentences.ts';
+import { findings, pairTable, sweepTable, type Table } from './tables.ts';
+
+/** Users' text, with nothing left in it that Markdown or HTML would act on. */
+const text = (raw: string): string =>
+  oneLine(raw)
+    .replace(/[\\`*[\]<>|~&$#@]|(?<![a-z0-9])_|_(?![a-z0-9])/gi, '\\$&')
+    .replace(/^([-+=]|\d+\.)(?= )/, (marker) => `${marker.slice(0, -1)}\\${marker.at(-1)}`);
+
+function grid(header: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.map(text).join(' | ')} |`;
+  return [line(header), `|${'---|'.repeat(header.length)}`, ...rows.map(line)].join('\n');
+}
+
+function tableSection(table: Table | undefined): string[] {
+  if (!table) return [];
+  const rest = table.omitted > 0 ? [`report.json has ${count(table.omitted, 'more row')}.`] : [];
+  return [`## ${text(table.title)}`, grid(table.header, table.rows), ...rest];
+}
+
+function signatureSection({ bench_report: { mechanism_signature: signature } }: Report): string[] {
+  if (!signature) return [];
+  const rows = signature.checks.map((check) => [
+    predictionPhrase(check),
+    observationPhrase(check),
+    check.confirmed ? 'yes' : 'no',
+  ]);
+  return [
+    `## Signature: ${signature.confirmed ? '' : 'not '}confirmed`,
+    text(signature.prediction),
+    grid(['prediction', 'observed', 'confirmed'], rows),
+  ];
+}
+
+const bullets = (items: string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
+
+export function reportMarkdown(report: Report): string {
+  const warnings = report.warnings.map((warning) => warning.message);
+  // The report's limitations end with its warnings, which have a list of their own here.
+  const scope = report.limitations.slice(0, report.limitations.length - warnings.join(' ').length).trim();
+  const blocks = [
+    `# ${text(report.name)}`,
+    ...findings(report).flatMap(({ conclusion, figures }) => [
+      `**${text(conclusion)}.**`,
+      bullets(figures.map(([label, value]) => `${label}: ${value}`)),
+    ]),
+    '## Systems',
+    bullets(report.systems.map((system) => systemSentence(system, report.metric))),
+    ...tableSection(sweepTable(report)),
+    ...tableSection(pairTable(report)),
+    ...signatureSection(report),
+    ...(warnings.length > 0 ? ['## Warnings', bullets(warnings)] : []),
+    '## Limitations',
+    text(scope),
+    '## To repeat it',
+    `    ${oneLine(report.how_to_run)}`,
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

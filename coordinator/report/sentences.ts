@@ -1,0 +1,66 @@
+// The report's figures in plain words.
+import { describeConfig } from '#shared/config';
+import type { SignatureCheck, SystemSummary } from '#shared/report';
+import type { Comparison } from '#shared/stats/comparison';
+import type { Interval } from '#shared/stats/sign-flip';
+import { count, formatNumber, formatP, formatSigned } from '#shared/text';
+
+export const formatInterval = ([low, high]: Interval): string =>
+  `${formatSigned(low)} to ${formatSigned(high)}`;
+
+const divergedCount = (system: SystemSummary): number =>
+  system.per_seed.filter((value) => value === null).length;
+
+export function systemSentence(system: SystemSummary, metric: string): string {
+  const config = describeConfig(system.best_cfg);
+  const tuning = system.sweep.length > 0 ? `, the best of ${count(system.sweep.length, 'config')}` : '';
+  const score =
+    system.mean === null
+      ? `${divergedCount(system)} of ${count(system.n, 'run')} diverged`
+      : `mean ${metric} ${formatNumber(system.mean)}, std ${formatNumber(system.std)} over ${count(system.n, 'seed')}`;
+  return `${system.name}${config && ` (${config}${tuning})`}: ${score}.`;
+}
+
+export function conclusionPhrase(idea: string, baseline: string, { conclusion }: Comparison): string {
+  return {
+    better: `${idea} is significantly better than ${baseline}`,
+    worse: `${idea} is significantly worse than ${baseline}`,
+    equivalent: `${idea} is equivalent to ${baseline} within the margin`,
+    inconclusive: `No significant difference between ${idea} and ${baseline}`,
+  }[conclusion];
+}
+
+export function pPhrase({ p_value, test }: Comparison, pAdjusted: number | undefined): string {
+  const adjusted = pAdjusted === undefined ? '' : `, ${formatP(pAdjusted)} after Holm's correction`;
+  return `p = ${formatP(p_value)}${adjusted} (${test} test)`;
+}
+
+export function verdictSentence(
+  metric: string,
+  [baseline, idea]: [SystemSummary, SystemSummary],
+  comparison: Comparison,
+  pAdjusted: number | undefined,
+): string {
+  const { delta_mean, ci95, idea_wins, n_pairs } = comparison;
+  const interval = ci95 ? ` (95% interval ${formatInterval(ci95)})` : '';
+  const figures =
+    delta_mean === null
+      ? `${count(divergedCount(idea), 'run')} of ${idea.name} and ${divergedCount(baseline)} of ${baseline.name} diverged`
+      : `mean ${metric} ${formatNumber(idea.mean)} against ${formatNumber(baseline.mean)}, a difference of ${formatSigned(delta_mean)}${interval}`;
+  const wins = `${idea.name} won ${idea_wins} of ${count(n_pairs, 'pair')}`;
+  return `${conclusionPhrase(idea.name, baseline.name, comparison)}: ${figures}; ${wins}, ${pPhrase(comparison, pAdjusted)}.`;
+}
+
+/** `idea's slope is predicted_slope ± 10%` */
+export function predictionPhrase({ system, metric, expect, by, tolerance }: SignatureCheck): string {
+  const claim = tolerance
+    ? `${expect} ± ${tolerance}`
+    : `${expect} than the baseline's${by ? ` by ${by}` : ''}`;
+  return `${system}'s ${metric} is ${claim}`;
+}
+
+export function observationPhrase({ observed, reference, p_value, ci90 }: SignatureCheck): string {
+  const means = `${formatNumber(observed)} against ${formatNumber(reference)}`;
+  if (p_value !== null) return `${means}, p = ${formatP(p_value)}`;
+  return ci90 ? `${means}, off by ${formatInterval(ci90)} (90%)` : `${means}, too few measurements to judge`;
+}

@@ -1,0 +1,60 @@
+// What the finished runs show to be wrong with a study.
+import { matchingNames } from '#shared/metrics';
+import type { Warning } from '#shared/report';
+import { count } from '#shared/text';
+import { signatureMetrics } from '../study/signature.ts';
+import type { Arm, Evidence } from './evidence.ts';
+
+/** The swept numbers of the winner that are their grid's smallest or largest. */
+function edgesOf({ tuning: { best_cfg, sweep } }: Arm): string[] {
+  return Object.entries(best_cfg).flatMap(([key, best]) => {
+    const tried = sweep.map(({ cfg }) => cfg[key]).filter((value) => typeof value === 'number');
+    // Zero is where a setting such as weight decay ends, so nothing lies past it.
+    if (typeof best !== 'number' || best === 0 || tried.every((value) => value === best)) return [];
+    if (tried.every((value) => value <= best)) return [`the largest ${key} (${best})`];
+    return tried.every((value) => value >= best) ? [`the smallest ${key} (${best})`] : [];
+  });
+}
+
+function gridEdge(arm: Arm): Warning[] {
+  const edges = edgesOf(arm);
+  if (edges.length === 0) return [];
+  const message = `${arm.name} did best at ${edges.join(' and ')} of its grid, so it may be under-tuned. Extend the grid past that.`;
+  return [{ code: 'grid_edge', message }];
+}
+
+function diverged({ runs }: Evidence, arm: Arm): Warning[] {
+  const own = runs.filter((run) => run.diverged && run.system === arm.name);
+  if (own.length === 0) return [];
+  const paired = own.filter((run) => run.paired).length;
+  const where = paired > 0 ? `${paired} of them paired, so the sign test decides` : 'only in tuning';
+  return [{ code: 'diverged', message: `${count(own.length, 'run')} of ${arm.name} diverged, ${where}.` }];
+}
+
+function mixedHardware({ runs }: Evidence): Warning[] {
+  const classes = [...new Set(runs.map((run) => run.device_class))].sort();
+  if (classes.length <= 1) return [];
+  const message = `The runs come from ${classes.length} device classes (${classes.join('; ')}), which can widen the spread between seeds.`;
+  return [{ code: 'mixed_hardware', message }];
+}
+
+function signatureUnmeasured({ question, baseline }: Evidence, arm: Arm): Warning[] {
+  const names = new Set(signatureMetrics(question.signature, arm.name, arm === baseline));
+  const missing = [...names].filter((name) =>
+    arm.paired.some((metrics) => matchingNames(metrics, name).length !== 1),
+  );
+  if (missing.length === 0) return [];
+  const reported = Object.keys(arm.paired[0] ?? {}).join(', ');
+  const message = `The signature needs ${missing.join(' and ')}, which ${arm.name} did not report under one name on every seed. It reported: ${reported}.`;
+  return [{ code: 'signature_unmeasured', message }];
+}
+
+export function runWarnings(evidence: Evidence): Warning[] {
+  const arms = [evidence.baseline, ...evidence.ideas];
+  return [
+    ...arms.flatMap((arm) => diverged(evidence, arm)),
+    ...arms.flatMap((arm) => signatureUnmeasured(evidence, arm)),
+    ...arms.flatMap(gridEdge),
+    ...mixedHardware(evidence),
+  ];
+}
