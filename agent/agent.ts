@@ -1,0 +1,85 @@
+// Starts an agent: joins its core to the link, the slots and the outbox.
+import { hostname } from 'node:os';
+import { configValues, describeConfig } from '#shared/config';
+import type { Invite } from '#shared/invite';
+import { timing } from '#shared/limits';
+import type { Logger } from '#shared/node/log';
+import type { Shard } from '#shared/shard';
+import { type AgentEffect, type AgentEvent, handleAgentEvent, initialAgentState } from './core/agent-core.ts';
+import { describeOffer } from './io/device.ts';
+import { Link } from './io/link.ts';
+import { claimFolder, Outbox } from './io/outbox.ts';
+import { Slots } from './io/slots.ts';
+
+export interface AgentOptions {
+  invite: Invite;
+  /** Holds the state of this machine's agents. */
+  folder: string;
+  slots: number;
+  /** Default: the host name, numbered if the machine has several agents. */
+  name?: string;
+  log: Logger;
+}
+
+export interface Agent {
+  /** Resolves once the agent has left and its processes are gone. Rejects if the coordinator refuses it. */
+  stopped: Promise<void>;
+  /** Finishes the running shards, then leaves. */
+  drain(): void;
+  /** Gives the running shards back, and leaves. */
+  stop(): void;
+}
+
+export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
+  const { folder, number, lock } = claimFolder(options.folder);
+  const name = options.name ?? (number === 1 ? hostname() : `${hostname()}-${number}`);
+  const outbox = new Outbox(folder, log);
+  const state = initialAgentState(outbox.secret, describeOffer(name, options.slots), outbox.saved());
+  const slots = new Slots(options.slots);
+  const link = new Link(invite, log, dispatch);
+  let hasLeft = false;
+
+  function dispatch(event: AgentEvent): void {
+    if (!hasLeft) for (const effect of handleAgentEvent(state, event)) carryOut(effect);
+  }
+
+  async function run(attemptId: string, shard: Shard): Promise<void> {
+    const outcome = await slots.run(attemptId, shard, (progress) =>
+      dispatch({ type: 'runProgressed', attemptId, progress }),
+    );
+    if (state.running.get(attemptId)?.stopping === false) {
+      const fields = {
+        system: shard.system,
+        config: describeConfig(configValues(shard.config)),
+        seed: shard.seed,
+      };
+      if (outcome.kind === 'failure') log.warn({ ...fields, reason: outcome.message }, 'shard failed');
+      else log.info(fields, 'shard finished');
+    }
+    dispatch({ type: 'runEnded', attemptId, outcome });
+  }
+
+  function carryOut(effect: AgentEffect): void {
+    if (effect.type === 'send') link.send(effect.message);
+    else if (effect.type === 'startRun') void run(effect.attemptId, effect.shard);
+    else if (effect.type === 'stopRun') void slots.stop(effect.attemptId);
+    else if (effect.type === 'saveOutcome') outbox.save(effect.attemptId, effect.outcome);
+    else if (effect.type === 'dropOutcome') outbox.drop(effect.attemptId);
+    else link.close();
+  }
+
+  return {
+    stopped: link.keepConnected().finally(async () => {
+      hasLeft = true;
+      await slots.close();
+      outbox.close();
+      lock.release();
+    }),
+    drain: () => dispatch({ type: 'drain' }),
+    stop() {
+      dispatch({ type: 'stop' });
+      // A coordinator that has gone silent must not hold the exit up.
+      setTimeout(() => link.close(), timing.farewellMs).unref();
+    },
+  };
+}

@@ -1,0 +1,33 @@
+// Decides whether what a run measured is a result, and words its failures.
+import { z } from 'zod';
+import { limits } from '#shared/limits';
+import { type Metrics, matchingNames } from '#shared/metrics';
+import { type Failure, type Outcome, outcomeSchema, type Result } from '#shared/shard';
+import { didYouMean } from '#shared/suggest';
+import { clip } from '#shared/text';
+
+export function failure(reason: Failure['reason'], cause: string, lastLines = ''): Failure {
+  const message = lastLines ? `${cause}\nIts last output:\n${lastLines}` : cause;
+  return { kind: 'failure', reason, message: clip(message, limits.failureTextLength) };
+}
+
+function whyUnreadable(metrics: Metrics, name: string): string | undefined {
+  const quoted = (names: string[]): string => names.map((each) => `"${each}"`).join(', ');
+  const matches = matchingNames(metrics, name);
+  if (matches.length === 1) return undefined;
+  if (matches.length > 1)
+    return `"${name}" is ambiguous: the run reported ${quoted(matches)}. Name one of them in full.`;
+  const reported = Object.keys(metrics);
+  if (reported.length === 0) return `The run did not report "${name}", or any other metric.`;
+  return `The run did not report "${name}". It reported ${clip(quoted(reported), 1000)}. ${didYouMean(name, reported)}`;
+}
+
+export function outcomeOf(result: Result, needs: readonly string[], lastLines: string): Outcome {
+  const problem = needs.map((name) => whyUnreadable(result.metrics, name)).find(Boolean);
+  if (problem) return failure('error', problem, lastLines);
+  // The coordinator would close the link over an invalid result, and the outbox would send it again.
+  const checked = outcomeSchema.safeParse(result);
+  return checked.success
+    ? checked.data
+    : failure('error', `The run's result is not valid.\n${z.prettifyError(checked.error)}`);
+}

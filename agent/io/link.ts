@@ -1,0 +1,114 @@
+// The agent's connection to its coordinator. It dials out, and dials again whenever the link drops.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WebSocket } from 'ws';
+import { formatAddress, type Invite } from '#shared/invite';
+import { timing } from '#shared/limits';
+import { Channel, socketOptions } from '#shared/node/channel';
+import { dial, retryDelayMs, UnreachableError } from '#shared/node/dial';
+import type { Logger } from '#shared/node/log';
+import { refusalOf } from '#shared/node/request';
+import {
+  AGENT_PATH,
+  type AgentMessage,
+  type CoordinatorMessage,
+  coordinatorMessageSchema,
+  PROTOCOL_HEADER,
+  PROTOCOL_VERSION,
+} from '#shared/protocol';
+import type { AgentEvent } from '../core/agent-core.ts';
+
+export class Link {
+  readonly #invite: Invite;
+  readonly #log: Logger;
+  readonly #dispatch: (event: AgentEvent) => void;
+  readonly #closing = new AbortController();
+  #channel: Channel<CoordinatorMessage, AgentMessage> | undefined;
+  #failures = 0;
+
+  constructor(invite: Invite, log: Logger, dispatch: (event: AgentEvent) => void) {
+    this.#invite = invite;
+    this.#log = log;
+    this.#dispatch = dispatch;
+  }
+
+  /** Resolves after `close`. Rejects if the coordinator refuses this agent, which trying again cannot mend. */
+  async keepConnected(): Promise<void> {
+    const { signal } = this.#closing;
+    while (!signal.aborted) {
+      try {
+        const reason = await this.#connect();
+        if (!signal.aborted) this.#log.warn({ reason }, 'lost the coordinator; running shards carry on');
+      } catch (error) {
+        if (!(error instanceof UnreachableError)) throw error;
+        if (this.#failures === 0) this.#log.warn(`${error.message} This agent keeps trying.`);
+      }
+      await sleep(retryDelayMs(this.#failures++), undefined, { signal }).catch(() => {});
+    }
+  }
+
+  send(message: AgentMessage): void {
+    this.#channel?.send(message);
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#channel?.close('this agent is leaving');
+  }
+
+  /** Resolves, with the reason, when the connection ends. */
+  async #connect(): Promise<string> {
+    const invite = this.#invite;
+    const socket = await dial(invite, this.#closing.signal);
+    // Always ws:, since `dial` has already done any TLS.
+    const webSocket = new WebSocket(`ws://${formatAddress(invite)}${AGENT_PATH}`, {
+      ...socketOptions,
+      createConnection: () => socket,
+      headers: { authorization: `Bearer ${invite.token}`, [PROTOCOL_HEADER]: String(PROTOCOL_VERSION) },
+    });
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => webSocket.terminate(), timing.connectTimeoutMs).unref();
+      webSocket.on('error', (error) => reject(new UnreachableError(invite, error)));
+      webSocket.on('unexpected-response', async (_request, response) => {
+        reject(await refusalOf(invite, response));
+        webSocket.terminate();
+      });
+      webSocket.on('open', () => {
+        clearTimeout(timer);
+        this.#converse(webSocket, resolve);
+      });
+    });
+  }
+
+  #converse(webSocket: WebSocket, onEnd: (reason: string) => void): void {
+    let heartbeat: NodeJS.Timeout | undefined;
+    const beatWithin = (leaseMs: number): void => {
+      clearInterval(heartbeat);
+      heartbeat = setInterval(
+        () => {
+          if (channel.silentMs > leaseMs) channel.close('the coordinator went silent');
+          else this.#dispatch({ type: 'heartbeatDue' });
+        },
+        Math.min(timing.heartbeatMs, leaseMs / 4),
+      );
+    };
+    const channel = new Channel<CoordinatorMessage, AgentMessage>(webSocket, coordinatorMessageSchema, {
+      onMessage: (message) => {
+        if (message.type === 'welcome') {
+          this.#failures = 0;
+          this.#log.info({ coordinator: formatAddress(this.#invite) }, 'joined the pool');
+          beatWithin(message.leaseMs);
+        }
+        this.#dispatch({ type: 'received', message });
+      },
+      onClose: (reason) => {
+        clearInterval(heartbeat);
+        this.#channel = undefined;
+        this.#dispatch({ type: 'disconnected' });
+        onEnd(reason);
+      },
+    });
+    this.#channel = channel;
+    beatWithin(timing.leaseMs);
+    this.#dispatch({ type: 'connected' });
+  }
+}
