@@ -1,0 +1,75 @@
+// What the commands print. Answers go to stdout, and everything else to stderr.
+import { screenOf } from '#coordinator/console/terminal/layout';
+import { ProgressDisplay } from '#coordinator/console/terminal/progress';
+import { renderSummary, warningLines } from '#coordinator/console/terminal/summary';
+import type { StudyStatus } from '#shared/api';
+import { describeConfig } from '#shared/config';
+import { OperationError } from '#shared/errors';
+import type { Report, Warning } from '#shared/report';
+import { count, jsonText, oneLine } from '#shared/text';
+import { defaultOutFolder } from '../client/folders.ts';
+import type { PoolClient } from '../client/pool-client.ts';
+import { writeResultFiles } from '../client/result-files.ts';
+
+export interface ResultOptions {
+  json?: boolean;
+  out?: string;
+}
+
+export function note(line: string): void {
+  process.stderr.write(`${oneLine(line)}\n`);
+}
+
+export function printWarnings(warnings: readonly Warning[]): void {
+  for (const line of warningLines(screenOf(process.stderr), warnings)) process.stderr.write(`${line}\n`);
+}
+
+/** Shows a study's progress until it ends. */
+export async function showProgress(
+  client: PoolClient,
+  id: string,
+  signal?: AbortSignal,
+): Promise<StudyStatus> {
+  const display = new ProgressDisplay(process.stderr);
+  try {
+    return await client.follow(id, {
+      signal,
+      onStatus: (status) => display.show(status),
+      onOutage(error) {
+        display.clear();
+        note(`${error.message} Still waiting.`);
+      },
+    });
+  } finally {
+    display.clear();
+  }
+}
+
+/** Throws unless the study finished. */
+export function checkFinished({ id, name, state, shards, failure }: StudyStatus): void {
+  if (state === 'finished') return;
+  const progress = `${shards.done} of ${count(shards.total, 'shard')}`;
+  if (state === 'running')
+    throw new OperationError(`Study ${id} has finished ${progress}. Add --wait to follow it.`);
+  if (!failure)
+    throw new OperationError(`Study ${id} was cancelled after ${progress}. Submit it again to carry on.`);
+  const { system, config, seed, agent, attempts, message } = failure;
+  throw new OperationError(
+    [
+      `${name} failed at shard (${system}, ${describeConfig(config) || 'no config'}, seed ${seed}), after ${count(attempts, 'attempt')}, the last on ${agent}:`,
+      message.trimEnd().replace(/^/gm, '  '),
+      `Finished shards are kept (${progress}).`,
+    ].join('\n'),
+  );
+}
+
+/** Prints the report and writes its files. */
+export function deliverReport(
+  report: Report,
+  { json, out = defaultOutFolder(report.name) }: ResultOptions,
+): void {
+  process.stdout.write(json ? jsonText(report) : renderSummary(screenOf(process.stdout), report));
+  writeResultFiles(out, report);
+  note('');
+  note(`The report is in ${out}`);
+}

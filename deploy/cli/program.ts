@@ -1,0 +1,86 @@
+// Every command and flag. A command's own file loads only when it is used, which keeps --help quick.
+import { type Command, Option } from 'commander';
+import { invitedRoles } from '#shared/api';
+import { DEFAULT_PORT } from '#shared/invite';
+import { limits } from '#shared/limits';
+import { VERSION } from '#shared/node/installation';
+import { PairgridCommand, repeated, wholeNumber } from './usage.ts';
+
+const withJson = (command: Command): Command => command.option('--json', 'print one JSON document on stdout');
+
+const withPool = (command: Command): Command =>
+  command.option('--url <invite>', "the pool (default: PAIRGRID_URL, or this home's coordinator)");
+
+const withResults = (command: Command): Command =>
+  withJson(command).option('--out <dir>', 'where the report files go (default: pairgrid-results/<name>)');
+
+const withStudy = (command: Command): Command =>
+  withResults(command)
+    .argument('<study>', 'a YAML or JSON study file, or a built-in track')
+    .option('--set <key=value>', 'override a key, such as seeds=12 or grid.epochs=2', repeated)
+    .option('--fresh', 'run every shard again, even those with a result');
+
+export function buildProgram(): Command {
+  const program = new PairgridCommand('pairgrid')
+    .description(
+      'Is your idea really better than a tuned baseline? Tunes both, pairs their seeds, and gives a verdict.',
+    )
+    .version(VERSION)
+    .showSuggestionAfterError(false)
+    .exitOverride()
+    .addHelpText('after', '\nTo start:\n  pairgrid run bloch_gauge_pde');
+
+  withStudy(program.command('run').description('run a whole study on this machine'))
+    .option('--agents <n>', 'agent processes to start', wholeNumber(64), 1)
+    .option(
+      '--slots <n>',
+      'shards that each agent runs at once (default: one per core in all)',
+      wholeNumber(limits.slotsPerAgent),
+    )
+    .action(async (study, options) => (await import('./run.ts')).run(study, options));
+
+  withJson(program.command('tracks').description('list the built-in tracks')).action(async (options) =>
+    (await import('./tracks.ts')).tracks(options),
+  );
+
+  program
+    .command('coordinator')
+    .description('serve a pool')
+    .option(
+      '--listen <host:port>',
+      'where to listen; anywhere but loopback uses TLS',
+      `127.0.0.1:${DEFAULT_PORT}`,
+    )
+    .option('--advertise <host[:port]>', "the address to put in invites (default: this machine's)")
+    .action(async (options) => (await import('./coordinator.ts')).coordinator(options));
+
+  withJson(program.command('invite').description("print a URL that lets its holder into this home's pool"))
+    .addOption(new Option('--role <role>', 'what the holder may do').choices(invitedRoles).default('agent'))
+    .action(async (options) => (await import('./invite.ts')).invite(options));
+
+  program
+    .command('agent')
+    .description('lend this machine to a pool')
+    .argument('[url]', "an invite (default: PAIRGRID_URL, or this home's coordinator)")
+    .addOption(new Option('--url <invite>').hideHelp())
+    .option('--slots <n>', 'shards to run at once (default: one per core)', wholeNumber(limits.slotsPerAgent))
+    .option('--name <name>', 'how the pool lists this agent (default: the host name)')
+    .action(async (url, options) => (await import('./agent.ts')).agent(url ?? options.url, options));
+
+  withPool(withStudy(program.command('submit').description('send a study to the pool and print its id')))
+    .option('--wait', 'follow it to its report')
+    .action(async (study, options) => (await import('./submit.ts')).submit(study, options));
+
+  withPool(
+    withResults(program.command('report').description('print and save the report of a study in the pool')),
+  )
+    .argument('<id>', 'the id that submit printed')
+    .option('--wait', 'follow the study until it ends')
+    .action(async (id, options) => (await import('./report.ts')).report(id, options));
+
+  withPool(withJson(program.command('status').description("list the pool's agents and studies"))).action(
+    async (options) => (await import('./status.ts')).status(options),
+  );
+
+  return program;
+}

@@ -1,0 +1,40 @@
+// Usage errors as one line, with the nearest valid name.
+import { Command, InvalidArgumentError } from 'commander';
+import { InputError } from '#shared/errors';
+import { didYouMean } from '#shared/suggest';
+
+function usageError(command: Command, commanderMessage: string): InputError {
+  const [, kind, typed] = /^error: unknown (option|command) '([^=]*?)[=']/.exec(commanderMessage) ?? [];
+  const help = command.createHelp();
+  if (kind === 'option' && typed) {
+    const flags = help.visibleOptions(command).flatMap((option) => option.long ?? []);
+    return new InputError(`Unknown flag "${typed}". ${didYouMean(typed, flags)}`);
+  }
+  if (kind === 'command' && typed) {
+    const names = help.visibleCommands(command).map((child) => child.name());
+    return new InputError(`Unknown command "${typed}". ${didYouMean(typed, names)}`);
+  }
+  const cause = commanderMessage
+    .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
+    .replace(/\.?$/, '.');
+  return new InputError(`${cause} See "pairgrid ${command.parent ? `${command.name()} ` : ''}--help".`);
+}
+
+export class PairgridCommand extends Command {
+  override createCommand(name?: string): Command {
+    return new PairgridCommand(name);
+  }
+
+  override error(message: string): never {
+    throw usageError(this, message);
+  }
+}
+
+export const wholeNumber =
+  (most: number) =>
+  (text: string): number => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from 1 to ${most}.`);
+  };
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,0 +1,25 @@
+// Which folder of the home holds what, and folder names made from users' text.
+import { basename, join } from 'node:path';
+import type { Invite } from '#shared/invite';
+import { sha256 } from '#shared/node/hash';
+import { pairgridHome } from '#shared/node/home';
+
+/** One path segment, which cannot lead out of its parent. */
+export const safeSegment = (text: string): string =>
+  [...text.replace(/[^\p{L}\p{M}\p{N} ._=,+-]/gu, '_').replace(/^[. ]+|[. ]+$/g, '_')]
+    .slice(0, 60)
+    .join('') || '_';
+
+export const coordinatorFolder = (): string => join(pairgridHome(), 'coordinator');
+
+/** One for each pool, so that an outbox is never handed to another. A certificate outlasts a change of address. */
+export const agentsFolder = (pool: Invite): string =>
+  join(pairgridHome(), 'agents', pool.fingerprint?.slice(0, 16) ?? `loopback-${pool.port}`);
+
+/** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */
+export const runFolder = (origin: string): string =>
+  join(pairgridHome(), 'runs', `${safeSegment(basename(origin))}-${sha256(origin).slice(0, 12)}`);
+
+export const RESULTS_FOLDER = 'pairgrid-results';
+
+export const defaultOutFolder = (studyName: string): string => join(RESULTS_FOLDER, safeSegment(studyName));

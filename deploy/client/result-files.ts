@@ -1,0 +1,39 @@
+// The files of --out.
+import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { runsCsv } from '#coordinator/report/csv';
+import { reportMarkdown } from '#coordinator/report/markdown';
+import { InputError, messageOf, OperationError } from '#shared/errors';
+import type { Report } from '#shared/report';
+
+import { jsonText } from '#shared/text';
+
+const cannotWrite = (folder: string, error: unknown): string =>
+  `Cannot write results to ${folder} (${messageOf(error)}). Choose another folder with --out.`;
+
+/** Refuses a folder before the study runs rather than after, and creates nothing. */
+export function checkOutFolder(folder: string): void {
+  let existing = resolve(folder);
+  while (!existsSync(existing)) existing = dirname(existing);
+  try {
+    if (!statSync(existing).isDirectory()) throw new Error(`${existing} is a file`);
+    accessSync(existing, constants.W_OK);
+  } catch (error) {
+    throw new InputError(cannotWrite(folder, error));
+  }
+}
+
+export function writeResultFiles(folder: string, report: Report): void {
+  const files = {
+    'report.json': jsonText(report),
+    'bench_report.json': jsonText(report.bench_report),
+    'runs.csv': runsCsv(report.runs),
+    'report.md': reportMarkdown(report),
+  };
+  try {
+    mkdirSync(folder, { recursive: true });
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  } catch (error) {
+    throw new OperationError(cannotWrite(folder, error));
+  }
+}

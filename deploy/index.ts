@@ -1,0 +1,3 @@
+// What `import … from 'pairgrid'` gives.
+export type { Report } from '#shared/report';
+export * from '#tracks/kit/index';

@@ -1,0 +1,94 @@
+// A whole pool on this machine: a coordinator in this process, and agent processes on loopback WebSockets.
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { FolderInUseError, startCoordinator } from '#coordinator/coordinator';
+import { OperationError } from '#shared/errors';
+import { type Invite, parseInvite } from '#shared/invite';
+import { makePrivateFolder } from '#shared/node/home';
+import { builtFile } from '#shared/node/installation';
+import { createLog } from '#shared/node/log';
+import { PoolClient } from '../client/pool-client.ts';
+import type { LocalAgentOptions } from './agent-process.ts';
+
+export interface LocalPoolOptions {
+  folder: string;
+  agents: number;
+  /** For each agent. Default: the cores, shared out. */
+  slots?: number;
+}
+
+export interface LocalPool {
+  client: PoolClient;
+  /** Aborts, with the cause, if the pool can no longer finish a study. */
+  broken: AbortSignal;
+  /** Resolves once every process that the pool started is gone. */
+  stop(): Promise<void>;
+}
+
+/** A slot per core in all, and at least one each. */
+export const shareCores = (cores: number, agents: number): number[] =>
+  Array.from({ length: agents }, (_, index) =>
+    Math.max(1, Math.floor((cores + agents - 1 - index) / agents)),
+  );
+
+function forkAgent(options: LocalAgentOptions): ChildProcess {
+  // Detached, so that Ctrl-C reaches this process alone and the agents are stopped in order.
+  const child = fork(builtFile('deploy/local/agent-process.js'), {
+    detached: process.platform !== 'win32',
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  // Over the pipe, because a command line would show the token to other users.
+  child.send(options, () => {});
+  return child;
+}
+
+export async function startLocalPool({ folder, agents, slots }: LocalPoolOptions): Promise<LocalPool> {
+  makePrivateFolder(folder);
+  const logFile = join(folder, 'log.jsonl');
+  const listen = { host: '127.0.0.1', port: 0 };
+  const coordinator = await startCoordinator({
+    folder,
+    listen,
+    abandonStudies: true,
+    log: createLog(logFile),
+  }).catch((error) => {
+    if (!(error instanceof FolderInUseError)) throw error;
+    throw new OperationError(
+      'This study is already running in another "pairgrid run". Wait for that one, or stop it.',
+    );
+  });
+  const client = new PoolClient(coordinator.owner);
+  const invite: Invite = parseInvite((await client.invite('agent')).url);
+  const children = shareCores(availableParallelism(), agents).map((share, index) =>
+    forkAgent({
+      invite,
+      logFile,
+      folder: join(folder, 'agents'),
+      slots: slots ?? share,
+      name: `local-${index + 1}`,
+    }),
+  );
+
+  const broken = new AbortController();
+  const allExited = Promise.allSettled(children.map((child) => once(child, 'exit')));
+  coordinator.stopped.catch((error) => broken.abort(error));
+  allExited.then(() =>
+    broken.abort(
+      new OperationError(
+        `Every agent has exited; see ${logFile}. The same command carries on from the finished shards.`,
+      ),
+    ),
+  );
+  return {
+    client,
+    broken: broken.signal,
+    async stop() {
+      for (const child of children) if (child.connected) child.disconnect();
+      await allExited;
+      coordinator.stop();
+    },
+  };
+}

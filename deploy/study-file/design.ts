@@ -1,0 +1,169 @@
+// A study's design from its keys: what is compared, on which configs and seeds, with every default filled in.
+import { checkSize } from '#coordinator/study/plan';
+import { goalOfName } from '#shared/goal';
+import type { Signature, Study, System } from '#shared/study';
+import type { Goal } from '#shared/study-keys';
+import { didYouMean } from '#shared/suggest';
+import { type SystemGrid, systemGrid } from './grid.ts';
+import { toAmount } from './schema.ts';
+import type { StudySource } from './source.ts';
+
+export type SystemDesign = Omit<System, 'code'>;
+
+export interface Design extends Omit<Study, 'name' | 'about' | 'systems'> {
+  systems: SystemDesign[];
+}
+
+const DEFAULT_SEEDS = 8;
+const DEFAULT_TUNING_SEEDS = 4;
+const FIRST_TUNING_SEED = 1000;
+
+/** The baseline first. */
+function systemNames(source: StudySource): string[] {
+  const names = Object.keys(source.file.systems ?? { baseline: {}, idea: {} });
+  if (names.length < 2)
+    source.fail(['systems'], 'needs at least two systems, such as { baseline: {}, idea: {} }.');
+  const baseline =
+    names.find((name) => name === 'baseline') ?? names.find((name) => name.toLowerCase() === 'baseline');
+  // JavaScript lists keys that are whole numbers in numeric order, so "the first" is lost.
+  if (!baseline && names.some((name) => /^\d+$/.test(name))) {
+    source.fail(
+      ['systems'],
+      'has a name that is a number. Start it with a letter, or call the reference "baseline".',
+    );
+  }
+  return baseline ? [baseline, ...names.filter((name) => name !== baseline)] : names;
+}
+
+function refuseIdleGridKeys(source: StudySource, grids: readonly SystemGrid[]): void {
+  for (const [key, value] of Object.entries(source.file.grid ?? {})) {
+    const deliberate =
+      (Array.isArray(value) && value.length > 1) || source.locate(['grid', key]).startsWith('--set');
+    if (deliberate && grids.every((grid) => grid.overrides(key))) {
+      source.fail(
+        ['grid', key],
+        `has no effect, because every system sets its own ${key}. Change it under "systems".`,
+      );
+    }
+  }
+}
+
+const countOf = (seeds: number | number[]): number => (Array.isArray(seeds) ? new Set(seeds).size : seeds);
+
+const seedList = (seeds: number | number[], first: number): number[] =>
+  Array.isArray(seeds)
+    ? [...new Set(seeds)].sort((a, b) => a - b)
+    : Array.from({ length: seeds }, (_, index) => first + index);
+
+function tuningSeedsOf(source: StudySource, paired: number[]): number[] {
+  const { tuning_seeds: written, protocol } = source.file;
+  const isPaired = Set.prototype.has.bind(new Set(paired));
+  if (protocol === 'reuse') {
+    const seeds = Array.isArray(written)
+      ? seedList(written, 0)
+      : paired.slice(0, written ?? DEFAULT_TUNING_SEEDS);
+    if (seeds.every(isPaired) && seeds.length >= countOf(written ?? 0)) return seeds;
+    source.fail(
+      ['tuning_seeds'],
+      'must all be paired seeds under "protocol: reuse". Tune on fewer, or raise "seeds".',
+    );
+  }
+  const seeds = seedList(written ?? DEFAULT_TUNING_SEEDS, FIRST_TUNING_SEED);
+  const shared = seeds.find(isPaired);
+  if (shared === undefined) return seeds;
+  return source.fail(
+    ['tuning_seeds'],
+    `and "seeds" both hold seed ${shared}, so the winner would be judged on a seed that chose it. List other tuning seeds, or set "protocol: reuse".`,
+  );
+}
+
+function goalOf(source: StudySource, key: 'goal' | 'select_goal', metric: string): Goal {
+  const goal = source.file[key] ?? goalOfName(metric);
+  return (
+    goal ??
+    source.fail(
+      [key],
+      `is needed, because the name "${metric}" does not settle it. Add "${key}: minimize" or "${key}: maximize".`,
+    )
+  );
+}
+
+function signatureOf(source: StudySource, [baseline, ...ideas]: string[]): Signature[] {
+  return (source.file.signature ?? []).flatMap(
+    ({ metric, system, expect, by, tolerance }, index): Signature[] => {
+      const fail = (key: string, problem: string): never => source.fail(['signature', index, key], problem);
+      if (system && system !== baseline && !ideas.includes(system)) {
+        fail(
+          'system',
+          `is "${system}", which is not a system. ${didYouMean(system, [baseline ?? '', ...ideas])}`,
+        );
+      }
+      const systems = system ? [system] : ideas;
+      if (expect === 'lower' || expect === 'higher') {
+        if (tolerance) fail('tolerance', `goes with an expected value. With "${expect}", use "by".`);
+        if (system === baseline)
+          fail('system', `cannot be the baseline, which "${expect}" compares with. Name an idea.`);
+        return systems.map((name) => ({
+          kind: 'direction',
+          metric,
+          system: name,
+          expect,
+          by: by ? toAmount(by) : undefined,
+        }));
+      }
+      if (by) fail('by', 'goes with "expect: lower" or "expect: higher". With a value, use "tolerance".');
+      if (!tolerance)
+        return fail(
+          'tolerance',
+          `is needed to expect the value ${expect}. Add one, such as 10%, or expect lower or higher.`,
+        );
+      if (expect === 0 && toAmount(tolerance).percent)
+        fail('tolerance', 'cannot be a percentage of 0. Give an absolute one.');
+      return systems.map((name) => ({
+        kind: 'value',
+        metric,
+        system: name,
+        expect,
+        tolerance: toAmount(tolerance),
+      }));
+    },
+  );
+}
+
+export function designOf(source: StudySource): Design {
+  const { file } = source;
+  const metric =
+    file.metric ?? source.fail(['metric'], 'is missing. Name what to compare, such as "metric: val_loss".');
+  const goal = goalOf(source, 'goal', metric);
+  const selectOn = file.select_on ?? metric;
+  const selectGoal =
+    selectOn === metric ? (file.select_goal ?? goal) : goalOf(source, 'select_goal', selectOn);
+
+  const names = systemNames(source);
+  const grids = names.map((name) => ({ name, ...systemGrid(source, name) }));
+  refuseIdleGridKeys(source, grids);
+
+  const { seeds: writtenSeeds = DEFAULT_SEEDS, protocol = 'fresh' } = file;
+  const tuned = grids.filter((grid) => grid.size > 1);
+  const pairCount = countOf(writtenSeeds);
+  const tuningCount = countOf(
+    file.tuning_seeds ?? Math.min(DEFAULT_TUNING_SEEDS, protocol === 'reuse' ? pairCount : Infinity),
+  );
+  const tuningShards =
+    tuned.reduce((sum, grid) => sum + grid.size - (protocol === 'reuse' ? 1 : 0), 0) * tuningCount;
+  checkSize(tuningShards + pairCount * names.length);
+
+  const seeds = seedList(writtenSeeds, 0);
+  return {
+    metric,
+    goal,
+    selectOn,
+    selectGoal,
+    systems: grids.map((grid) => ({ name: grid.name, configs: grid.configs() })),
+    seeds,
+    tuningSeeds: tuned.length > 0 ? tuningSeedsOf(source, seeds) : [],
+    protocol,
+    margin: file.margin ? toAmount(file.margin) : undefined,
+    signature: signatureOf(source, names),
+  };
+}

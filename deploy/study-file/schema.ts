@@ -1,0 +1,122 @@
+// The keys of a study file. Each message completes a sentence that starts with the key's name.
+import { z } from 'zod';
+import type { Amount } from '#shared/amount';
+import { limits } from '#shared/limits';
+import { didYouMean } from '#shared/suggest';
+
+/** A mapping whose unknown keys are answered with the nearest known one. */
+function mapping<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  example: string,
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `is not a known key. ${didYouMean(String(issue.keys[0]), Object.keys(shape))}`
+        : `must be a mapping, such as ${example}.`,
+  });
+}
+
+const name = z
+  .string({
+    error: (issue) => (issue.input === undefined ? 'is missing.' : 'must be a name. Put it in quotes.'),
+  })
+  .trim()
+  .min(1, 'must not be empty.')
+  .max(limits.nameLength, `must have at most ${limits.nameLength} characters.`);
+
+const goal = z.enum(['minimize', 'maximize'], 'must be minimize or maximize.');
+
+const AMOUNT = 'must be a positive number or a percentage, such as 0.01 or 1%.';
+const amount = z.union(
+  [z.number().positive(AMOUNT), z.string().regex(/^(?=.*[1-9])\d*\.?\d+\s*%$/, AMOUNT)],
+  AMOUNT,
+);
+
+export const toAmount = (written: z.infer<typeof amount>): Amount =>
+  typeof written === 'number'
+    ? { value: written, percent: false }
+    : { value: Number.parseFloat(written), percent: true };
+
+const SEEDS = 'must be a count, such as 8, or a list of whole numbers from 0 to 4294967295.';
+const seeds = z.union(
+  [
+    z.int(SEEDS).min(1, SEEDS),
+    z
+      .array(
+        z
+          .int(SEEDS)
+          .min(0, SEEDS)
+          .max(2 ** 32 - 1, SEEDS),
+      )
+      .min(1, SEEDS),
+  ],
+  SEEDS,
+);
+
+const grid = z.record(z.string(), z.unknown(), 'must be a mapping, such as { lr: [0.001, 0.003] }.');
+
+const system = mapping(
+  {
+    grid: grid.optional().describe('Laid over the shared grid.'),
+    configs: z
+      .array(grid, 'must be a list of configs, such as [{ lr: 0.001 }].')
+      .min(1, 'must list at least one config.')
+      .optional()
+      .describe('Whole configs, each laid over the grids.'),
+  },
+  '{ grid: { warmup: 100 } }',
+);
+
+const signature = mapping(
+  {
+    metric: name,
+    system: name.optional().describe('Default: each idea.'),
+    expect: z
+      .union([z.number(), name], 'must be lower, higher, a number or the name of a metric.')
+      .describe("lower or higher than the baseline's, a number, or another metric."),
+    by: amount.optional().describe('How much lower or higher, at least.'),
+    tolerance: amount.optional().describe('How far from the expected value it may be.'),
+  },
+  '{ metric: grad_variance, expect: lower }',
+);
+
+export const studyFileSchema = mapping(
+  {
+    name: name.optional().describe("Default: the file's name."),
+    track: z.string('must be the name of a track.').optional().describe('A built-in track.'),
+    metric: name.optional().describe('What the systems are compared on.'),
+    goal: goal.optional().describe("Needed unless the metric's name settles it."),
+    select_on: name.optional().describe('What tuning looks at. Default: the metric.'),
+    select_goal: goal.optional().describe("Needed unless select_on's name settles it."),
+    grid: grid.optional().describe("Every system's. A list is swept, and a scalar is fixed."),
+    systems: z
+      .record(name, system.nullable(), 'must be a mapping, such as { baseline: {}, idea: {} }.')
+      .optional()
+      .describe('The one named baseline, else the first, is the reference. Default: baseline and idea.'),
+    seeds: seeds.optional().describe('The paired seeds: a count from 0, or a list. Default: 8.'),
+    tuning_seeds: seeds.optional().describe('A count from 1000, or a list. Default: 4.'),
+    protocol: z
+      .enum(['fresh', 'reuse'], 'must be fresh or reuse.')
+      .optional()
+      .describe(
+        'fresh (the default) tunes on other seeds than the paired ones; reuse tunes on the first of them.',
+      ),
+    margin: amount
+      .optional()
+      .describe("A smaller difference is equivalence. A percentage is of the baseline's mean."),
+    signature: z
+      .array(signature, 'must be a list, such as [{ metric: grad_variance, expect: lower }].')
+      .optional()
+      .describe("Predictions about the trained model that test the idea's mechanism."),
+  },
+  '"metric: val_loss" on a line of its own',
+);
+
+export type StudyFile = z.infer<typeof studyFileSchema>;
+
+export const knownKeys = {
+  study: Object.keys(studyFileSchema.shape),
+  system: Object.keys(system.shape),
+  signature: Object.keys(signature.shape),
+};
