@@ -53,24 +53,29 @@ const aboutSchema = z.strictObject({
   files: z.array(z.string()),
 });
 
-export const studySchema = z.strictObject({
-  name: nameSchema,
-  metric: nameSchema,
-  goal: goalSchema,
-  selectOn: nameSchema,
-  selectGoal: goalSchema,
-  /** The baseline comes first. */
-  systems: z
-    .tuple([systemSchema, systemSchema], systemSchema)
-    .refine((systems) => distinct(systems.map((system) => system.name)), 'lists a system twice'),
-  seeds: seedsSchema.min(1),
-  /** Empty where no system is tuned. */
-  tuningSeeds: seedsSchema,
-  protocol: z.enum(['fresh', 'reuse']),
-  margin: amountSchema.optional(),
-  signature: z.array(signatureSchema),
-  about: aboutSchema,
-});
+export const studySchema = z
+  .strictObject({
+    name: nameSchema,
+    metric: nameSchema,
+    goal: goalSchema,
+    selectOn: nameSchema,
+    selectGoal: goalSchema,
+    /** The baseline comes first. */
+    systems: z
+      .tuple([systemSchema, systemSchema], systemSchema)
+      .refine((systems) => distinct(systems.map((system) => system.name)), 'lists a system twice'),
+    seeds: seedsSchema.min(1),
+    /** Empty where no system is tuned. */
+    tuningSeeds: seedsSchema,
+    protocol: z.enum(['fresh', 'reuse']),
+    margin: amountSchema.optional(),
+    signature: z.array(signatureSchema),
+    about: aboutSchema,
+  })
+  .refine(
+    (study) => study.tuningSeeds.length > 0 || study.systems.every((system) => system.configs.length === 1),
+    'has configs to choose among, and no tuning seeds',
+  );
 
 export type Study = z.infer<typeof studySchema>;
 export type System = z.infer<typeof systemSchema>;

@@ -1,0 +1,82 @@
+import { expect, it } from 'vitest';
+import { handleAgentEvent, initialAgentState } from './agent-core.ts';
+
+const RESULT = { kind: 'result', metrics: { loss: 1 } };
+
+/** Returns a function that handles an event and words its effects. */
+function agentWith({ slots = 1, saved = new Map() } = {}) {
+  const state = initialAgentState('secret', { slots }, saved);
+  return (event) =>
+    handleAgentEvent(state, event).map((effect) => {
+      const { type, attemptId, outcome, holding } = effect.message ?? effect;
+      return [type, attemptId, outcome?.kind, holding?.join('+')].filter(Boolean).join(' ');
+    });
+}
+
+const received = (type, attemptId) => ({ type: 'received', message: { type, attemptId, shard: {} } });
+const ended = (attemptId, outcome = RESULT) => ({ type: 'runEnded', attemptId, outcome });
+
+function runningOne() {
+  const handle = agentWith();
+  handle({ type: 'connected' });
+  handle(received('assign', 'a'));
+  return handle;
+}
+
+it('runs no more than its slots, and starts the next without waiting for an acknowledgement', () => {
+  const handle = runningOne();
+  expect(handle(received('assign', 'b'))).toEqual([]);
+  expect(handle(ended('a'))).toEqual(['saveOutcome a result', 'finished a result', 'startRun b']);
+  expect(handle(received('ack', 'a'))).toEqual(['dropOutcome a']);
+});
+
+it('ignores a repeated assignment', () => {
+  const handle = runningOne();
+  handle(received('assign', 'a'));
+  expect(handle(ended('a'))).not.toContain('startRun a');
+  expect(handle(received('assign', 'a'))).toEqual([]);
+});
+
+it('keeps a result while the coordinator is away, and reports it on return', () => {
+  const handle = runningOne();
+  handle({ type: 'disconnected' });
+  expect(handle(ended('a'))).toEqual(['saveOutcome a result']);
+  expect(handle({ type: 'connected' })).toEqual(['hello a', 'finished a result']);
+});
+
+it('reports what an earlier process left on disk, again and again until it is acknowledged', () => {
+  const handle = agentWith({ saved: new Map([['a', RESULT]]) });
+  const fiveBeats = () => Array.from({ length: 5 }, () => handle({ type: 'heartbeatDue' })).flat();
+  expect(handle({ type: 'connected' })).toEqual(['hello a', 'finished a result']);
+  expect(handle(received('cancel', 'a'))).toEqual([]);
+  expect(fiveBeats()).toContain('finished a result');
+  handle(received('ack', 'a'));
+  expect(fiveBeats()).toEqual(Array(5).fill('heartbeat'));
+});
+
+it('holds the slot of a cancelled run until it has stopped, and does not blame it', () => {
+  const handle = runningOne();
+  expect(handle(received('cancel', 'a'))).toEqual(['stopRun a']);
+  expect(handle(received('assign', 'b'))).toEqual([]);
+  expect(handle(ended('a', { kind: 'failure' }))).toEqual([
+    'saveOutcome a returned',
+    'finished a returned',
+    'startRun b',
+  ]);
+});
+
+it('drains: finishes what runs, gives back the rest, and leaves once acknowledged', () => {
+  const handle = runningOne();
+  expect(handle({ type: 'drain' })).toEqual(['draining']);
+  expect(handle(received('assign', 'b'))).toContain('finished b returned');
+  expect(handle(ended('a'))).not.toContain('leave');
+  handle(received('ack', 'b'));
+  expect(handle(received('ack', 'a'))).toEqual(['dropOutcome a', 'leave']);
+});
+
+it('stops: ends what runs, and leaves without a coordinator', () => {
+  const handle = runningOne();
+  handle({ type: 'disconnected' });
+  expect(handle({ type: 'stop' })).toEqual(['stopRun a']);
+  expect(handle(ended('a', { kind: 'failure' }))).toEqual(['saveOutcome a returned', 'leave']);
+});

@@ -1,0 +1,122 @@
+import { describe, expect, it } from 'vitest';
+import { configJson } from '#shared/config';
+import { InputError } from '#shared/errors';
+import { Workspace } from '../../test/support/workspace.ts';
+import { loadStudy } from './load.ts';
+
+async function load(content, ...assignments) {
+  const workspace = new Workspace().write({ 'my study.yaml': content });
+  return (await loadStudy(workspace.path('my study.yaml'), assignments)).study;
+}
+
+const BLOCH = 'track: bloch_gauge_pde\n';
+const configsOf = (study) => study.systems.map((system) => system.configs.map(configJson));
+
+it("fills in the defaults, and takes the rest from the track's", async () => {
+  expect(await load(BLOCH)).toMatchObject({
+    name: 'my study',
+    metric: 'test_mse',
+    goal: 'minimize',
+    selectOn: 'val_mse',
+    seeds: [0, 1, 2, 3, 4, 5, 6, 7],
+    tuningSeeds: [1000, 1001, 1002, 1003],
+    protocol: 'fresh',
+    systems: [{ name: 'baseline' }, { name: 'idea' }],
+  });
+});
+
+it('tunes on the first paired seeds under reuse', async () => {
+  expect((await load(`${BLOCH}protocol: reuse\nseeds: [9, 5, 7, 5, 3, 1]`)).tuningSeeds).toEqual([
+    1, 3, 5, 7,
+  ]);
+  expect((await load(`${BLOCH}protocol: reuse\nseeds: 2`)).tuningSeeds).toEqual([0, 1]);
+});
+
+it("lays --set over the file, and a system's grid over the shared one", async () => {
+  const study = await load(
+    `${BLOCH}seeds: 3\ngrid: { lr: [0.1, 0.2] }`,
+    'seeds=12',
+    'systems.idea.grid.lr=0.5',
+    'grid.epochs=2',
+  );
+  expect(study.seeds).toHaveLength(12);
+  expect(configsOf(study)).toEqual([
+    ['{"lr":0.1,"epochs":2}', '{"lr":0.2,"epochs":2}'],
+    ['{"lr":0.5,"epochs":2}'],
+  ]);
+});
+
+it('keeps a float a float, and runs a value listed twice once', async () => {
+  const study = await load(`${BLOCH}grid: { lr: [1e-3, 0.001, 1.0e-3, 0.0, 0, 1e3], epochs: [[1, 2.0]] }`);
+  expect(configsOf(study)[0]).toEqual(
+    ['0.001', '0.0', '1000.0'].map((lr) => `{"lr":${lr},"epochs":[1,2.0]}`),
+  );
+});
+
+describe('a file as people save it', () => {
+  const clean = `${BLOCH}name: étude\ngoal: minimize\nseeds: 6\nmargin: 1%\n`;
+  const utf16 = Buffer.from(`\ufeff${clean}`, 'utf16le');
+  it.each([
+    ['a byte-order mark', `\ufeff${clean}`],
+    ['CRLF', clean.replaceAll('\n', '\r\n')],
+    ['UTF-16', utf16],
+    ['big-endian UTF-16', Buffer.from(utf16).swap16()],
+    ['Windows-1252', Buffer.from(clean, 'latin1')],
+    ['other letter case', clean.replace('goal: minimize', 'Goal: Minimise').replace('seeds', 'SEEDS')],
+    ['JSON', JSON.stringify({ track: 'bloch_gauge_pde', name: 'étude', seeds: 6, margin: '1%' }, null, '\t')],
+  ])('reads the same with %s', async (_, content) => {
+    expect({ ...(await load(content)), about: null }).toEqual({ ...(await load(clean)), about: null });
+  });
+});
+
+const bomb = Array.from(
+  { length: 12 },
+  (_, level) => `  k${level + 1}: &a${level + 1} [${Array(9).fill(`*a${level}`)}]`,
+).join('\n');
+const axis = `[${Array.from({ length: 600 }, (_, index) => index + 1).join(', ')}]`;
+
+it.each([
+  ['seeds: 4\nsedes: 3', ':3: "sedes" is not a known key. Did you mean "seeds"?'],
+  ['epochs: 3', ':2: "epochs" is not a known key. Did you mean "grid.epochs"?'],
+  [
+    'grid:\n  lr: 0.1\n  epoch: 3',
+    ':4: "grid.epoch" is not a config key of this track\'s baseline. Did you mean "epochs"?',
+  ],
+  ['systems:\n  idea:\n    gird: {}', ':4: "systems.idea.gird" is not a known key. Did you mean "grid"?'],
+  ['systems: { ideas: {} }', 'Did you mean "idea"?'],
+  ['seeds: 0', ':2: "seeds" must be a count'],
+  ['seeds: [1, 2.5]', 'must be a count'],
+  ['margin: 0', ':2: "margin" must be a positive'],
+  ['margin: 0%', ':2: "margin" must be a positive'],
+  ['metric: score', '"goal" is needed, because the name "score" does not settle it'],
+  ['tuning_seeds: [3, 100]', 'both hold seed 3'],
+  ['protocol: reuse\ntuning_seeds: 9', ':3: "tuning_seeds" must all be paired seeds'],
+  ['grid: { lr: [] }', 'is an empty list'],
+  ['grid: { lr: .nan }', 'must be a finite number'],
+  ['grid: { lr: [0,001, 0,003] }', ':2: [0,001, 0,003] is ambiguous'],
+  ['grid:\n  lr: 0.1, 0.3', ':3: 0.1, 0.3 is ambiguous'],
+  [
+    'signature:\n  - { metric: a, expect: lower }\n  - { metric: b, expect: 1 }',
+    ':4: "signature[1].tolerance" is needed',
+  ],
+  ['signature: [{ metric: a, expect: 0, tolerance: 5% }]', 'cannot be a percentage of 0'],
+  ['signature: [{ metric: a, expect: lower, system: idae }]', 'Did you mean "idea"?'],
+  ['seeds: 3\nseeds: 4', ':3: Map keys must be unique'],
+  ['grid: [', 'Check the indentation and brackets'],
+  ['seeds: 100000000000', 'the limit is 1,000,000'],
+  [`grid: { lr: ${axis}, epochs: ${axis} }`, 'has 2,880,016 shards'],
+  [`grid:\n  k0: &a0 [1]\n${bomb}`, 'in place of aliases'],
+  ['grid: &a { lr: *a }', 'in place of aliases'],
+  [`# ${'x'.repeat(2 ** 20)}`, 'larger than the limit of 1 MiB'],
+])('refuses mistake %#', async (lines, message) => {
+  const error = await load(BLOCH + lines).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toContain(message);
+  expect(error.message).not.toContain('\n');
+});
+
+it('refuses a --set that every system overrides', async () => {
+  await expect(load('track: kpz_field_forecast', 'grid.lr=0.1')).rejects.toThrow(
+    '--set grid.lr=0.1: "grid.lr" has no effect',
+  );
+});

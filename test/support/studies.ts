@@ -1,0 +1,51 @@
+// Studies as plain data, and a plan run to its end with made-up metrics.
+import { assembleReport } from '#coordinator/report/assemble';
+import { studyEvidence } from '#coordinator/report/study-evidence';
+import { nextStage } from '#coordinator/study/plan';
+import { configValues } from '#shared/config';
+
+export const DIGEST = 'd'.repeat(64);
+export const CODE = { kind: 'builtin', track: 'toy', digest: DIGEST };
+
+export const system = (name, rates = [0.1, 0.2, 0.3]) => ({
+  name,
+  code: CODE,
+  configs: rates.map((lr) => ({ lr: String(lr) })),
+});
+
+export const makeStudy = (overrides = {}) => ({
+  name: 'toy',
+  metric: 'loss',
+  goal: 'minimize',
+  selectOn: 'loss',
+  selectGoal: 'minimize',
+  systems: [system('baseline'), system('idea')],
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7],
+  tuningSeeds: [1000, 1001, 1002, 1003],
+  protocol: 'fresh',
+  signature: [],
+  about: { track: 'toy', howToRun: 'pairgrid run toy', files: ['toy.ts'] },
+  ...overrides,
+});
+
+export function runPlan(study, measure) {
+  const runs = [];
+  for (let stage = nextStage(study, runs); stage; stage = nextStage(study, runs)) {
+    for (const { system, config, seed } of [...stage.groups].flat()) {
+      const metrics = measure({ system: system.name, seed, ...configValues(config) });
+      const attemptId = JSON.stringify([system.name, config, seed]);
+      const record = { agent: 'a', deviceClass: 'cpu', attempts: 1, cached: false, seconds: 1 };
+      runs.push({ phase: stage.phase, system: system.name, config, seed, metrics, attemptId, ...record });
+    }
+  }
+  return runs;
+}
+
+export const reportOfRuns = (study, runs) => assembleReport(studyEvidence(study, runs, { runtime: {} }));
+
+export const reportOf = (study, measure) => reportOfRuns(study, runPlan(study, measure));
+
+/** Best at lr 0.2, with the idea ahead by about 0.1 on every seed. */
+export const ideaWins = ({ system, lr, seed }) => ({
+  loss: 1 + Math.abs(lr - 0.2) + (seed % 5) / 100 - (system === 'baseline' ? 0 : 0.1 + (seed % 3) / 100),
+});

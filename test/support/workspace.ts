@@ -1,0 +1,105 @@
+// A throw-away folder and home in which a test runs the real, built command.
+import { execFileSync, spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { builtFile } from '#shared/node/installation';
+
+export class Workspace {
+  #started = [];
+
+  constructor() {
+    this.root = realpathSync(mkdtempSync(join(tmpdir(), 'pairgrid-')));
+    this.folder = join(this.root, 'étude 1');
+    this.home = join(this.root, 'home');
+    mkdirSync(this.folder);
+    onTestFinished(async () => {
+      for (const command of this.#started) command.kill('SIGKILL');
+      await Promise.all(this.#started.map((command) => command.ended));
+      rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    });
+  }
+
+  path = (...parts) => join(this.folder, ...parts);
+  read = (name) => readFileSync(this.path(name), 'utf8');
+
+  write(files) {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(name)), { recursive: true });
+      writeFileSync(this.path(name), content);
+    }
+    return this;
+  }
+
+  /** Starts `pairgrid`. Its `stdout` and `stderr` grow as it prints. */
+  start(args, env = {}) {
+    const child = spawn(process.execPath, [builtFile('deploy/cli/main.js'), ...args], {
+      cwd: this.folder,
+      env: { ...process.env, PAIRGRID_HOME: this.home, PAIRGRID_URL: '', PAIRGRID_LOG: '', ...env },
+    });
+    const command = { pid: child.pid, stdout: '', stderr: '', kill: (signal) => child.kill(signal) };
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', (text) => {
+        command[stream] += text;
+      });
+    }
+    command.ended = new Promise((resolve) => child.on('close', (status) => resolve({ ...command, status })));
+    command.says = (pattern) => expect.poll(() => command.stderr).toMatch(pattern);
+    this.#started.push(command);
+    return command;
+  }
+
+  run = (args, env) => this.start(args, env).ended;
+
+  /** Runs a command that must succeed, and parses what it prints. */
+  async json(args, env) {
+    const { status, stdout, stderr } = await this.run([...args, '--json'], env);
+    if (status !== 0) throw new Error(`pairgrid ${args.join(' ')} exited with ${status}:\n${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  async startCoordinator(address = '127.0.0.1:0', ...flags) {
+    const coordinator = this.start(['coordinator', '--listen', address, ...flags]);
+    await coordinator.says('listening');
+    return Object.assign(coordinator, { address: /"address":"(.*?)"/.exec(coordinator.stderr)[1] });
+  }
+
+  invite = async (role = 'agent') => (await this.run(['invite', '--role', role])).stdout.trim();
+}
+
+function liveProcesses() {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' }).trim().split('\n');
+  return rows
+    .map((row) => row.trim().split(/\s+/))
+    .filter(([, , state]) => !state.startsWith('Z'))
+    .map(([pid, parent]) => ({ pid: Number(pid), parent: Number(parent) }));
+}
+
+export function descendantsOf(ancestor) {
+  const processes = liveProcesses();
+  const family = [ancestor];
+  for (const member of family)
+    family.push(...processes.filter(({ parent }) => parent === member).map(({ pid }) => pid));
+  return family.slice(1);
+}
+
+export const stillAlive = (pids) =>
+  liveProcesses()
+    .map(({ pid }) => pid)
+    .filter((pid) => pids.includes(pid));
+
+/** A built-in track on a small budget. */
+export const SMALL = [
+  'bloch_gauge_pde',
+  '--set',
+  'grid.epochs=1',
+  '--set',
+  'seeds=6',
+  '--set',
+  'tuning_seeds=2',
+];
+
+/** What must not depend on where or how a study ran. */
+export const resultsOf = (report) =>
+  report.runs.map(({ system, config, seed, metrics }) => ({ system, config, seed, metrics }));
