@@ -17,25 +17,31 @@ export interface Warning {
     | 'identical_systems'
     | 'mixed_hardware'
     | 'within_margin'
-    | 'signature_unmeasured';
+    | 'signature_unmeasured'
+    | 'unpaired_seeds'
+    | 'skipped_rows';
   message: string;
 }
 
+/** A file of results may name its seeds with text. */
+export type Seed = number | string;
+
+/** Where a run was read from a file, what the file does not say is null. */
 export interface Run {
   system: string;
   config: ConfigValues;
-  seed: number;
+  seed: Seed;
   /** The phase that first wanted it. */
   phase: Phase;
   /** Whether the comparison uses it. Under `protocol: reuse`, some tuning runs are paired too. */
   paired: boolean;
   metrics: Record<string, number | null>;
   diverged: boolean;
-  agent: string;
-  device_class: string;
-  attempts: number;
+  agent: string | null;
+  device_class: string | null;
+  attempts: number | null;
   cached: boolean;
-  seconds: number;
+  seconds: number | null;
 }
 
 export interface SweepPoint {
@@ -82,10 +88,11 @@ export interface MechanismSignature {
 }
 
 export interface Protocol {
-  name: 'fresh' | 'reuse';
-  paired_seeds: number[];
-  baseline_sweep_seeds: number[];
-  idea_sweep_seeds: number[];
+  /** Null where the results come from a file that does not say. */
+  name: 'fresh' | 'reuse' | null;
+  paired_seeds: Seed[];
+  baseline_sweep_seeds: Seed[];
+  idea_sweep_seeds: Seed[];
   baseline_grid: ConfigValues[];
   idea_grid: ConfigValues[];
   select_on: string;
@@ -139,11 +146,17 @@ export interface Report {
   system_judged: true;
   provenance: {
     pairgrid: string;
-    study_id: string;
+    study_id: string | null;
     /** Of all that can change a result, besides system, config and seed. */
-    code_hash: string;
+    code_hash: string | null;
+    /** Of the study's folder as it was shipped. */
+    snapshot: string | null;
+    /** `dirty` says that the folder differed from the commit. */
+    git: { commit: string; dirty: boolean } | null;
     /** Every version of each runtime that ran a shard. */
     runtime: Record<string, string[]>;
+    /** For a `command`, a line of output that the metric, and `select_on`, was read from. */
+    read_from: Record<string, string>;
   };
   runs: Run[];
 }

@@ -60,6 +60,9 @@ export function studyReport(ledger: Ledger, studyId: string): Report {
     pairgrid: VERSION,
     study_id: studyId,
     code_hash: hashData(study.systems.map((system) => system.code)),
+    snapshot: null,
+    git: null,
+    read_from: {},
     runtime: Object.fromEntries(versions.map(([name]) => [name, versionsOf(name)])),
   };
   return assembleReport(studyEvidence(study, ledger.countedRuns(studyId), provenance));

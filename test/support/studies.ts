@@ -41,7 +41,8 @@ export function runPlan(study, measure) {
   return runs;
 }
 
-export const reportOfRuns = (study, runs) => assembleReport(studyEvidence(study, runs, { runtime: {} }));
+export const reportOfRuns = (study, runs) =>
+  assembleReport(studyEvidence(study, runs, { runtime: {}, read_from: {} }));
 
 export const reportOf = (study, measure) => reportOfRuns(study, runPlan(study, measure));
 
