@@ -1,0 +1,104 @@
+// Reads one printed value. Whatever could be two different numbers is read as neither.
+
+/** `unclear` holds a number that cannot be told (`0,12`, `[1, 2]`). `text` holds none (`None`, `adam`). */
+export type Value = number | 'unclear' | 'text';
+
+export interface ValueAt {
+  value: Value;
+  end: number;
+}
+
+/** A name and its value. `at` is where in the line the value starts. */
+export interface Pair {
+  name: string;
+  value: Value;
+  at: number;
+}
+
+const { raw } = String;
+const sticky = (source: string): RegExp => new RegExp(source, 'iy');
+
+/** Matches a sticky expression at one place. */
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+const TYPE = raw`(?:\w{1,20}\.){0,3}(?:\w{0,10}(?:tensor|array)|b?float\d*|u?int\d*|double|decimal)`;
+const OPENER = sticky(raw`(?:${TYPE})?\( *|\[ *|['"]`);
+const DEEPEST = 6;
+/** A call may have keywords after its number, as in `tensor(0.12, device='cuda:0')`. */
+const CALL_END = sticky(raw` *(?:, *(?:\w+=(?:[^()]|\([^()]{0,40}\)){0,200})?)?\)`);
+const LIST_END = sticky(raw` *\]`);
+const CLOSERS: Record<string, RegExp> = { '(': CALL_END, '[': LIST_END, "'": /'/y, '"': /"/y };
+
+// Julia writes the exponent of a Float32 with an f.
+const NUMBER = sticky(
+  raw`([-+−]?)(?:(nan)|(inf(?:inity)?)|(\d+\.\d+f-?\d+|(?:\d+(?:\.(?!\.)\d*)?|\.\d+)(?:e[-+]?\d+)?))`,
+);
+/** With a decimal point, the commas can only group thousands. */
+const GROUPED = /-?[1-9]\d{0,2}(?:,\d{3})+\.\d+/y;
+/** Of whole numbers only, since `0.12/0.15` is more often two values. */
+const QUOTIENT = /(\d+(?:\.0+)?) ?\/ ?([1-9]\d*(?:\.0+)?)(?!\d|\.\d| ?%)/y;
+
+const UNITS = raw`[mµμun]?s|secs?|seconds?|mins?|minutes?|hours?|[KMGT]i?B|dB|bits?|x`;
+const UNIT = new RegExp(raw` ?%| ?(?:[a-z]{1,10}/[a-z]{1,10}|${UNITS})(?![\w/.@-]| *[:=]| \d)`, 'y');
+const PERCENT = / ?%/y;
+const BOUNDARY = /$|[\s;()\]}|│'"!?±，。]|\+\/?-|[,:](?!\.?\d)|\.+(?![\w.])|,(?=$)/y;
+/** What makes the number before it only a part: of a list, a sum, a change, a duration or a multiple. */
+const CONTINUATION = new RegExp(
+  [
+    raw`,? +[-+]?\.?\d[\d.]*(?:e[-+]?\d+)?%?(?:$|[\s,;)\]])`,
+    raw` +(?:[*/+^x×]|-+>|→) *-?\.?\d`,
+    raw` (?:d|days?|h|hours?|m|mins?|minutes?),? ?\d`,
+    raw` (?:[kKMB]|thousand|million|billion)(?:$|[\s,;.)])(?! *[:=])`,
+  ].join('|'),
+  'y',
+);
+/** The `45%|` of a progress bar. */
+const BAR = /\d+%\|[^\w]/y;
+
+function bareNumber(text: string, at: number, listed: boolean): ValueAt | undefined {
+  const number = matchAt(NUMBER, text, at);
+  if (!number) return undefined;
+  const [whole, sign, nan, infinity, digits] = number;
+  const end = at + whole.length;
+  const next = text.charAt(end);
+  if (digits === undefined && /\p{L}/u.test(next)) return undefined;
+  const grouped = next === ',' && !listed && matchAt(GROUPED, text, at);
+  if (grouped) return { value: Number(grouped[0].replaceAll(',', '')), end: GROUPED.lastIndex };
+  const quotient = (next === '/' || next === ' ') && matchAt(QUOTIENT, text, at);
+  if (quotient) return { value: Number(quotient[1]) / Number(quotient[2]), end: QUOTIENT.lastIndex };
+  if (nan) return { value: Number.NaN, end };
+  const size = infinity ? Infinity : Number(digits?.replace(/f/i, 'e'));
+  return { value: sign === '' || sign === '+' ? size : -size, end };
+}
+
+/** A number inside any brackets, quotes and calls such as `tensor([…])`. */
+function wrappedNumber(text: string, at: number, depth: number): ValueAt | undefined {
+  const bare = bareNumber(text, at, depth > 0);
+  if (bare) return bare;
+  const opener = depth < DEEPEST && matchAt(OPENER, text, at)?.[0];
+  if (!opener) return undefined;
+  const inner = wrappedNumber(text, at + opener.length, depth + 1);
+  const closer = CLOSERS[opener.trimEnd().slice(-1)];
+  if (!inner || !closer) return undefined;
+  const end = matchAt(PERCENT, text, inner.end) ? PERCENT.lastIndex : inner.end;
+  return matchAt(closer, text, end) ? { ...inner, end: closer.lastIndex } : { value: 'unclear', end };
+}
+
+/** The value that starts at `at`. Where it is `text`, `end` is `at`. */
+export function readValue(text: string, at: number): ValueAt {
+  const number = matchAt(BAR, text, at) ? undefined : wrappedNumber(text, at, 0);
+  if (!number) return { value: 'text', end: at };
+  const end = matchAt(UNIT, text, number.end) ? UNIT.lastIndex : number.end;
+  const clear = matchAt(BOUNDARY, text, end) && !matchAt(CONTINUATION, text, end);
+  return { value: clear ? number.value : 'unclear', end };
+}
+
+/** The value of a text that should hold nothing else, but for punctuation after it. */
+export function parseValue(text: string): Value {
+  const trimmed = text.trim();
+  const { value, end } = readValue(trimmed, 0);
+  return typeof value === 'number' && /[\p{L}\d]/u.test(trimmed.slice(end)) ? 'unclear' : value;
+}
