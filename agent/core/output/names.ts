@@ -32,7 +32,8 @@ function wordsBefore(line: string, floor: number, end: number, longest: number):
   let afterNumber = -1;
   while (true) {
     const start = wordStart(line, floor, wordEnd);
-    const word = line.slice(start, wordEnd).replace(/^(?:-+|\.{2,})/, '');
+    // Dashes start a flag, and an ellipsis ends a sentence.
+    const word = line.slice(start, wordEnd).replace(/^.*\.\.|^-+/, '');
     if (end - (wordEnd - word.length) > longest || LOG_WORD.test(word)) break;
     if (afterNumber >= 0 && COUNTER.test(word)) break;
     if (WHOLE_NUMBER.test(word)) afterNumber = wordEnd;

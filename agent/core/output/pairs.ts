@@ -1,7 +1,7 @@
 // Finds the named values in the lines of one stream.
 import { nameBefore } from './names.ts';
 import { ObjectReader } from './objects.ts';
-import { matchAt, type Pair, readValue } from './values.ts';
+import { matchAt, type Pair, readValue, type ValueAt } from './values.ts';
 
 const SIGN = /:\/\/\S*|[:=]+|[{：]/g;
 const SPACE = /\s*/y;
@@ -11,6 +11,8 @@ const WORD_VALUE = /[^\s,;|{:=]+(?= +[^\s:=])/y;
 /** What has a whole number after a colon and is no metric: a file, a host, a device, a time of day. */
 const PLACE = /(?:\.[a-z]\w*|(?:^| )(?:localhost|cuda|cpu|gpu|mps|xla|tpu|\d+))$/i;
 const PLACE_NUMBER = /\d+(?!\.?\d)/y;
+/** The end of `module:function:42 - message`. */
+const LOG_LINE_NUMBER = /\d+(?: - |\])/y;
 /** Python follows these lines with a line of source, in which `loss = 0` is not a result. */
 const SOURCE_HEADING = /^\s*File ".*", line \d|:\d+: \w*Warning: /;
 
@@ -18,13 +20,20 @@ function endOf(pattern: RegExp, line: string, at: number): number {
   return matchAt(pattern, line, at) ? pattern.lastIndex : at;
 }
 
+function isPlace(line: string, name: string, colon: number): boolean {
+  if (!matchAt(PLACE_NUMBER, line, colon + 1)) return false;
+  const chained = line[colon - name.length - 1] === ':';
+  return PLACE.test(name) || (chained && matchAt(LOG_LINE_NUMBER, line, colon + 1) !== null);
+}
+
 /** Reads the pair round the sign at `sign`, if there is one, and returns where the next name may start. */
 function readPair(line: string, floor: number, sign: number, pairs: Pair[]): number {
   const name = nameBefore(line, floor, sign);
   const colon = line[sign] !== '=';
-  if (!name || (colon && matchAt(PLACE_NUMBER, line, sign + 1) && PLACE.test(name))) return sign + 1;
+  if (!name) return sign + 1;
   const at = endOf(SPACE, line, sign + 1);
-  const { value, end } = readValue(line, at);
+  const { value, end }: ValueAt =
+    colon && isPlace(line, name, sign) ? { value: 'text', end: at } : readValue(line, at);
   pairs.push({ name, value, at });
   if (value === 'text') return colon ? at : endOf(WORD_VALUE, line, at);
   return value === 'unclear' ? endOf(TOKEN, line, end) : end;

@@ -181,14 +181,14 @@ describe('limits', () => {
     expect(read(`loss=1\n${endless}\nacc=2`).metrics).toEqual({ acc: 2 });
   });
 
-  // Quadratic work on any of these would outlast the limit on a test many times over.
+  // Quadratic work on any of these would take minutes.
   it.each([
     ...['a', ' ', '1', ':', '{', '"', '(', '-', 'a ', '1 ', 'a=', 'a=1 ', 'a=[', 'a: ', '{"a":', '{"', "':"],
     ...['):', '1,', ',111', 'step ', '\x1b[', '\x1b]', '\x1b[1', 'a=tensor(1, b=', ':1: ', '.', 'a=1,'],
   ])('gets through a long line of %j', (unit) => {
-    const body = unit.repeat(1_000_000 / unit.length);
+    const body = unit.repeat(300_000 / unit.length);
     const output = ['', 'x=', 'x=1', '{"x": '].map((start) => `${start}${body}):1\n`).join('');
-    expect(read(`${output}loss=1`).metrics).toBeTypeOf('object');
+    expect(read(`${output}loss=1`).metrics.loss).toBe(1);
   });
 });
 

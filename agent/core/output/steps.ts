@@ -11,11 +11,11 @@ interface Count {
 }
 
 const WORDS = 'global[_ ]step|step|iter|iteration|epoch';
-/** These make a word a setting or a summary, as in `best epoch: 3`. */
-const NOT_NOW = '(?<!\\b(?:best|max|total|num|per|of|every|start|warmup) )';
+/** These make a word a summary, a setting or a unit, as in `best epoch: 3` and `ms/step: 12`. */
+const NOT_NOW = '(?<!\\b(?:best|max|total|num|per|every|start|warmup) |(?<!train|trainer|val|eval|test)/)';
 const WHOLE = '\\d{1,3}(?:,\\d{3})+(?!\\d)|\\d{1,15}';
 const COUNT = new RegExp(
-  `(?<![\\w-])(?=${WORDS})${NOT_NOW}(?<!\\d[a-z]{0,2}/)(${WORDS})['"]? ?[:=]?[ '"[#]{0,12}` +
+  `(?<![\\w-])(?=${WORDS})${NOT_NOW}(${WORDS})['"]? ?[:=]?[ '"[#]{0,12}` +
     `((?:${WHOLE})(?:\\.\\d+)?)(?![\\w%]|\\.\\d)(?: {0,8}(?:/|of) {0,8}(${WHOLE}))?`,
   'gi',
 );

@@ -41,10 +41,12 @@ const GROUPED = /-?[1-9]\d{0,2}(?:,\d{3})+\.\d+/y;
 /** Of whole numbers only, since `0.12/0.15` is more often two values. */
 const QUOTIENT = /(\d+(?:\.0+)?) ?\/ ?([1-9]\d*(?:\.0+)?)(?!\d|\.\d| ?%)/y;
 
-const UNITS = raw`[mµμun]?s|secs?|seconds?|mins?|minutes?|hours?|[KMGT]i?B|dB|bits?|x`;
-const UNIT = new RegExp(raw` ?%| ?(?:[a-z]{1,10}/[a-z]{1,10}|${UNITS})(?![\w/.@-]| *[:=]| \d)`, 'y');
+const RATE = '[a-z]{1,10}/(?:s|sec|it|iter|step|batch|epoch)';
+// After a space, `min` and `x` are more likely to start the next name.
+const UNITS = ` ?(?:${RATE}|[mµμun]?s|secs?|seconds|[KMGT]i?B|dB)|mins?|x`;
+const UNIT = new RegExp(raw` ?%|(?:${UNITS})(?![\w/.@-]| *[:=]| \d)`, 'y');
 const PERCENT = / ?%/y;
-const BOUNDARY = /$|[\s;()\]}|│'"!?±，。]|\+\/?-|[,:](?!\.?\d)|\.+(?![\w.])|,(?=$)/y;
+const BOUNDARY = /$|[\s;()\]}|│'"!?±，。]|\+\/?-|[,:](?!\.?\d)|\.+(?![\w.])/y;
 /** What makes the number before it only a part: of a list, a sum, a change, a duration or a multiple. */
 const CONTINUATION = new RegExp(
   [
