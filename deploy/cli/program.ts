@@ -82,5 +82,11 @@ export function buildProgram(): Command {
     async (options) => (await import('./status.ts')).status(options),
   );
 
+  withJson(program.command('init').description('write a starter study for a script'))
+    .argument('[script]', 'a training script or a TypeScript track (default: the one in this folder)')
+    .option('--out <file>', 'the study file to write (default: study.yaml beside the script)')
+    .option('--force', 'replace the file if it exists')
+    .action(async (script, options) => (await import('./init.ts')).init(script, options));
+
   return program;
 }

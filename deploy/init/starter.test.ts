@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { packageRoot } from '#shared/node/installation';
+import { Workspace } from '../../test/support/workspace.ts';
+
+it('writes a study for the obvious script without running it, and replaces one only when forced', async () => {
+  const workspace = new Workspace().write({ 'train.py': 'open("ran", "w")', 'model.py': '' });
+  const first = await workspace.run(['init']);
+  expect(first.stdout).toMatch(
+    /Wrote study.yaml for train.py.*no seed flag.*pairgrid run study.yaml --dry-run/s,
+  );
+  expect(workspace.read('study.yaml').split('\n')[0]).toBe(
+    `# yaml-language-server: $schema=${pathToFileURL(join(packageRoot, 'study.schema.json'))}`,
+  );
+  expect(existsSync(workspace.path('ran'))).toBe(false);
+
+  workspace.write({ 'study.yaml': 'mine' });
+  expect(await workspace.run(['init'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--force'),
+  });
+  expect(workspace.read('study.yaml')).toBe('mine');
+  await workspace.json(['init', '--force']);
+  expect(parse(workspace.read('study.yaml')).command).toBe('python train.py');
+});
+
+it("gives the script's path from the study's folder", async () => {
+  const workspace = new Workspace().write({ 'my src/fit.py': '' });
+  expect(await workspace.json(['init', 'my src/fit.py'])).toMatchObject({
+    command: 'python fit.py',
+    next: "pairgrid run 'my src/study.yaml' --dry-run",
+  });
+  await workspace.json(['init', 'my src', '--out', 'top.yaml']);
+  expect(parse(workspace.read('top.yaml')).command).toBe("python 'my src/fit.py'");
+});
+
+it.each([
+  [[], 'several scripts in this folder: a.py, b.sh'],
+  [['docs'], 'no script in docs'],
+  [['c.py'], 'Cannot find c.py'],
+  [['docs/notes.txt'], 'Cannot tell how to run'],
+  [['a.py', '--out', 'docs/s.yaml'], 'does not contain a.py'],
+  [['a.py', '--out', 'none/s.yaml'], 'its folder does not exist'],
+  [['a.py', '--out', 'a.py', '--force'], 'must name a .yaml file'],
+])('refuses %j', async (args, cause) => {
+  const workspace = new Workspace().write({ 'a.py': '', 'b.sh': '', 'docs/notes.txt': '' });
+  expect(await workspace.run(['init', ...args])).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining(cause),
+  });
+});
