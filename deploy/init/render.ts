@@ -14,8 +14,8 @@ const scalar = (text: string): string =>
   stringify(text, { lineWidth: 0, blockQuote: false, singleQuote: text.includes('\\') || null }).trimEnd();
 
 /** Always as a float, so that the script gets one. */
-function float(value: number): string {
-  if (value < 0.01) return value.toExponential();
+function float(value: number, exponent: boolean): string {
+  if (exponent) return value.toExponential();
   return Number.isInteger(value) ? value.toFixed(1) : String(value);
 }
 
@@ -41,7 +41,7 @@ function gridLines({ rate }: Draft): string[] {
   if (!rate) return [heading, '# grid:', '#   lr: [3e-4, 1e-3, 3e-3]'];
   const { key, middle } = rate;
   const rates = [Number((middle / 3).toPrecision(1)), middle, Number((middle * 3).toPrecision(2))];
-  return [heading, 'grid:', `  ${key}: [${rates.map(float).join(', ')}]`];
+  return [heading, 'grid:', `  ${key}: [${rates.map((each) => float(each, middle < 0.01)).join(', ')}]`];
 }
 
 function systemLines({ systems, entry }: Draft): string[] {

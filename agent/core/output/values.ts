@@ -57,6 +57,11 @@ const CONTINUATION = new RegExp(
   ].join('|'),
   'y',
 );
+/** The `, 512 images` or `, 3.5 it/s` after a decimal is another quantity, and no part of it. */
+const NEW_QUANTITY = new RegExp(
+  raw`(?<=\.\d+),? +(?:\d+ [a-z]+|[\d.]+ (?:${RATE}|m?s))(?:$|[,;)\]]| (?![:=]))`,
+  'y',
+);
 /** The `45%|` of a progress bar. */
 const BAR = /\d+%\|[^\w]/y;
 
@@ -94,7 +99,8 @@ export function readValue(text: string, at: number): ValueAt {
   const number = matchAt(BAR, text, at) ? undefined : wrappedNumber(text, at, 0);
   if (!number) return { value: 'text', end: at };
   const end = matchAt(UNIT, text, number.end) ? UNIT.lastIndex : number.end;
-  const clear = matchAt(BOUNDARY, text, end) && !matchAt(CONTINUATION, text, end);
+  const continues = matchAt(CONTINUATION, text, end) && !matchAt(NEW_QUANTITY, text, end);
+  const clear = !continues && matchAt(BOUNDARY, text, end);
   return { value: clear ? number.value : 'unclear', end };
 }
 
