@@ -27,6 +27,8 @@ export interface Verdict {
   verdict: 'idea better (significant)' | 'idea worse (significant)' | 'no significant difference';
   system_worked: boolean;
   conclusion: Conclusion;
+  /** Present where the runs cannot support any verdict: the warning that says why. */
+  withheld?: 'seed_ignored' | 'identical_systems';
 }
 
 export type Comparison = PairedStatistics & Verdict;
@@ -74,7 +76,7 @@ export function pairedStatistics(pairs: readonly Pair[], goal: Goal): PairedStat
   const mde = criticalEffect(pairs.length) * standardError;
   return {
     ...tested,
-    ci95: test.interval(ALPHA),
+    ci95: test.interval,
     mde,
     mde_rel_pct: finiteOrNull((100 * mde) / Math.abs(mean(pairs.map((pair) => pair.baseline)))),
     mde80: detectableEffect(pairs.length, 0.8) * standardError,

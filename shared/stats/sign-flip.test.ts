@@ -24,6 +24,18 @@ it('matches brute force', () => {
   );
 });
 
+it('matches brute force where the patterns take several batches', () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.integer({ min: -6, max: 9 }), { minLength: 12, maxLength: 14 }),
+      (differences) => {
+        expect(signFlipTest(asPairs(differences)).pValue).toBe(bruteForce(differences));
+      },
+    ),
+    { numRuns: 10 },
+  );
+});
+
 it('counts ties despite rounding, at any scale and offset', () => {
   const scales = fc.integer({ min: -30, max: 30 }).map((power) => 1.1 * 10 ** power);
   fc.assert(
@@ -50,7 +62,7 @@ it('gives the interval that brute force does not reject, and no more', () => {
     fc.property(wholeNumbers(6), (small) => {
       const differences = small.map((d) => d * unit);
       const test = signFlipTest(asPairs(differences));
-      const [low, high] = test.interval(0.05);
+      const [low, high] = test.interval;
       const rejects = (shift) => bruteForce(differences.map((d) => d - shift)) < 0.05;
       expect([low - 1, low, high, high + 1].map(rejects)).toEqual([true, false, false, true]);
       expect(low > 0 || high < 0).toBe(test.pValue < 0.05);
@@ -83,7 +95,7 @@ it('repeats its draws, and agrees with its own interval at both ends', () => {
   const random = randomStream(1, 'differences');
   const differences = Array.from({ length: 30 }, () => random.normal() + 0.3);
   const pAt = (shift) => signFlipTest(asPairs(differences.map((d) => d - shift))).pValue;
-  const [low, high] = signFlipTest(asPairs(differences)).interval(0.05);
+  const [low, high] = signFlipTest(asPairs(differences)).interval;
   expect(pAt(0)).toBe(pAt(0));
   expect([low - 1e-9, low + 1e-9, high - 1e-9, high + 1e-9].map((shift) => pAt(shift) < 0.05)).toEqual([
     true,
