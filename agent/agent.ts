@@ -1,12 +1,18 @@
 // Starts an agent: joins its core to the link, the slots and the outbox.
+
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { configValues, describeConfig } from '#shared/config';
 import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import type { Logger } from '#shared/node/log';
+import type { AgentMessage } from '#shared/protocol';
 import type { Shard } from '#shared/shard';
 import { type AgentEffect, type AgentEvent, handleAgentEvent, initialAgentState } from './core/agent-core.ts';
+import { ArchiveCache } from './io/archive-cache.ts';
+import { Courier } from './io/courier.ts';
 import { describeOffer } from './io/device.ts';
+import type { Machine } from './io/environment.ts';
 import { Link } from './io/link.ts';
 import { claimFolder, Outbox } from './io/outbox.ts';
 import { Slots } from './io/slots.ts';
@@ -15,7 +21,10 @@ export interface AgentOptions {
   invite: Invite;
   /** Holds the state of this machine's agents. */
   folder: string;
+  /** Holds the snapshots and data that they share. */
+  cacheFolder: string;
   slots: number;
+  machine: Machine;
   /** Default: the host name, numbered if the machine has several agents. */
   name?: string;
   log: Logger;
@@ -34,8 +43,15 @@ export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
   const { folder, number, lock } = claimFolder(options.folder);
   const name = options.name ?? (number === 1 ? hostname() : `${hostname()}-${number}`);
   const outbox = new Outbox(folder, log);
-  const state = initialAgentState(outbox.secret, describeOffer(name, options.slots), outbox.saved());
-  const slots = new Slots(options.slots);
+  const { machine } = options;
+  const state = initialAgentState(
+    outbox.secret,
+    describeOffer(name, options.slots, machine.python),
+    outbox.saved(),
+  );
+  const courier = new Courier(join(folder, 'outgoing'), invite, log, new Set(state.outbox.keys()));
+  const cache = new ArchiveCache(options.cacheFolder, invite);
+  const slots = new Slots({ count: options.slots, folder, machine, cache, courier });
   const link = new Link(invite, log, dispatch);
   let hasLeft = false;
 
@@ -59,18 +75,30 @@ export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
     dispatch({ type: 'runEnded', attemptId, outcome });
   }
 
+  function send(message: AgentMessage): void {
+    if (message.type === 'finished')
+      courier.deliver(message.attemptId, message.outcome, () => link.send(message));
+    else link.send(message);
+  }
+
+  function drop(attemptId: string): void {
+    outbox.drop(attemptId);
+    courier.forget(attemptId);
+  }
+
   function carryOut(effect: AgentEffect): void {
-    if (effect.type === 'send') link.send(effect.message);
+    if (effect.type === 'send') send(effect.message);
     else if (effect.type === 'startRun') void run(effect.attemptId, effect.shard);
-    else if (effect.type === 'stopRun') void slots.stop(effect.attemptId);
+    else if (effect.type === 'stopRun') slots.stop(effect.attemptId);
     else if (effect.type === 'saveOutcome') outbox.save(effect.attemptId, effect.outcome);
-    else if (effect.type === 'dropOutcome') outbox.drop(effect.attemptId);
+    else if (effect.type === 'dropOutcome') drop(effect.attemptId);
     else link.close();
   }
 
   return {
     stopped: link.keepConnected().finally(async () => {
       hasLeft = true;
+      courier.close();
       await slots.close();
       outbox.close();
       lock.release();

@@ -39,7 +39,7 @@ const connect = ({ port, token }, version = PROTOCOL_VERSION) =>
     headers: { authorization: `Bearer ${token}`, 'pairgrid-protocol': String(version) },
   }).on('error', () => {});
 
-const offer = { name: 'a', version: '1', slots: 1, deviceClasses: { builtin: 'cpu' }, builtinDigest: DIGEST };
+const offer = { name: 'a', version: '1', slots: 1, deviceClasses: { builtin: 'cpu' }, digests: [DIGEST] };
 
 async function ask(socket, message) {
   socket.send(encode(message));

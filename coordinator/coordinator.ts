@@ -1,10 +1,12 @@
 // Starts a coordinator: the ledger, the dispatcher, the agents' links and the API, on one port.
+
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { codeOf, InputError, messageOf, OperationError } from '#shared/errors';
 import { randomId, randomSecret } from '#shared/ids';
 import type { Address, Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
+import { BlobStore } from '#shared/node/blobs';
 import { type Lock, tryLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
@@ -140,7 +142,9 @@ function serve(
     }
   }
 
-  const pool: Pool = { dispatcher, ledger, tokens, log, endings, contact, commit };
+  const blobs = new BlobStore(join(folder, 'blobs'));
+  blobs.sweep();
+  const pool: Pool = { dispatcher, ledger, tokens, blobs, log, endings, contact, commit };
   server.on('request', (request, response) => serveApi(pool, request, response));
   server.on('upgrade', (request, socket, head) => links.upgrade(request, socket, head));
   writeOwnerInvite(folder, owner);

@@ -1,5 +1,7 @@
 // What the coordinator's HTTP API takes and returns.
+
 import type { Warning } from './report.ts';
+import type { Outputs } from './shard.ts';
 import type { Phase } from './study.ts';
 import type { Value } from './study-keys.ts';
 
@@ -20,6 +22,8 @@ export interface StudyFailure {
   attempts: number;
   reason: string;
   message: string;
+  /** The likely fix, where the study's own files point to one. */
+  advice?: string;
 }
 
 export interface StudyStatus {
@@ -72,4 +76,12 @@ export interface PoolStatus {
 export interface Submitted {
   id: string;
   warnings: Warning[];
+}
+
+/** One line of a study's outputs: what a counted run left besides its metrics. */
+export interface RunOutputs extends Outputs {
+  system: string;
+  config: Record<string, Value>;
+  seed: number;
+  curves: Record<string, [step: number, value: number | null][]>;
 }

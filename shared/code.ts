@@ -1,17 +1,49 @@
 // A shard's code: everything but its system, config and seed that can change its result.
 import { z } from 'zod';
+import { readingSchema } from './reading.ts';
 
 export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/);
 
-const builtinCodeSchema = z.strictObject({
-  kind: z.literal('builtin'),
-  track: z.string(),
-  /** Of the built-in tracks and the kit. An agent runs its own copy, so the two must match. */
-  digest: hashSchema,
+/** Whether a path with `/` separators names something inside the folder that it is relative to. */
+export const staysInside = (path: string): boolean =>
+  !/^[a-z]:|[\\\0]/i.test(path) && path.split('/').every((part) => !['', '.', '..'].includes(part));
+
+const innerPath = z.string().refine(staysInside, 'leads outside the working folder');
+const words = z.array(z.string()).min(1);
+
+/** The files that a shard finds in its working folder. Each hash is the id of an archive. */
+const projectSchema = z.strictObject({
+  snapshot: hashSchema,
+  data: z.array(z.strictObject({ path: innerPath, archive: hashSchema })),
+  setup: words.optional(),
 });
 
-export const codeSchema = z.discriminatedUnion('kind', [builtinCodeSchema]);
+/** Of the kit, and of the track if it is built in. An agent uses its own copy, so the two must match. */
+const digest = hashSchema;
+
+const common = { reading: readingSchema, isolate: z.boolean() };
+
+export const codeSchema = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('builtin'), track: z.string(), digest, ...common }),
+  z.strictObject({ kind: z.literal('track'), file: innerPath, digest, project: projectSchema, ...common }),
+  z.strictObject({
+    kind: z.literal('python'),
+    file: innerPath,
+    function: z.string(),
+    project: projectSchema,
+    ...common,
+  }),
+  z.strictObject({ kind: z.literal('command'), words, project: projectSchema, ...common }),
+]);
 
 export type Code = z.infer<typeof codeSchema>;
+export type Project = z.infer<typeof projectSchema>;
 
-export const codeKinds = ['builtin'] as const satisfies Code['kind'][];
+export const codeKinds = ['builtin', 'track', 'python', 'command'] as const satisfies Code['kind'][];
+
+export const projectOf = (code: Code): Project | undefined => ('project' in code ? code.project : undefined);
+
+export const archivesOf = (project: Project): string[] => [
+  project.snapshot,
+  ...project.data.map(({ archive }) => archive),
+];

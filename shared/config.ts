@@ -31,7 +31,12 @@ export const configIdentity = (config: Config): string =>
 export const configValues = (config: Config): Record<string, Value> => JSON.parse(configJson(config));
 
 /** For people: `lr=0.003 epochs=25`. */
-export const describeConfig = (values: Record<string, Value>): string =>
+export const describeConfig = (values: Record<string, Value>, separator = ' '): string =>
   Object.entries(values)
     .map(([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
-    .join(' ');
+    .join(separator);
+
+/** Every key that some config of the list has. */
+export const configKeys = (configs: readonly object[]): string[] => [
+  ...new Set(configs.flatMap(Object.keys)),
+];

@@ -17,6 +17,15 @@ export const limits = {
   /** Curves are thinned evenly to hold at most this many numbers. */
   curveValues: 4000,
   failureTextLength: 16 * KiB,
+  snapshotBytes: 200 * MiB,
+  snapshotFiles: 50_000,
+  logBytes: 8 * MiB,
+  /** A longer log travels as a blob. */
+  inlineLogBytes: 16 * KiB,
+  /** Part of every blob's id, so it can never change. */
+  blobPieceBytes: 4 * MiB,
+  /** What a timer can count: 24 days. */
+  timeoutMs: 24 * 86_400_000,
   slotsPerAgent: 1024,
   /** Failed attempts at one shard before its study fails. */
   failuresPerShard: 3,
@@ -35,6 +44,12 @@ export const timing = {
   farewellMs: 2000,
   connectTimeoutMs: 10_000,
   requestSilenceMs: 120_000,
+  /** For a question to Python or git. */
+  probeMs: 30_000,
+  /** For a user's regular expressions, on one piece of output. */
+  patternMs: 2000,
+  /** How long a process's pipes are read after it has exited. */
+  lastOutputMs: 1000,
   firstRetryMs: 100,
   longestRetryMs: 5000,
   /** The shortest gap between two progress messages of one attempt. */

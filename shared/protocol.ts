@@ -21,7 +21,8 @@ const offerSchema = z.object({
   slots: z.int().min(1).max(limits.slotsPerAgent),
   /** For each kind of code that the agent can run, the device class that it would run on. */
   deviceClasses: z.partialRecord(z.enum(codeKinds), nameSchema),
-  builtinDigest: hashSchema,
+  /** Of its copy of the kit, alone and with each built-in track. */
+  digests: z.array(hashSchema).max(100),
 });
 
 export const progressSchema = z.object({

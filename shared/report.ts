@@ -18,6 +18,7 @@ export interface Warning {
     | 'mixed_hardware'
     | 'within_margin'
     | 'signature_unmeasured'
+    | 'unused_config'
     | 'unpaired_seeds'
     | 'skipped_rows';
   message: string;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { codeSchema, hashSchema } from './code.ts';
 import { configSchema } from './config.ts';
 import { limits } from './limits.ts';
-import { nameSchema, seedSchema } from './study.ts';
+import { nameSchema, seedSchema, timeoutSchema } from './study.ts';
 
 export const shardSchema = z.object({
   /** A hash of the code, system, config and seed. */
@@ -14,6 +14,7 @@ export const shardSchema = z.object({
   seed: seedSchema,
   /** The metrics without which a run is no result. */
   needs: z.array(nameSchema),
+  timeoutMs: timeoutSchema,
 });
 
 // z.number() refuses NaN and the infinities, which here are results.
@@ -25,7 +26,15 @@ export const metricsSchema = z
 
 const curveSchema = z.array(z.tuple([z.number(), anyNumber]));
 
-const resultSchema = z.object({
+const outputsSchema = z.object({
+  log: z
+    .union([z.object({ text: z.string().max(limits.inlineLogBytes) }), z.object({ blob: hashSchema })])
+    .optional(),
+  /** An archive of what the shard wrote to PAIRGRID_OUTPUT. */
+  artifacts: hashSchema.optional(),
+});
+
+const resultSchema = outputsSchema.extend({
   kind: z.literal('result'),
   metrics: metricsSchema,
   seconds: z.number().nonnegative(),
@@ -33,11 +42,13 @@ const resultSchema = z.object({
   curves: z.record(nameSchema, curveSchema),
   /** The versions of what ran it, by name. */
   runtime: z.record(nameSchema, nameSchema),
+  /** By metric, the printed line that it was read from. */
+  readFrom: z.record(nameSchema, z.string()).optional(),
 });
 
 const failureSchema = z.object({
   kind: z.literal('failure'),
-  reason: z.enum(['error', 'crash']),
+  reason: z.enum(['error', 'crash', 'timeout']),
   /** The cause, with the stack or the last lines of output. */
   message: z.string().max(limits.failureTextLength),
 });
@@ -52,3 +63,4 @@ export type Curves = Result['curves'];
 export type Result = z.infer<typeof resultSchema>;
 export type Failure = z.infer<typeof failureSchema>;
 export type Outcome = z.infer<typeof outcomeSchema>;
+export type Outputs = z.infer<typeof outputsSchema>;

@@ -10,6 +10,7 @@ export const seedSchema = z
   .int()
   .min(0)
   .max(2 ** 32 - 1);
+export const timeoutSchema = z.number().positive().max(limits.timeoutMs).optional();
 const goalSchema = z.enum(['minimize', 'maximize']);
 
 const distinct = (values: readonly unknown[]): boolean => new Set(values).size === values.length;
@@ -49,12 +50,19 @@ const aboutSchema = z.strictObject({
   domain: z.string().optional(),
   prediction: z.string().optional(),
   limitations: z.string().optional(),
+  /** The submitter's version. */
+  pairgrid: z.string(),
   howToRun: z.string(),
   files: z.array(z.string()),
+  git: z.strictObject({ commit: z.string(), dirty: z.boolean() }).optional(),
+  /** Paths in the study's folder that its snapshot lacks, for the advice when a shard misses one. */
+  leftOut: z.array(z.string()).optional(),
 });
 
 export const studySchema = z
   .strictObject({
+    /** Of this shape, which the ledger stores as it is. */
+    version: z.literal(1),
     name: nameSchema,
     metric: nameSchema,
     goal: goalSchema,
@@ -70,6 +78,7 @@ export const studySchema = z
     protocol: z.enum(['fresh', 'reuse']),
     margin: amountSchema.optional(),
     signature: z.array(signatureSchema),
+    timeoutMs: timeoutSchema,
     about: aboutSchema,
   })
   .refine(

@@ -6,8 +6,10 @@ import { type Failure, type Outcome, outcomeSchema, type Result } from '#shared/
 import { didYouMean } from '#shared/suggest';
 import { clip } from '#shared/text';
 
-export function failure(reason: Failure['reason'], cause: string, lastLines = ''): Failure {
-  const message = lastLines ? `${cause}\nIts last output:\n${lastLines}` : cause;
+export const withOutput = (cause: string, lastLines: string): string =>
+  lastLines ? `${cause}\nIts last output:\n${lastLines}` : cause;
+
+export function failure(reason: Failure['reason'], message: string): Failure {
   return { kind: 'failure', reason, message: clip(message, limits.failureTextLength) };
 }
 
@@ -22,9 +24,10 @@ function whyUnreadable(metrics: Metrics, name: string): string | undefined {
   return `The run did not report "${name}". It reported ${clip(quoted(reported), 1000)}. ${didYouMean(name, reported)}`;
 }
 
-export function outcomeOf(result: Result, needs: readonly string[], lastLines: string): Outcome {
-  const problem = needs.map((name) => whyUnreadable(result.metrics, name)).find(Boolean);
-  if (problem) return failure('error', problem, lastLines);
+export const whyNoResult = (metrics: Metrics, needs: readonly string[]): string | undefined =>
+  needs.map((name) => whyUnreadable(metrics, name)).find(Boolean);
+
+export function outcomeOf(result: Result): Outcome {
   // The coordinator would close the link over an invalid result, and the outbox would send it again.
   const checked = outcomeSchema.safeParse(result);
   return checked.success

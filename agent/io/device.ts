@@ -1,10 +1,16 @@
 // What this machine offers.
-import { cpus } from 'node:os';
-import { builtinDigest, VERSION, versionOf } from '#shared/node/installation';
-import type { Offer } from '#shared/protocol';
 
-export function describeOffer(name: string, slots: number): Offer {
+import { cpus } from 'node:os';
+import { builtinTrackNames, kitDigest, VERSION, versionOf } from '#shared/node/installation';
+import type { Offer } from '#shared/protocol';
+import type { Python } from './python.ts';
+
+export function describeOffer(name: string, slots: number, python: Python | undefined): Offer {
   const processor = cpus()[0]?.model.replace(/\s+/g, ' ').trim() || process.arch;
   const wasm = `${processor} / tfjs-wasm ${versionOf('@tensorflow/tfjs-backend-wasm')}`;
-  return { name, slots, version: VERSION, deviceClasses: { builtin: wasm }, builtinDigest: builtinDigest() };
+  // One class for both, because a study may hold a command against a Python function.
+  const native = `${processor} / ${python ? `Python ${python.version}` : process.platform}`;
+  const deviceClasses = { builtin: wasm, track: wasm, command: native, ...(python && { python: native }) };
+  const digests = [kitDigest(), ...builtinTrackNames().map(kitDigest)];
+  return { name, slots, version: VERSION, deviceClasses, digests };
 }

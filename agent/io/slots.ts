@@ -1,87 +1,178 @@
-// Runs attempts, each on a runner that is kept warm for the next shard of the same code.
-import type { Code } from '#shared/code';
+// Runs attempts, each in a slot that is kept warm for the next shard of the same code.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Code, projectOf } from '#shared/code';
 import { messageOf } from '#shared/errors';
-import { timing } from '#shared/limits';
 import { hashData } from '#shared/node/hash';
-import { builtFile } from '#shared/node/installation';
-import { type Progress, progressSchema } from '#shared/protocol';
+import type { Progress } from '#shared/protocol';
 import type { Outcome, Shard } from '#shared/shard';
-import { CurveRecorder } from '../core/curves.ts';
-import { failure, outcomeOf } from '../core/outcome.ts';
+import { formatDuration } from '#shared/text';
+import { failure } from '../core/outcome.ts';
 import { RunFailure, type Runner } from '../runners/runner.ts';
-import { WarmRunner } from '../runners/warm-runner.ts';
+import { startRunner } from '../runners/start-runner.ts';
+import type { ArchiveCache } from './archive-cache.ts';
+import type { Courier } from './courier.ts';
+import type { Machine } from './environment.ts';
 import { Processes } from './processes.ts';
+import { Projects } from './projects.ts';
+import { Recording } from './recording.ts';
+import { WorkingFolder } from './working-folder.ts';
 
-const TAIL_BYTES = 2000;
+export interface SlotsOptions {
+  count: number;
+  /** This agent's own. */
+  folder: string;
+  machine: Machine;
+  cache: ArchiveCache;
+  courier: Courier;
+}
+
+interface Slot {
+  codeHash: string;
+  folder?: WorkingFolder;
+  runner?: Runner;
+}
 
 export class Slots {
-  readonly #count: number;
+  readonly #options: SlotsOptions;
   readonly #processes = new Processes();
-  readonly #busy = new Map<string, Runner>();
+  readonly #projects: Projects;
+  readonly #busy = new Map<string, { stop: AbortController; outcome: Promise<Outcome> }>();
   /** The longest idle first. */
-  readonly #idle: { codeHash: string; runner: Runner }[] = [];
+  readonly #idle: Slot[] = [];
+  #foldersMade = 0;
 
-  constructor(count: number) {
-    this.#count = count;
+  constructor(options: SlotsOptions) {
+    const { folder, cache, machine } = options;
+    this.#options = options;
+    this.#projects = new Projects({
+      folder: join(folder, 'projects'),
+      cache,
+      machine,
+      processes: this.#processes,
+    });
+    rmSync(join(folder, 'work'), { recursive: true, force: true, maxRetries: 3 });
   }
 
   /** Never rejects: whatever goes wrong is the attempt's outcome. */
-  async run(attemptId: string, shard: Shard, onProgress: (progress: Progress) => void): Promise<Outcome> {
-    const startedAtMs = performance.now();
-    const codeHash = hashData(shard.code);
-    const curves = new CurveRecorder();
-    let tail = Buffer.alloc(0);
-    let toldAtMs = -Infinity;
-    try {
-      const runner = this.#takeIdle(codeHash) ?? this.#startRunner(shard.code);
-      this.#busy.set(attemptId, runner);
-      const measured = await runner.run(shard, {
-        onOutput(chunk) {
-          tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
-        },
-        onProgress(progress) {
-          if (!progressSchema.safeParse(progress).success) return;
-          curves.add(progress.step, progress.metrics);
-          if (performance.now() - toldAtMs < timing.progressMs) return;
-          toldAtMs = performance.now();
-          onProgress(progress);
-        },
-      });
-      if (this.#busy.delete(attemptId)) this.#idle.push({ codeHash, runner });
-      const seconds = (performance.now() - startedAtMs) / 1000;
-      return outcomeOf(
-        { kind: 'result', ...measured, seconds, curves: curves.curves() },
-        shard.needs,
-        tail.toString(),
-      );
-    } catch (error) {
-      await this.stop(attemptId);
-      return failure(error instanceof RunFailure ? error.reason : 'crash', messageOf(error), tail.toString());
-    }
+  run(attemptId: string, shard: Shard, onProgress: (progress: Progress) => void): Promise<Outcome> {
+    const stop = new AbortController();
+    const outcome = this.#attempt(attemptId, shard, new Recording(shard, onProgress), stop);
+    this.#busy.set(attemptId, { stop, outcome });
+    return outcome.finally(() => this.#busy.delete(attemptId));
   }
 
-  async stop(attemptId: string): Promise<void> {
-    const runner = this.#busy.get(attemptId);
-    this.#busy.delete(attemptId);
-    await runner?.close();
-  }
-
-  #takeIdle(codeHash: string): Runner | undefined {
-    const index = this.#idle.findLastIndex((idle) => idle.codeHash === codeHash);
-    return index < 0 ? undefined : this.#idle.splice(index, 1)[0]?.runner;
-  }
-
-  #startRunner(code: Code): Runner {
-    if (this.#idle.length + this.#busy.size >= this.#count) void this.#idle.shift()?.runner.close();
-    // The invite holds a token, which is no business of a shard's.
-    const { PAIRGRID_URL: _, ...env } = process.env;
-    const args = [builtFile('agent/runners/tfjs/main.js'), code.track];
-    return new WarmRunner(this.#processes, { program: process.execPath, args, env });
+  stop(attemptId: string): void {
+    this.#busy.get(attemptId)?.stop.abort();
   }
 
   async close(): Promise<void> {
-    const runners = [...this.#busy.values(), ...this.#idle.map((idle) => idle.runner)];
-    await Promise.all(runners.map((runner) => runner.close()));
+    for (const attemptId of this.#busy.keys()) this.stop(attemptId);
+    await Promise.all([...this.#busy.values()].map(({ outcome }) => outcome));
+    await Promise.all(this.#idle.splice(0).map(discard));
     this.#processes.close();
+  }
+
+  async #attempt(
+    attemptId: string,
+    shard: Shard,
+    recording: Recording,
+    stop: AbortController,
+  ): Promise<Outcome> {
+    const slot = await this.#takeSlot(hashData(shard.code));
+    let outcome: Outcome;
+    let reusable = !shard.code.isolate;
+    try {
+      outcome = await this.#runIn(slot, shard, recording, stop);
+    } catch (error) {
+      reusable = false;
+      await slot.runner?.close();
+      outcome = recording.failed(stop.signal.aborted ? stop.signal.reason : error, slot.folder?.path);
+    }
+    outcome = await this.#withOutputs(attemptId, outcome, recording, slot);
+
+    if (reusable && (await restored(slot)) && !stop.signal.aborted) this.#idle.push(slot);
+    else await discard(slot);
+    return outcome;
+  }
+
+  async #takeSlot(codeHash: string): Promise<Slot> {
+    const index = this.#idle.findLastIndex((slot) => slot.codeHash === codeHash);
+    const [warm] = index < 0 ? [] : this.#idle.splice(index, 1);
+    if (warm) return warm;
+    const oldest =
+      this.#idle.length + this.#busy.size >= this.#options.count ? this.#idle.shift() : undefined;
+    if (oldest) await discard(oldest);
+    return { codeHash };
+  }
+
+  async #makeFolder(slot: Slot, code: Code, signal: AbortSignal): Promise<void> {
+    const project = projectOf(code);
+    if (!project || slot.folder) return;
+    const root = join(this.#options.folder, 'work', String(++this.#foldersMade));
+    slot.folder = new WorkingFolder(root, await this.#projects.prepared(project, signal));
+    await slot.folder.create();
+  }
+
+  async #runIn(slot: Slot, shard: Shard, recording: Recording, stop: AbortController): Promise<Outcome> {
+    const { code, timeoutMs } = shard;
+    const { signal } = stop;
+    await this.#makeFolder(slot, code, signal);
+    signal.throwIfAborted();
+    const isWarm = slot.runner !== undefined;
+    slot.runner ??= startRunner(code, slot.folder, this.#processes, this.#options.machine);
+    const { runner } = slot;
+    signal.addEventListener('abort', () => runner.close());
+    const timeOut = (ms: number): void =>
+      stop.abort(
+        new RunFailure(
+          'timeout',
+          `The shard ran past its timeout of ${formatDuration(ms / 1000)}. Raise "timeout".`,
+        ),
+      );
+    const timer = timeoutMs === undefined ? undefined : setTimeout(timeOut, timeoutMs, timeoutMs);
+    try {
+      if (!isWarm) {
+        await runner.load(recording);
+        await slot.folder?.keepWhatLoadingMade();
+        signal.throwIfAborted();
+      }
+      recording.restartClock();
+      return recording.succeeded(await runner.run(shard, recording));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async #withOutputs(
+    attemptId: string,
+    outcome: Outcome,
+    recording: Recording,
+    slot: Slot,
+  ): Promise<Outcome> {
+    if (outcome.kind !== 'result') return outcome;
+    try {
+      return {
+        ...outcome,
+        ...(await this.#options.courier.collect(attemptId, recording.log.bytes(), slot.folder?.output)),
+      };
+    } catch (error) {
+      return failure('crash', `Cannot keep the shard's log and artifacts: ${messageOf(error)}.`);
+    }
+  }
+}
+
+async function discard({ runner, folder }: Slot): Promise<void> {
+  await runner?.close();
+  // What cannot be removed now goes when the agent next starts.
+  await folder?.remove().catch(() => {});
+}
+
+async function restored({ folder }: Slot): Promise<boolean> {
+  try {
+    await folder?.restore();
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -1,32 +1,46 @@
 // What a slot needs of anything that runs shards.
+
+import { configJson } from '#shared/config';
 import type { Metrics } from '#shared/metrics';
 import type { Progress } from '#shared/protocol';
 import type { Failure, Result, Shard } from '#shared/shard';
+import type { Request } from './warm-protocol.ts';
+
+export type Stream = 'stdout' | 'stderr';
 
 export interface RunObserver {
   onProgress(progress: Progress): void;
-  /** A piece of the shard's stdout or stderr. */
   onOutput(chunk: Buffer): void;
 }
 
-export interface Measured {
+export interface Measured extends Pick<Result, 'runtime' | 'readFrom'> {
   metrics: Metrics;
-  runtime: Result['runtime'];
 }
 
 /** The shard's code failed, as opposed to the agent. */
 export class RunFailure extends Error {
   readonly reason: Failure['reason'];
+  /** What the code itself threw, which `diverged_if` sees along with its output. */
+  readonly thrown: string;
 
-  constructor(reason: Failure['reason'], message: string) {
+  constructor(reason: Failure['reason'], message: string, thrown = '') {
     super(message);
+    this.thrown = thrown;
     this.reason = reason;
   }
 }
 
 /** Runs the shards of one code, one at a time. After a rejection it is closed and not used again. */
 export interface Runner {
+  /** Resolves once the code is loaded. */
+  load(observer: RunObserver): Promise<void>;
   run(shard: Shard, observer: RunObserver): Promise<Measured>;
   /** Kills its processes, which rejects any run, and resolves once they are gone. */
   close(): Promise<void>;
 }
+
+export const shardVariables = ({ system, seed, config }: Shard): Request => ({
+  PAIRGRID_SYSTEM: system,
+  PAIRGRID_SEED: String(seed),
+  PAIRGRID_CONFIG: configJson(config),
+});

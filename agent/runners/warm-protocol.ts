@@ -1,21 +1,17 @@
 // How an agent talks to a warm process: JSON lines, on descriptors that a user's prints never touch.
-// Numbers that JSON lacks travel as the text NaN, Infinity or -Infinity.
+// Numbers that JSON lacks travel as the text NaN, Infinity or -Infinity. python/worker.py speaks it too.
 
 export const REQUEST_FD = 3;
 export const REPLY_FD = 4;
 
-export interface Request {
-  system: string;
-  /** JSON text, in which a float is still a float. */
-  config: string;
-  seed: number;
-}
+/** The shard, as the environment variables that every kind of code is given. */
+export type Request = Record<'PAIRGRID_SYSTEM' | 'PAIRGRID_SEED' | 'PAIRGRID_CONFIG', string>;
 
 type EncodedMetrics = Record<string, number | string>;
 
-/** `ready` comes once. Then each request gets any number of `progress`, and one `result` or `error`. */
+/** `loaded` comes once. Then each request gets any number of `progress`, and one `result` or `error`. */
 export type Reply =
-  | { type: 'ready'; runtime: Record<string, string> }
+  | { type: 'loaded' }
   | { type: 'progress'; step: number; fraction?: number; metrics: EncodedMetrics }
-  | { type: 'result'; metrics: EncodedMetrics }
+  | { type: 'result'; metrics: EncodedMetrics; runtime: Record<string, string> }
   | { type: 'error'; message: string };

@@ -7,7 +7,7 @@ import { mayUse } from './studies.ts';
 
 /** The device class on which the agent would run the code; undefined if it cannot. */
 export function deviceClassFor({ offer }: Agent, code: Code): string | undefined {
-  if (code.kind === 'builtin' && code.digest !== offer.builtinDigest) return undefined;
+  if ('digest' in code && !offer.digests.includes(code.digest)) return undefined;
   return offer.deviceClasses[code.kind];
 }
 
@@ -31,24 +31,34 @@ function groupClassFor(agent: Agent, { tasks }: Group): string | undefined {
 /** The classes that the group should stay on: where it runs, or else where it has results. Empty means any. */
 function boundClasses(state: State, group: Group): string[] {
   const running = group.tasks.flatMap((task) => runningClasses(state, task));
-  if (running.length > 0) return running;
   const finished = group.tasks.flatMap((task) => [...task.results.keys()]);
-  // Once a class has left the pool, the whole group runs again on another.
-  return finished.filter((deviceClass) =>
+  // Once a class has left the pool, or all its agents have failed the group, the whole group may run on another.
+  const isViable = (deviceClass: string): boolean =>
     [...state.agents.values()].some(
-      (agent) => !agent.draining && groupClassFor(agent, group) === deviceClass,
-    ),
-  );
+      (agent) => !agent.draining && groupClassFor(agent, group) === deviceClass && !hasFailed(agent, group),
+    );
+  const stillRunning = group.tasks.some((task) => task.failedOn.length > 0)
+    ? running.filter(isViable)
+    : running;
+  return stillRunning.length > 0 ? stillRunning : finished.filter(isViable);
 }
 
-/** A failed shard goes to an agent that has not failed it, if the pool has one. */
-function belongsElsewhere(state: State, task: Task, agent: Agent, bound: string[]): boolean {
-  if (!task.failedOn.includes(agent.id)) return false;
-  return [...state.agents.values()].some((other) => {
-    const deviceClass = groupClassFor(other, task.group);
-    const fits = deviceClass !== undefined && (bound.length === 0 || bound.includes(deviceClass));
-    return fits && takesWork(other) && !task.failedOn.includes(other.id);
-  });
+const failuresOn = (agent: Agent, { tasks }: Group): number =>
+  tasks.reduce((sum, task) => sum + task.failedOn.filter((id) => id === agent.id).length, 0);
+
+const hasFailed = (agent: Agent, group: Group): boolean => failuresOn(agent, group) > 0;
+
+/** A group with a failed shard goes to the agent that has failed it least. */
+function belongsElsewhere(state: State, group: Group, agent: Agent, bound: string[]): boolean {
+  const failures = failuresOn(agent, group);
+  return (
+    failures > 0 &&
+    [...state.agents.values()].some((other) => {
+      const deviceClass = groupClassFor(other, group);
+      const fits = deviceClass !== undefined && (bound.length === 0 || bound.includes(deviceClass));
+      return fits && takesWork(other) && failuresOn(other, group) < failures;
+    })
+  );
 }
 
 function findWork(
@@ -59,14 +69,14 @@ function findWork(
   for (const group of study.groups) {
     const deviceClass = groupClassFor(agent, group);
     if (deviceClass === undefined) continue;
-    const missing = group.tasks.filter(
-      (task) => !task.results.has(deviceClass) && !runningClasses(state, task).includes(deviceClass),
+    const task = group.tasks.find(
+      (candidate) =>
+        !candidate.results.has(deviceClass) && !runningClasses(state, candidate).includes(deviceClass),
     );
-    if (missing.length === 0) continue;
+    if (!task) continue;
     const bound = boundClasses(state, group);
     if (bound.length > 0 && !bound.includes(deviceClass)) continue;
-    const task = missing.find((candidate) => !belongsElsewhere(state, candidate, agent, bound));
-    if (task) return { task, deviceClass };
+    if (!belongsElsewhere(state, group, agent, bound)) return { task, deviceClass };
   }
   return undefined;
 }
@@ -111,5 +121,6 @@ export function waitingFor(state: State, studyId: string): string | null {
   const agents = [...state.agents.values()].filter(takesWork);
   if (agents.length === 0) return 'an agent to join';
   if (agents.some((agent) => groupClassFor(agent, group) !== undefined)) return 'a free slot';
-  return 'an agent with the same version of the built-in tracks as the submitter';
+  if (group.tasks.some(({ shard }) => shard.code.kind === 'python')) return 'an agent that has Python';
+  return 'an agent with the same build of this track and the kit as the submitter';
 }

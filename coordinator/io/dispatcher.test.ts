@@ -62,8 +62,8 @@ class Bench {
     return this.settle();
   }
 
-  join(name, { slots = 1, deviceClass = 'cpu', holding = [], builtinDigest = DIGEST } = {}) {
-    const offer = { name, version: '1', slots, deviceClasses: { builtin: deviceClass }, builtinDigest };
+  join(name, { slots = 1, deviceClass = 'cpu', holding = [], digests = [DIGEST] } = {}) {
+    const offer = { name, version: '1', slots, deviceClasses: { builtin: deviceClass }, digests };
     return this.say(name, { type: 'hello', secret: name, offer, holding });
   }
 
@@ -136,8 +136,8 @@ describe('a study', () => {
     const bench = new Bench();
     bench.submit('s', makeStudy());
     expect(bench.status('s').waiting_for).toBe('an agent to join');
-    expect(bench.join('old', { builtinDigest: 'e'.repeat(64) })).toEqual([]);
-    expect(bench.status('s').waiting_for).toContain('the same version');
+    expect(bench.join('old', { digests: ['e'.repeat(64)] })).toEqual([]);
+    expect(bench.status('s').waiting_for).toContain('the same build');
   });
 
   it('shares the pool with another', () => {
@@ -236,6 +236,21 @@ describe('a failure', () => {
     const [other] = bench.join('b');
     expect(brief(bench.finish(first, FAILURE))).toEqual(['a ack', 'a assign baseline 1']);
     expect(brief(bench.finish(other))).toEqual(['b ack', 'b assign baseline 0']);
+  });
+
+  it.each([
+    ['both its shards', () => true],
+    ['only the idea', ({ system }) => system === 'idea'],
+  ])('moves a pair off a device class that fails %s', (_, breaks) => {
+    const bench = new Bench();
+    bench.join('broken', { slots: 2, deviceClass: 'x' });
+    const assigned = bench.submit('s', untuned([0]));
+    bench.join('healthy', { deviceClass: 'y' });
+    for (const each of assigned)
+      assigned.push(
+        ...assignments(bench.finish(each, each.to === 'broken' && breaks(each.shard) ? FAILURE : {})),
+      );
+    expect(bench.report('s').runs.map((run) => run.agent)).toEqual(['healthy', 'healthy']);
   });
 
   it('ends the study at the third, names the shard, and cancels the rest', () => {

@@ -1,4 +1,5 @@
 // Joins the scheduler to the ledger and to the studies' plans. It has no sockets or timers of its own.
+
 import type { StudyFailure, StudyState } from '#shared/api';
 import { configValues } from '#shared/config';
 import { limits } from '#shared/limits';
@@ -8,6 +9,7 @@ import type { Phase, Study } from '#shared/study';
 import type { Effect, Event } from '../core/events.ts';
 import { handle } from '../core/scheduler.ts';
 import { initialState, type OpenStudy, type State } from '../core/state.ts';
+import { adviceOn } from '../study/advice.ts';
 import { checkSize, studySize } from '../study/plan.ts';
 import { Feed } from './feed.ts';
 import type { Ledger } from './ledger.ts';
@@ -173,7 +175,9 @@ export class Dispatcher {
       case 'failStudy': {
         const { shard, failure, agentName: agent, attempts } = effect;
         const where = { system: shard.system, config: configValues(shard.config), seed: shard.seed };
+        const advice = adviceOn(failure.message, ledger.study(effect.studyId));
         this.#end(effect.studyId, 'failed', {
+          advice,
           ...where,
           agent,
           attempts,

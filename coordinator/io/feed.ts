@@ -48,7 +48,15 @@ export class Feed {
       JSON.stringify([this.#codeHashes.get(system), system.name, configIdentity(config), seed]),
     );
     const needs = [...new Set([this.#study.metric, this.#study.selectOn])];
-    const shard: Shard = { key, code: system.code, system: system.name, config, seed, needs };
+    const shard: Shard = {
+      key,
+      code: system.code,
+      system: system.name,
+      config,
+      seed,
+      needs,
+      timeoutMs: this.#study.timeoutMs,
+    };
     return { shard, repeat, results: this.#ledger.resultsFor(key, this.#studyId) };
   }
 }

@@ -1,5 +1,7 @@
 // Reading requests and writing answers.
+
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline, type Readable } from 'node:stream';
 import { z } from 'zod';
 import { InputError, messageOf } from '#shared/errors';
 import { limits, MiB } from '#shared/limits';
@@ -45,4 +47,13 @@ export async function readJson<Body>(request: IncomingMessage, schema: z.ZodType
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { 'content-type': 'application/json', 'x-content-type-options': 'nosniff' });
   response.end(JSON.stringify(body));
+}
+
+/** If the stream fails, the connection is cut, so the reader cannot take a part for the whole. */
+export function sendBytes(response: ServerResponse, body: Readable): void {
+  response.writeHead(200, {
+    'content-type': 'application/octet-stream',
+    'x-content-type-options': 'nosniff',
+  });
+  pipeline(body, response, () => {});
 }

@@ -1,5 +1,5 @@
 // The ledger: every study, attempt and result, in SQLite. Nothing is durable until `commit`.
-import type { StudyFailure, StudyState } from '#shared/api';
+import type { RunOutputs, StudyFailure, StudyState } from '#shared/api';
 import { decodeMetrics, encodeMetrics } from '#shared/metrics';
 import { Database } from '#shared/node/database';
 import type { Failure, Result, Shard } from '#shared/shard';
@@ -164,6 +164,15 @@ export class Ledger {
       studyId,
     );
     return tally ?? { done: 0, cached: 0 };
+  }
+
+  /** What a result holds besides its metrics. In its curves, NaN has become null. */
+  details(attemptId: string): Pick<RunOutputs, 'curves' | 'log' | 'artifacts'> & Pick<Result, 'readFrom'> {
+    const row = this.database.first<{ details: string }>(
+      'SELECT details FROM results WHERE attempt_id = ?',
+      attemptId,
+    );
+    return JSON.parse(row?.details ?? '{"curves":{}}');
   }
 
   /** Each distinct runtime among a study's counted results. */

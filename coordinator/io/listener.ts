@@ -1,4 +1,5 @@
 // The listening socket: plain on loopback, and TLS anywhere else.
+
 import { once } from 'node:events';
 import { createServer as createHttpServer, type Server } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
@@ -6,6 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
 import { type Address, formatAddress, type Invite, isLoopback } from '#shared/invite';
+import { timing } from '#shared/limits';
 import { loadCertificate } from './identity.ts';
 
 export interface Listener {
@@ -28,6 +30,9 @@ export async function listen(folder: string, address: Address, advertise?: Addre
   const server = certificate
     ? createHttpsServer({ cert: certificate.pem, key: certificate.pem })
     : createHttpServer();
+  // A large upload may take any time, as long as it keeps moving.
+  server.requestTimeout = 0;
+  server.timeout = timing.requestSilenceMs;
   try {
     await once(server.listen(address), 'listening');
   } catch (error) {

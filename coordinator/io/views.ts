@@ -1,13 +1,16 @@
 // The API's answers, read from the scheduler's state and the ledger.
-import type { AgentStatus, RunningShard, StudyStatus } from '#shared/api';
+
+import type { AgentStatus, RunningShard, RunOutputs, StudyStatus } from '#shared/api';
+import { projectOf } from '#shared/code';
 import { configValues } from '#shared/config';
+import { measuredName } from '#shared/metrics';
 import { hashData } from '#shared/node/hash';
-import { VERSION } from '#shared/node/installation';
 import type { Report } from '#shared/report';
+import type { Study } from '#shared/study';
 import { waitingFor } from '../core/placement.ts';
 import type { Agent, Lease, State } from '../core/state.ts';
 import { assembleReport } from '../report/assemble.ts';
-import { jsonMetrics, studyEvidence } from '../report/study-evidence.ts';
+import { inStudyOrder, jsonMetrics, type RecordedRun, studyEvidence } from '../report/study-evidence.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Ledger, StudyRecord } from './ledger.ts';
 
@@ -50,20 +53,49 @@ export function agentStatus(state: State, { id, offer, draining, goneAtMs }: Age
   };
 }
 
+/** The printed lines that one of the paired runs' metric and select_on were read from. */
+function linesRead(ledger: Ledger, study: Study, runs: readonly RecordedRun[]): Record<string, string> {
+  const [firstSeed] = study.seeds;
+  const lines = runs
+    .filter((run) => run.phase === 'pair' && run.seed === firstSeed)
+    .sort((a, b) => Number(a.system === study.systems[0].name) - Number(b.system === study.systems[0].name))
+    .flatMap(({ attemptId, metrics }) => {
+      const readFrom = new Map(Object.entries(ledger.details(attemptId).readFrom ?? {}));
+      return [study.metric, study.selectOn].map((name) => [
+        name,
+        readFrom.get(measuredName(metrics, name) ?? ''),
+      ]);
+    });
+  return Object.fromEntries(lines.filter(([, line]) => line !== undefined));
+}
+
 /** Of a finished study. */
 export function studyReport(ledger: Ledger, studyId: string): Report {
   const study = ledger.study(studyId);
+  const runs = ledger.countedRuns(studyId);
   const versions = ledger.runtimes(studyId).flatMap((runtime) => Object.entries(runtime));
   const versionsOf = (wanted: string): string[] =>
     [...new Set(versions.filter(([name]) => name === wanted).map(([, version]) => version))].sort();
   const provenance = {
-    pairgrid: VERSION,
+    pairgrid: study.about.pairgrid,
     study_id: studyId,
     code_hash: hashData(study.systems.map((system) => system.code)),
-    snapshot: null,
-    git: null,
-    read_from: {},
+    snapshot: projectOf(study.systems[0].code)?.snapshot ?? null,
+    git: study.about.git ?? null,
     runtime: Object.fromEntries(versions.map(([name]) => [name, versionsOf(name)])),
+    read_from: linesRead(ledger, study, runs),
   };
-  return assembleReport(studyEvidence(study, ledger.countedRuns(studyId), provenance));
+  return assembleReport(studyEvidence(study, runs, provenance));
+}
+
+/** A JSON line for each counted run that left anything, read from the ledger as it is wanted. */
+export function* studyOutputs(ledger: Ledger, studyId: string): Generator<string> {
+  const runs = inStudyOrder(ledger.study(studyId), ledger.countedRuns(studyId));
+  // Where both phases count a shard, the paired run stands for it.
+  const byShard = new Map(runs.map((run) => [JSON.stringify([run.system, run.config, run.seed]), run]));
+  for (const { system, config, seed, attemptId } of byShard.values()) {
+    const { curves, log, artifacts } = ledger.details(attemptId);
+    const outputs: RunOutputs = { system, config: configValues(config), seed, curves, log, artifacts };
+    if (log || artifacts || Object.keys(curves).length > 0) yield `${JSON.stringify(outputs)}\n`;
+  }
 }

@@ -83,11 +83,24 @@ describe('warnings', () => {
     ['too_few_pairs', { seeds: [0, 1, 2, 3, 4] }],
     ['grid_edge', { systems: [system('baseline', [0.2, 0.3, 0.4]), system('idea')] }],
     ['unequal_budgets', { systems: [system('baseline', [0.2]), system('idea')] }],
+    [
+      'unequal_budgets',
+      {
+        systems: [
+          ['baseline', '1'],
+          ['idea', '3'],
+        ].map(([name, epochs]) => ({ name, configs: [{ lr: '0.2', epochs }] })),
+      },
+    ],
     ['selected_on_test', { selectOn: 'test_loss' }],
     ['within_margin', { margin: { value: 0.5, percent: false } }],
   ])('%s', (code, overrides) => {
     const measure = (shard) => ({ ...ideaWins(shard), test_loss: ideaWins(shard).loss });
     expect(codes(reportOf(makeStudy(overrides), measure))).toEqual([code]);
+  });
+
+  it('grid_edge is not given for a tie', () => {
+    expect(codes(reportOf(makeStudy(), (shard) => ideaWins({ ...shard, lr: 0.2 })))).toEqual([]);
   });
 
   it('mixed_hardware', () => {
@@ -99,7 +112,9 @@ describe('warnings', () => {
   });
 
   it('seed_ignored takes the place of a verdict', () => {
-    const report = reportOf(makeStudy(), (shard) => ideaWins({ ...shard, seed: 0 }));
+    const signature = [{ kind: 'direction', metric: 'loss', system: 'idea', expect: 'lower' }];
+    const report = reportOf(makeStudy({ signature }), (shard) => ideaWins({ ...shard, seed: 0 }));
+    expect(report).toMatchObject({ mechanism_ok: 0, verdict: expect.stringMatching(/^No verdict on idea/) });
     expect(codes(report)).toEqual(['seed_ignored']);
     expect(report).toMatchObject({ worked: false, practical_verdict: 'inconclusive' });
     expect(report.bench_report.comparison).toMatchObject({ p_value: 1, ci95: null });

@@ -1,10 +1,12 @@
 // Evidence in, report.json out.
+
 import { metricValue } from '#shared/metrics';
-import type { MechanismSignature, Report, SeedSummary, SystemSummary, Warning } from '#shared/report';
+import type { MechanismSignature, Report, SeedSummary, SystemSummary } from '#shared/report';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { mean, populationSd } from '#shared/stats/summary';
+import { withoutRepeats } from '../study/design-warnings.ts';
 import { checkSignature, signatureMetrics } from '../study/signature.ts';
-import { judgeIdeas, scoresOf } from './comparisons.ts';
+import { ignoresSeed, judgeIdeas, scoresOf } from './comparisons.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import { predictionPhrase, systemSentence, verdictSentence } from './sentences.ts';
 import { runWarnings } from './warnings.ts';
@@ -25,13 +27,17 @@ function seedSummary(scores: number[]): SeedSummary {
   };
 }
 
-function mechanismSignature({ question, baseline, ideas }: Evidence): MechanismSignature | null {
+function mechanismSignature(evidence: Evidence): MechanismSignature | null {
+  const { question, baseline, ideas } = evidence;
   const { signature, about } = question;
   if (signature.length === 0) return null;
   const arms = [baseline, ...ideas];
-  const checks = signature.map((check) =>
-    checkSignature(check, arms.find((arm) => arm.name === check.system)?.paired ?? [], baseline.paired),
-  );
+  const checks = signature.map((check) => {
+    const own = arms.find((arm) => arm.name === check.system) ?? baseline;
+    // Copies of one pair are one pair here too.
+    const length = [own, baseline].every((arm) => ignoresSeed(evidence, arm)) ? 1 : undefined;
+    return checkSignature(check, own.paired.slice(0, length), baseline.paired.slice(0, length));
+  });
   const row = (arm: Arm): Record<string, number | null> =>
     Object.fromEntries(
       signatureMetrics(signature, arm.name, arm === baseline).map((name) => [
@@ -46,10 +52,6 @@ function mechanismSignature({ question, baseline, ideas }: Evidence): MechanismS
     checks,
   };
 }
-
-const withoutRepeats = (warnings: Warning[]): Warning[] => [
-  ...new Map(warnings.map((warning) => [warning.message, warning])).values(),
-];
 
 export function assembleReport(evidence: Evidence): Report {
   const { question, baseline, ideas } = evidence;

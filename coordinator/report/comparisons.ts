@@ -28,7 +28,7 @@ export const scoresOf = ({ question }: Evidence, arm: Arm): number[] =>
     hasDiverged(question, metrics) ? Number.NaN : metricValue(metrics, question.metric),
   );
 
-function ignoresSeed({ question }: Evidence, { paired }: Arm): boolean {
+export function ignoresSeed({ question }: Evidence, { paired }: Arm): boolean {
   const isConstant = (name: string): boolean => {
     const values = paired.map((metrics) => metricValue(metrics, name));
     return values.every((value) => Number.isFinite(value) && value === values[0]);
@@ -45,7 +45,7 @@ function seedIgnored(metric: string, arms: Arm[], consequence: string): Warning 
 function measure(
   evidence: Evidence,
   idea: Arm,
-): { statistics: PairedStatistics; warnings: Warning[]; sound: boolean } {
+): { statistics: PairedStatistics; warnings: Warning[]; withheld: Comparison['withheld'] } {
   const { baseline, question } = evidence;
   const baselineScores = scoresOf(evidence, baseline);
   const pairs: Pair[] = scoresOf(evidence, idea).map((score, index) => ({
@@ -72,7 +72,8 @@ function measure(
     const message = `${idea.name} and ${baseline.name} gave the same ${question.metric} on every seed. Check that the code uses its system, or a config key in which they differ.`;
     warnings.push({ code: 'identical_systems', message });
   }
-  return { statistics, warnings, sound: !identical };
+  const copies = constant.length === 2 ? 'seed_ignored' : undefined;
+  return { statistics, warnings, withheld: identical ? 'identical_systems' : copies };
 }
 
 export function judgeIdeas(evidence: Evidence): Judged[] {
@@ -81,14 +82,19 @@ export function judgeIdeas(evidence: Evidence): Judged[] {
   const measured = evidence.ideas.map((idea) => ({ idea, ...measure(evidence, idea) }));
   const adjusted = holm(measured.map(({ statistics }) => statistics.p_value));
 
-  return measured.map(({ idea, statistics, warnings, sound }, index) => {
+  return measured.map(({ idea, statistics, warnings, withheld }, index) => {
     const pAdjusted = adjusted[index] ?? 1;
-    const small = sound && withinMargin(statistics, margin, baselineMean);
+    const small = !withheld && withinMargin(statistics, margin, baselineMean);
     const verdict = drawVerdict(statistics, goal, pAdjusted, small);
     if (small && verdict.conclusion !== 'equivalent') {
       const message = `The difference for ${idea.name} is significant, but its whole interval lies within the margin, so it is too small to matter.`;
       warnings.push({ code: 'within_margin', message });
     }
-    return { idea, comparison: { ...statistics, ...verdict }, pAdjusted, warnings };
+    return {
+      idea,
+      comparison: { ...statistics, ...verdict, ...(withheld && { withheld }) },
+      pAdjusted,
+      warnings,
+    };
   });
 }

@@ -37,6 +37,17 @@ function signatureSection({ bench_report: { mechanism_signature: signature } }: 
 
 const bullets = (items: string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
 
+function provenanceSection({ provenance: { snapshot, git, runtime, read_from } }: Report): string[] {
+  const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
+  const facts = [
+    snapshot && `Snapshot: ${snapshot}`,
+    git && `Commit: ${git.commit}${git.dirty ? ', with uncommitted changes' : ''}`,
+    versions.length > 0 && `Runtime: ${versions.join(', ')}`,
+    ...Object.entries(read_from).map(([name, line]) => `${name} is read from lines like: ${line}`),
+  ].filter((fact) => typeof fact === 'string');
+  return facts.length > 0 ? [bullets(facts)] : [];
+}
+
 export function reportMarkdown(report: Report): string {
   const warnings = report.warnings.map((warning) => warning.message);
   // The report's limitations end with its warnings, which have a list of their own here.
@@ -57,6 +68,7 @@ export function reportMarkdown(report: Report): string {
     text(scope),
     '## To repeat it',
     `    ${oneLine(report.how_to_run)}`,
+    ...provenanceSection(report),
   ];
   return `${blocks.join('\n\n')}\n`;
 }

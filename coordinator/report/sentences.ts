@@ -21,7 +21,17 @@ export function systemSentence(system: SystemSummary, metric: string): string {
   return `${system.name}${config && ` (${config}${tuning})`}: ${score}.`;
 }
 
-export function conclusionPhrase(idea: string, baseline: string, { conclusion }: Comparison): string {
+export const WITHHELD_REASONS = {
+  seed_ignored: 'every seed gave the same result',
+  identical_systems: 'both systems gave the same results',
+};
+
+export function conclusionPhrase(
+  idea: string,
+  baseline: string,
+  { conclusion, withheld }: Comparison,
+): string {
+  if (withheld) return `No verdict on ${idea}, because ${WITHHELD_REASONS[withheld]}`;
   return {
     better: `${idea} is significantly better than ${baseline}`,
     worse: `${idea} is significantly worse than ${baseline}`,
@@ -60,6 +70,7 @@ export function predictionPhrase({ system, metric, expect, by, tolerance }: Sign
 }
 
 export function observationPhrase({ observed, reference, p_value, ci90 }: SignatureCheck): string {
+  if (observed === null || reference === null) return 'missing or not finite on some seed';
   const means = `${formatNumber(observed)} against ${formatNumber(reference)}`;
   if (p_value !== null) return `${means}, p = ${formatP(p_value)}`;
   return ci90 ? `${means}, off by ${formatInterval(ci90)} (90%)` : `${means}, too few measurements to judge`;

@@ -21,7 +21,7 @@ export const jsonMetrics = (metrics: Metrics): Run['metrics'] =>
   Object.fromEntries(Object.entries(metrics).map(([name, value]) => [name, finiteOrNull(value)]));
 
 /** By phase, system, config and seed, as the study lists them, so that no order of arrival shows. */
-function inStudyOrder(study: Study, runs: readonly RecordedRun[]): RecordedRun[] {
+export function inStudyOrder(study: Study, runs: readonly RecordedRun[]): RecordedRun[] {
   const positions = (labels: (string | number)[]): Map<string | number, number> =>
     new Map(labels.map((label, index) => [label, index]));
   const configs = positions(

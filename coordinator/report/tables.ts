@@ -1,5 +1,5 @@
 // The report's tables and figures as plain cells, which the terminal and Markdown each lay out.
-import { describeConfig } from '#shared/config';
+import { configKeys, describeConfig } from '#shared/config';
 import type { ConfigValues, Report, SystemSummary } from '#shared/report';
 import { type Comparison, winnerOf } from '#shared/stats/comparison';
 import { count, formatNumber, formatSigned } from '#shared/text';
@@ -25,8 +25,9 @@ export const CHOSEN = '*';
 
 /** The keys whose value differs between some two configs. */
 function sweptKeys(configs: ConfigValues[]): string[] {
-  const keys = new Set(configs.flatMap(Object.keys));
-  return [...keys].filter((key) => new Set(configs.map((config) => JSON.stringify(config[key]))).size > 1);
+  return configKeys(configs).filter(
+    (key) => new Set(configs.map((config) => JSON.stringify(config[key]))).size > 1,
+  );
 }
 
 function sweepCells({ sweep, best_cfg }: SystemSummary): { label: string; cell: string; chosen: boolean }[] {
@@ -101,8 +102,11 @@ function figuresOf(
   }
   if (ci95) figures.push(['95% interval', formatInterval(ci95)]);
   figures.push(['Test', `${pPhrase(comparison, pAdjusted)}; won ${idea_wins} of ${count(n_pairs, 'pair')}`]);
-  if (comparison.conclusion === 'inconclusive' && mde80) {
-    figures.push(['Sensitivity', `a difference of ${formatNumber(mde80)} would be found 80% of the time`]);
+  if (comparison.conclusion === 'inconclusive' && ci95 && mde80) {
+    figures.push([
+      'Sensitivity',
+      `a t-test would find a difference of ${formatNumber(mde80)} 80% of the time`,
+    ]);
   }
   return figures;
 }

@@ -7,6 +7,9 @@ import type { Arm, Evidence } from './evidence.ts';
 
 /** The swept numbers of the winner that are their grid's smallest or largest. */
 function edgesOf({ tuning: { best_cfg, sweep } }: Arm): string[] {
+  const winner = sweep.find(({ cfg }) => JSON.stringify(cfg) === JSON.stringify(best_cfg));
+  // A winner that only tied shows no trend to follow past the edge.
+  if (sweep.some((point) => point !== winner && point.mean === winner?.mean)) return [];
   return Object.entries(best_cfg).flatMap(([key, best]) => {
     const tried = sweep.map(({ cfg }) => cfg[key]).filter((value) => typeof value === 'number');
     // Zero is where a setting such as weight decay ends, so nothing lies past it.

@@ -1,9 +1,15 @@
 // What is wrong with a study before any shard has run.
+import { configKeys } from '#shared/config';
+import { placeholdersOf } from '#shared/placeholders';
 import type { Warning } from '#shared/report';
 import { fewestPairs } from '#shared/stats/power';
 import type { Study } from '#shared/study';
 import { count, formatP } from '#shared/text';
 import { isTuned } from './selection.ts';
+
+export const withoutRepeats = (warnings: Warning[]): Warning[] => [
+  ...new Map(warnings.map((warning) => [warning.message, warning])).values(),
+];
 
 export function tooFewPairs(pairCount: number, comparisons: number): Warning[] {
   const needed = fewestPairs(comparisons);
@@ -22,6 +28,23 @@ function unequalBudgets({ systems }: Study): Warning[] {
   return [{ code: 'unequal_budgets', message }];
 }
 
+const TRAINING_LENGTH = /^((max|num|n|total|train)[_-])*(epochs|steps|iters|iterations|timesteps)$/i;
+
+function unequalLengths({ systems }: Study): Warning[] {
+  const keys = configKeys(systems.flatMap((system) => system.configs)).filter((key) =>
+    TRAINING_LENGTH.test(key),
+  );
+  return keys.flatMap((key): Warning[] => {
+    const lengths = systems.map(({ configs }) =>
+      [...new Set(configs.map((config) => config[key] ?? 'none'))].sort().join(' or '),
+    );
+    if (new Set(lengths).size === 1) return [];
+    const each = systems.map((system, index) => `${system.name} has ${lengths[index]}`).join(', ');
+    const message = `The systems train for different ${key} (${each}). Unless that is the idea, give each the same.`;
+    return [{ code: 'unequal_budgets', message }];
+  });
+}
+
 function selectedOnTest({ systems, selectOn }: Study): Warning[] {
   if (!systems.some(isTuned) || !/(^|[^a-z])test/i.test(selectOn)) return [];
   const message = `Configs are chosen on ${selectOn}, a test metric, so the scores are optimistic. Set select_on to a validation metric.`;
@@ -31,5 +54,29 @@ function selectedOnTest({ systems, selectOn }: Study): Warning[] {
 export const designWarnings = (study: Study): Warning[] => [
   ...tooFewPairs(study.seeds.length, study.systems.length - 1),
   ...unequalBudgets(study),
+  ...unequalLengths(study),
   ...selectedOnTest(study),
+];
+
+/** A command may read the environment in place of a placeholder, so these are doubts that the runs then settle. */
+function commandWarnings({ systems }: Study): Warning[] {
+  const configs = systems.flatMap((system) => system.configs);
+  const varies = (key: string): boolean => configs.some((config) => config[key] !== configs[0]?.[key]);
+  const warnings = systems.flatMap(({ code, configs: own }): Warning[] => {
+    if (code.kind !== 'command') return [];
+    const used = placeholdersOf(code.words);
+    const unused = configKeys(own).filter((key) => !used.includes(key) && varies(key));
+    const seed = 'The command has no {seed}. Unless it reads PAIRGRID_SEED, its runs are not paired by seed.';
+    const config = `The command has no ${unused.map((key) => `{${key}}`).join(' or ')}. Unless it reads PAIRGRID_CONFIG, that part of the grid has no effect.`;
+    return [
+      ...(used.includes('seed') ? [] : [{ code: 'seed_ignored' as const, message: seed }]),
+      ...(unused.length === 0 ? [] : [{ code: 'unused_config' as const, message: config }]),
+    ];
+  });
+  return withoutRepeats(warnings);
+}
+
+export const warningsBeforeRunning = (study: Study): Warning[] => [
+  ...commandWarnings(study),
+  ...designWarnings(study),
 ];

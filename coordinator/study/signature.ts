@@ -31,7 +31,7 @@ function judge(check: Signature, observed: number[], reference: number[]): Judge
   if (!pairs.every(bothFinite)) return UNCONFIRMED;
 
   if (check.kind === 'value') {
-    const ci90 = signFlipTest(pairs).interval(2 * ALPHA);
+    const ci90 = signFlipTest(pairs, 2 * ALPHA).interval;
     const tolerance = absoluteAmount(check.tolerance, mean(reference));
     return { p_value: null, ci90, confirmed: ci90?.every((end) => Math.abs(end) <= tolerance) ?? false };
   }

@@ -1,15 +1,17 @@
 // What the commands print. Answers go to stdout, and everything else to stderr.
+
 import { screenOf } from '#coordinator/console/terminal/layout';
 import { ProgressDisplay } from '#coordinator/console/terminal/progress';
 import { renderSummary, warningLines } from '#coordinator/console/terminal/summary';
 import type { StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
-import { OperationError } from '#shared/errors';
+import { codeOf, OperationError } from '#shared/errors';
 import type { Report, Warning } from '#shared/report';
 import { count, jsonText, oneLine } from '#shared/text';
 import { defaultOutFolder } from '../client/folders.ts';
 import type { PoolClient } from '../client/pool-client.ts';
-import { writeResultFiles } from '../client/result-files.ts';
+import { cannotWrite, writeResultFiles } from '../client/result-files.ts';
+import { writeShardFiles } from '../client/shard-files.ts';
 
 export interface ResultOptions {
   json?: boolean;
@@ -53,12 +55,13 @@ export function checkFinished({ id, name, state, shards, failure }: StudyStatus)
     throw new OperationError(`Study ${id} has finished ${progress}. Add --wait to follow it.`);
   if (!failure)
     throw new OperationError(`Study ${id} was cancelled after ${progress}. Submit it again to carry on.`);
-  const { system, config, seed, agent, attempts, message } = failure;
+  const { system, config, seed, agent, attempts, message, advice } = failure;
   throw new OperationError(
     [
       `${name} failed at shard (${system}, ${describeConfig(config) || 'no config'}, seed ${seed}), after ${count(attempts, 'attempt')}, the last on ${agent}:`,
       message.trimEnd().replace(/^/gm, '  '),
-      `Finished shards are kept (${progress}).`,
+      ...(advice ? [advice] : []),
+      ...(shards.done > 0 ? [`Finished shards are kept (${progress}).`] : []),
     ].join('\n'),
   );
 }
@@ -72,4 +75,14 @@ export function deliverReport(
   writeResultFiles(out, report);
   note('');
   note(`The report is in ${out}`);
+}
+
+/** As `deliverReport`, for a pool's study, whose shards have files of their own. */
+export async function deliverStudy(client: PoolClient, id: string, options: ResultOptions): Promise<void> {
+  const report = await client.report(id);
+  const out = options.out ?? defaultOutFolder(report.name);
+  deliverReport(report, { ...options, out });
+  await writeShardFiles(client, id, out).catch((error) => {
+    throw codeOf(error) ? new OperationError(cannotWrite(out, error)) : error;
+  });
 }

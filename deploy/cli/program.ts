@@ -16,9 +16,15 @@ const withResults = (command: Command): Command =>
 
 const withStudy = (command: Command): Command =>
   withResults(command)
-    .argument('<study>', 'a YAML or JSON study file, or a built-in track')
+    .argument('<study>', 'a YAML or JSON study file, a TypeScript track file, or a built-in track')
     .option('--set <key=value>', 'override a key, such as seeds=12 or grid.epochs=2', repeated)
-    .option('--fresh', 'run every shard again, even those with a result');
+    .option('--fresh', 'run every shard again, even those with a result')
+    .option('--dry-run', 'print the shard count and the first command, and run nothing');
+
+const PYTHON = [
+  '--python <path>',
+  'an interpreter or environment (default: the active one, or python3)',
+] as const;
 
 export function buildProgram(): Command {
   const program = new PairgridCommand('pairgrid')
@@ -28,7 +34,10 @@ export function buildProgram(): Command {
     .version(VERSION)
     .showSuggestionAfterError(false)
     .exitOverride()
-    .addHelpText('after', '\nTo start:\n  pairgrid run bloch_gauge_pde');
+    .addHelpText(
+      'after',
+      '\nTo start:\n  pairgrid run bloch_gauge_pde   a reference study\n  pairgrid init train.py         a study of your own script',
+    );
 
   withStudy(program.command('run').description('run a whole study on this machine'))
     .option('--agents <n>', 'agent processes to start', wholeNumber(64), 1)
@@ -37,6 +46,7 @@ export function buildProgram(): Command {
       'shards that each agent runs at once (default: one per core in all)',
       wholeNumber(limits.slotsPerAgent),
     )
+    .option(...PYTHON)
     .action(async (study, options) => (await import('./run.ts')).run(study, options));
 
   withJson(program.command('tracks').description('list the built-in tracks')).action(async (options) =>
@@ -65,6 +75,7 @@ export function buildProgram(): Command {
     .addOption(new Option('--url <invite>').hideHelp())
     .option('--slots <n>', 'shards to run at once (default: one per core)', wholeNumber(limits.slotsPerAgent))
     .option('--name <name>', 'how the pool lists this agent (default: the host name)')
+    .option(...PYTHON)
     .action(async (url, options) => (await import('./agent.ts')).agent(url ?? options.url, options));
 
   withPool(withStudy(program.command('submit').description('send a study to the pool and print its id')))

@@ -1,6 +1,8 @@
 import { InterruptedError } from '#shared/errors';
+import { RESULTS_FOLDER } from '../client/folders.ts';
 import { findPool, PoolClient } from '../client/pool-client.ts';
-import { checkFinished, deliverReport, note, type ResultOptions, showProgress } from './output.ts';
+import { checkOutFolder } from '../client/result-files.ts';
+import { checkFinished, deliverStudy, note, type ResultOptions, showProgress } from './output.ts';
 import { onEndSignal } from './signals.ts';
 
 export async function followToReport(client: PoolClient, id: string, options: ResultOptions): Promise<void> {
@@ -12,7 +14,7 @@ export async function followToReport(client: PoolClient, id: string, options: Re
   );
   checkFinished(await showProgress(client, id, interrupted.signal).finally(stopListening));
   note('');
-  deliverReport(await client.report(id), options);
+  await deliverStudy(client, id, options);
 }
 
 export async function report(
@@ -20,8 +22,8 @@ export async function report(
   options: ResultOptions & { url?: string; wait?: boolean },
 ): Promise<void> {
   const client = new PoolClient(findPool(options.url));
-  const status = await client.study(id);
-  if (options.wait && status.state === 'running') return followToReport(client, id, options);
-  checkFinished(status);
-  deliverReport(await client.report(id), options);
+  checkOutFolder(options.out ?? RESULTS_FOLDER);
+  if (options.wait) return followToReport(client, id, options);
+  checkFinished(await client.study(id));
+  await deliverStudy(client, id, options);
 }

@@ -1,18 +1,32 @@
-import { InterruptedError } from '#shared/errors';
-import { defaultOutFolder, runFolder } from '../client/folders.ts';
-import { checkOutFolder } from '../client/result-files.ts';
+import { findPython, type Python } from '#agent/io/python';
+import { InputError, InterruptedError } from '#shared/errors';
+import type { Study } from '#shared/study';
+import { runFolder } from '../client/folders.ts';
 import { startLocalPool } from '../local/local-pool.ts';
-import { loadStudy } from '../study-file/load.ts';
-import { checkFinished, deliverReport, note, printWarnings, showProgress } from './output.ts';
+import { checkFinished, deliverStudy, note, showProgress } from './output.ts';
 import { onEndSignal } from './signals.ts';
-import { describeSize, type StudyOptions } from './study-options.ts';
+import { printDryRun, readStudy, type StudyOptions, sendStudy } from './study.ts';
 
-export async function run(
-  argument: string,
-  options: StudyOptions & { agents: number; slots?: number },
-): Promise<void> {
-  const { study, origin } = loadStudy(argument, options.set ?? []);
-  checkOutFolder(options.out ?? defaultOutFolder(study.name));
+interface RunOptions extends StudyOptions {
+  agents: number;
+  slots?: number;
+  python?: string;
+}
+
+async function pythonFor(study: Study, chosen: string | undefined): Promise<Python | undefined> {
+  const kinds = study.systems.map((system) => system.code.kind);
+  if (kinds.includes('builtin')) return undefined;
+  const python = await findPython(chosen);
+  if (python || !kinds.includes('python')) return python;
+  throw new InputError(
+    'The study needs Python 3.8 or later, and none was found. Activate an environment, or name one with --python.',
+  );
+}
+
+export async function run(argument: string, options: RunOptions): Promise<void> {
+  const loaded = await readStudy(argument, options);
+  if (options.dryRun) return printDryRun(loaded, options);
+  const python = await pythonFor(loaded.study, options.python);
 
   const interrupted = new AbortController();
   const again = options.fresh ? 'The same command without --fresh' : 'The same command';
@@ -20,17 +34,20 @@ export async function run(
     interrupted.abort(new InterruptedError(`Stopped. ${again} carries on from the finished shards.`)),
   );
   const pool = await startLocalPool({
-    folder: runFolder(origin),
+    folder: runFolder(loaded.origin),
     agents: options.agents,
     slots: options.slots,
+    python,
   });
+  const signal = AbortSignal.any([interrupted.signal, pool.broken]);
   try {
-    const { id, warnings } = await pool.client.submit(study, options.fresh ?? false);
-    note(describeSize(study));
-    printWarnings(warnings);
-    checkFinished(await showProgress(pool.client, id, AbortSignal.any([interrupted.signal, pool.broken])));
+    const { id } = await sendStudy(pool.client, loaded, options.fresh, signal);
+    checkFinished(await showProgress(pool.client, id, signal));
+    stopListening();
     note('');
-    deliverReport(await pool.client.report(id), options);
+    await deliverStudy(pool.client, id, options);
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
   } finally {
     await pool.stop();
     stopListening();

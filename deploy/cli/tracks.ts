@@ -1,6 +1,22 @@
 import { paragraphs, screenOf, wrap } from '#coordinator/console/terminal/layout';
 import { jsonText } from '#shared/text';
 import { builtinTracks } from '#tracks/index';
+import type { Track } from '#tracks/kit/index';
+
+const LISTED = [
+  'name',
+  'description',
+  'model',
+  'domain',
+  'metric',
+  'select_on',
+  'grid',
+  'systems',
+  'signature',
+] as const;
+
+const listed = (track: Omit<Track, 'run'>): object =>
+  Object.fromEntries(LISTED.map((key) => [key, track[key]]));
 
 export function tracks(options: { json?: boolean }): void {
   const all = [...builtinTracks.values()];
@@ -10,6 +26,6 @@ export function tracks(options: { json?: boolean }): void {
     ...wrap(screen, '  ', description),
   ]);
   process.stdout.write(
-    options.json ? jsonText(all) : paragraphs([entries, ['Run one with: pairgrid run NAME']]),
+    options.json ? jsonText(all.map(listed)) : paragraphs([entries, ['Run one with: pairgrid run NAME']]),
   );
 }

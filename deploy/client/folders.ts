@@ -1,4 +1,5 @@
 // Which folder of the home holds what, and folder names made from users' text.
+import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Invite } from '#shared/invite';
 import { sha256 } from '#shared/node/hash';
@@ -12,9 +13,16 @@ export const safeSegment = (text: string): string =>
 
 export const coordinatorFolder = (): string => join(pairgridHome(), 'coordinator');
 
-/** One for each pool, so that an outbox is never handed to another. A certificate outlasts a change of address. */
+/** One for each machine, since a home may be shared or cloned, and each pool, whose certificate outlasts its address. */
 export const agentsFolder = (pool: Invite): string =>
-  join(pairgridHome(), 'agents', pool.fingerprint?.slice(0, 16) ?? `loopback-${pool.port}`);
+  join(
+    pairgridHome(),
+    'agents',
+    safeSegment(hostname()),
+    pool.fingerprint?.slice(0, 16) ?? `loopback-${pool.port}`,
+  );
+
+export const cacheFolder = (): string => join(pairgridHome(), 'cache');
 
 /** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */
 export const runFolder = (origin: string): string =>

@@ -1,13 +1,16 @@
 // A coordinator's API, as functions.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readOwnerInvite } from '#coordinator/io/identity';
-import type { InvitedRole, PoolStatus, StudyStatus, Submitted } from '#shared/api';
+import type { InvitedRole, PoolStatus, RunOutputs, StudyStatus, Submitted } from '#shared/api';
 import { OperationError } from '#shared/errors';
 import { type Invite, parseInvite } from '#shared/invite';
 import { timing } from '#shared/limits';
+import type { Bytes } from '#shared/node/blobs';
 import { retryDelayMs, UnreachableError } from '#shared/node/dial';
 import { pairgridHome } from '#shared/node/home';
-import { requestJson } from '#shared/node/request';
+import { request, requestJson } from '#shared/node/request';
+import { downloadBlob, uploadBlob } from '#shared/node/transfer';
 import type { Report } from '#shared/report';
 import type { Study } from '#shared/study';
 import { coordinatorFolder } from './folders.ts';
@@ -59,6 +62,24 @@ export class PoolClient {
 
   report(id: string): Promise<Report> {
     return requestJson(this.#invite, 'GET', `${studyPath(id)}/report`);
+  }
+
+  async *outputs(id: string): AsyncGenerator<RunOutputs> {
+    const response = await request(this.#invite, 'GET', `${studyPath(id)}/outputs`);
+    let unfinished = '';
+    for await (const text of response.setEncoding('utf8')) {
+      const lines = (unfinished + text).split('\n');
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) yield JSON.parse(line);
+    }
+  }
+
+  upload(id: string, read: () => Bytes, signal?: AbortSignal): Promise<void> {
+    return uploadBlob(this.#invite, id, read, signal);
+  }
+
+  blob(id: string): Bytes {
+    return downloadBlob(this.#invite, id);
   }
 
   /** Resolves when the study has ended, however often the coordinator restarts on the way. */

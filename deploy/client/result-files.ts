@@ -8,7 +8,17 @@ import type { Report } from '#shared/report';
 
 import { jsonText } from '#shared/text';
 
-const cannotWrite = (folder: string, error: unknown): string =>
+/** All that pairgrid ever puts in a results folder. */
+export const RESULT_NAMES = [
+  'report.json',
+  'bench_report.json',
+  'runs.csv',
+  'report.md',
+  'curves.csv',
+  'shards',
+];
+
+export const cannotWrite = (folder: string, error: unknown): string =>
   `Cannot write results to ${folder} (${messageOf(error)}). Choose another folder with --out.`;
 
 /** Refuses a folder before the study runs rather than after, and creates nothing. */

@@ -1,14 +1,18 @@
 // A whole pool on this machine: a coordinator in this process, and agent processes on loopback WebSockets.
+
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { threadsPerSlot } from '#agent/io/environment';
+import type { Python } from '#agent/io/python';
 import { FolderInUseError, startCoordinator } from '#coordinator/coordinator';
 import { OperationError } from '#shared/errors';
 import { type Invite, parseInvite } from '#shared/invite';
 import { makePrivateFolder } from '#shared/node/home';
 import { builtFile } from '#shared/node/installation';
 import { createLog } from '#shared/node/log';
+import { cacheFolder } from '../client/folders.ts';
 import { PoolClient } from '../client/pool-client.ts';
 import type { LocalAgentOptions } from './agent-process.ts';
 
@@ -17,6 +21,7 @@ export interface LocalPoolOptions {
   agents: number;
   /** For each agent. Default: the cores, shared out. */
   slots?: number;
+  python?: Python;
 }
 
 export interface LocalPool {
@@ -45,7 +50,12 @@ function forkAgent(options: LocalAgentOptions): ChildProcess {
   return child;
 }
 
-export async function startLocalPool({ folder, agents, slots }: LocalPoolOptions): Promise<LocalPool> {
+export async function startLocalPool({
+  folder,
+  agents,
+  slots,
+  python,
+}: LocalPoolOptions): Promise<LocalPool> {
   makePrivateFolder(folder);
   const logFile = join(folder, 'log.jsonl');
   const listen = { host: '127.0.0.1', port: 0 };
@@ -62,14 +72,11 @@ export async function startLocalPool({ folder, agents, slots }: LocalPoolOptions
   });
   const client = new PoolClient(coordinator.owner);
   const invite: Invite = parseInvite((await client.invite('agent')).url);
-  const children = shareCores(availableParallelism(), agents).map((share, index) =>
-    forkAgent({
-      invite,
-      logFile,
-      folder: join(folder, 'agents'),
-      slots: slots ?? share,
-      name: `local-${index + 1}`,
-    }),
+  const shares = shareCores(availableParallelism(), agents).map((share) => slots ?? share);
+  const machine = { python, threads: threadsPerSlot(shares.reduce((sum, share) => sum + share)) };
+  const common = { invite, logFile, machine, folder: join(folder, 'agents'), cacheFolder: cacheFolder() };
+  const children = shares.map((share, index) =>
+    forkAgent({ ...common, slots: share, name: `local-${index + 1}` }),
   );
 
   const broken = new AbortController();

@@ -1,6 +1,8 @@
 // A study's design from its keys: what is compared, on which configs and seeds, with every default filled in.
+
 import { checkSize } from '#coordinator/study/plan';
 import { goalOfName } from '#shared/goal';
+import { limits } from '#shared/limits';
 import type { Signature, Study, System } from '#shared/study';
 import type { Goal } from '#shared/study-keys';
 import { didYouMean } from '#shared/suggest';
@@ -10,13 +12,14 @@ import type { StudySource } from './source.ts';
 
 export type SystemDesign = Omit<System, 'code'>;
 
-export interface Design extends Omit<Study, 'name' | 'about' | 'systems'> {
+export interface Design extends Omit<Study, 'version' | 'name' | 'about' | 'systems'> {
   systems: SystemDesign[];
 }
 
 const DEFAULT_SEEDS = 8;
 const DEFAULT_TUNING_SEEDS = 4;
 const FIRST_TUNING_SEED = 1000;
+const SPARE_TUNING_SEED = 1_000_000;
 
 /** The baseline first. */
 function systemNames(source: StudySource): string[] {
@@ -35,17 +38,44 @@ function systemNames(source: StudySource): string[] {
   return baseline ? [baseline, ...names.filter((name) => name !== baseline)] : names;
 }
 
-function refuseIdleGridKeys(source: StudySource, grids: readonly SystemGrid[]): void {
+/** A value that reaches no config is a slip, unless it is a plain default that the same author overrides. */
+function refuseIdleGridKeys(source: StudySource, grids: readonly (SystemGrid & { name: string })[]): void {
+  const refuse = (path: string[], value: unknown, hiddenBy: string[]): void => {
+    const sameAuthor =
+      source.locate(path).replace(/:\d+$/, '') === source.locate(hiddenBy).replace(/:\d+$/, '');
+    if (!source.isTyped(path) || (sameAuthor && !(Array.isArray(value) && value.length > 1))) return;
+    source.fail(path, `has no effect, because "${hiddenBy.join('.')}" overrides it. Change that instead.`);
+  };
   for (const [key, value] of Object.entries(source.file.grid ?? {})) {
-    const deliberate =
-      (Array.isArray(value) && value.length > 1) || source.locate(['grid', key]).startsWith('--set');
-    if (deliberate && grids.every((grid) => grid.overrides(key))) {
-      source.fail(
-        ['grid', key],
-        `has no effect, because every system sets its own ${key}. Change it under "systems".`,
-      );
+    const [first] = grids;
+    if (!first || !grids.every((grid) => grid.inGrid(key) || grid.inConfigs(key))) continue;
+    refuse(['grid', key], value, [
+      'systems',
+      first.name,
+      ...(first.inConfigs(key) ? ['configs'] : ['grid', key]),
+    ]);
+  }
+  for (const { name, inConfigs } of grids) {
+    for (const [key, value] of Object.entries(source.file.systems?.[name]?.grid ?? {})) {
+      if (inConfigs(key)) refuse(['systems', name, 'grid', key], value, ['systems', name, 'configs']);
     }
   }
+}
+
+const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+const DURATION_PART = /(\d*\.?\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z])\s*/g;
+
+function timeoutOf(source: StudySource): number | undefined {
+  const { timeout } = source.file;
+  if (timeout === undefined) return undefined;
+  const text = typeof timeout === 'number' ? `${timeout}s` : timeout.trim().toLowerCase();
+  const parts = [...text.matchAll(DURATION_PART)];
+  const ms = parts.reduce(
+    (sum, [, amount, unit = '']) => sum + 1000 * Number(amount) * (UNIT_SECONDS[unit.charAt(0)] ?? 0),
+    0,
+  );
+  if (text.replace(DURATION_PART, '') === '' && ms > 0 && ms <= limits.timeoutMs) return ms;
+  return source.fail(['timeout'], 'must be a duration of up to 24 days, such as 90s, 30m or 1h30m.');
 }
 
 const countOf = (seeds: number | number[]): number => (Array.isArray(seeds) ? new Set(seeds).size : seeds);
@@ -68,7 +98,10 @@ function tuningSeedsOf(source: StudySource, paired: number[]): number[] {
       'must all be paired seeds under "protocol: reuse". Tune on fewer, or raise "seeds".',
     );
   }
-  const seeds = seedList(written ?? DEFAULT_TUNING_SEEDS, FIRST_TUNING_SEED);
+  const usual = seedList(written ?? DEFAULT_TUNING_SEEDS, FIRST_TUNING_SEED);
+  // Seeds that nobody asked for make way for the paired ones.
+  const seeds =
+    written === undefined && usual.some(isPaired) ? seedList(DEFAULT_TUNING_SEEDS, SPARE_TUNING_SEED) : usual;
   const shared = seeds.find(isPaired);
   if (shared === undefined) return seeds;
   return source.fail(
@@ -165,5 +198,6 @@ export function designOf(source: StudySource): Design {
     protocol,
     margin: file.margin ? toAmount(file.margin) : undefined,
     signature: signatureOf(source, names),
+    timeoutMs: timeoutOf(source),
   };
 }

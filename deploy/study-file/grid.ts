@@ -52,8 +52,10 @@ function axesAt(source: StudySource, path: Path, { sweeps }: { sweeps: boolean }
 /** A system's configs, not yet multiplied out, so that a vast grid can be refused before it is built. */
 export interface SystemGrid {
   size: number;
-  /** The keys that it sets itself in every config, so that the shared grid's values never show. */
-  overrides(key: string): boolean;
+  /** Whether its own grid sets the key. */
+  inGrid(key: string): boolean;
+  /** Whether every one of its `configs` sets the key, so that no grid's value shows. */
+  inConfigs(key: string): boolean;
   configs(): Config[];
 }
 
@@ -80,13 +82,9 @@ export function systemGrid(source: StudySource, system: string): SystemGrid {
     );
   return {
     size: blocks.reduce((sum, axes) => sum + sizeOf(axes), 0),
-    overrides: (key) => own.has(key) || listed.every((config) => config.has(key)),
+    inGrid: (key) => own.has(key),
+    inConfigs: (key) => listed.every((config) => config.has(key)),
     configs: () =>
       blocks.length > 1 ? firstOfEach(blocks.flatMap(product), identity) : blocks.flatMap(product),
   };
 }
-
-/** Every key that some config of the list has. */
-export const configKeys = (configs: readonly Config[]): string[] => [
-  ...new Set(configs.flatMap(Object.keys)),
-];

@@ -11,6 +11,8 @@ export interface Layer {
   keys: Keys;
   /** For an error: where the key at `path` is written, such as `study.yaml:12`. */
   locate(path: Path): string;
+  /** Whether the user typed it, as opposed to a track supplying it. */
+  typed: boolean;
 }
 
 export const isMapping = (value: unknown): value is Keys =>
@@ -24,7 +26,7 @@ export function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): u
 
 export function trackLayer(label: string, defaults: Keys): Layer {
   const keys = mapLeaves(defaults, (leaf) => (Number.isSafeInteger(leaf) ? BigInt(leaf as number) : leaf));
-  return { keys: keys as Keys, locate: () => label };
+  return { keys: keys as Keys, locate: () => label, typed: false };
 }
 
 const SPELLINGS = new Map([
@@ -34,18 +36,25 @@ const SPELLINGS = new Map([
   ['maximise', 'maximize'],
 ]);
 
+function foldWord(node: unknown): void {
+  if (isScalar(node) && typeof node.value === 'string') node.value = node.value.toLowerCase();
+}
+
+export const foldKey = (key: string): string => key.trim().toLowerCase().replace(/[- ]/g, '_');
+
 /** Our own keys and words are read in any letter case. Users' names are not touched. */
 function foldCase(node: unknown, known: readonly string[]): void {
   if (!isMap(node)) return;
   for (const { key, value } of node.items) {
     if (!isScalar(key)) continue;
-    const folded = String(key.value).trim().toLowerCase().replace(/[- ]/g, '_');
+    const folded = foldKey(String(key.value));
     if (!known.includes(folded) || (folded !== key.value && node.has(folded))) continue;
     key.value = folded;
     if (folded === 'systems' && isMap(value))
       for (const item of value.items) foldCase(item.value, knownKeys.system);
     if (folded === 'signature' && isSeq(value))
       for (const item of value.items) foldCase(item, knownKeys.signature);
+    if (folded === 'reduce' && isMap(value)) for (const item of value.items) foldWord(item.value);
     if (!isScalar(value) || typeof value.value !== 'string') continue;
     const word = value.value.trim().toLowerCase();
     if (['goal', 'select_goal', 'protocol'].includes(folded)) value.value = SPELLINGS.get(word) ?? word;
@@ -136,7 +145,7 @@ function yamlLayer(text: string, label: (line: number) => string): Layer {
   }
   if (!isMapping(keys))
     throw new InputError(`${at(0)}: a study is a mapping of keys, such as "metric: val_loss".`);
-  return { keys, locate: (path) => at(offsetOf(document, path)) };
+  return { keys, locate: (path) => at(offsetOf(document, path)), typed: true };
 }
 
 /** JSON is YAML too. */

@@ -115,8 +115,16 @@ it.each([
   expect(error.message).not.toContain('\n');
 });
 
-it('refuses a --set that every system overrides', async () => {
-  await expect(load('track: kpz_field_forecast', 'grid.lr=0.1')).rejects.toThrow(
-    '--set grid.lr=0.1: "grid.lr" has no effect',
+it.each([
+  ['', 'grid.lr=0.1'],
+  ['', 'systems.idea.grid.lr=[0.1, 0.3]'],
+  ['grid: { lr: 0.1 }', 'seeds=8'],
+])('refuses a value that reaches no config: %s --set %s', async (lines, assignment) => {
+  await expect(load(`track: kpz_field_forecast\n${lines}`, assignment)).rejects.toThrow(
+    /has no effect, because "systems.\w+.configs"/,
   );
+});
+
+it('moves the default tuning seeds out of the way of the paired ones', async () => {
+  expect((await load(`${BLOCH}seeds: 1001`)).tuningSeeds[0]).toBe(1_000_000);
 });

@@ -1,79 +1,182 @@
 // Turns a STUDY argument and its --set flags into a study that can be submitted.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, extname, join } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import type { Code, Project } from '#shared/code';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
-import { builtinDigest } from '#shared/node/installation';
+import { pairgridHome } from '#shared/node/home';
+import { kitDigest, VERSION } from '#shared/node/installation';
 import { type Study, studySchema } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
-import { shellLine } from '#shared/text';
+import { clip, shellLine } from '#shared/text';
 import { builtinTracks } from '#tracks/index';
 import { readTextFile } from '../client/text-file.ts';
-import { designOf } from './design.ts';
+import type { Frozen } from '../snapshot/freeze.ts';
+import { type Design, designOf } from './design.ts';
+import { dataPaths, type EntryPoint, entryPointOf, wordsOf } from './entry-points.ts';
 import { fileLayer, type Layer, setLayer, trackLayer } from './layer.ts';
+import { readingOf } from './reading-rules.ts';
 import { StudySource } from './source.ts';
-import { aboutTrack, checkAgainstBuiltin, defaultsLayer } from './track-defaults.ts';
+import { type ChosenTrack, checkAgainstBuiltin, chooseTrack, TRACK_FILE } from './track-defaults.ts';
 
 export interface LoadedStudy {
   study: Study;
   /** The study file's real path, or the built-in track's name. */
   origin: string;
+  /** Undefined for a built-in track, which every agent has. */
+  frozen?: Frozen;
 }
 
-const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+interface Argument {
+  layer: Layer;
+  origin: string;
+  /** The folder that the study's paths are relative to. */
+  root: string;
+  /** The name of the YAML or JSON file, if there is one. */
+  file?: string;
+}
+
+const MOST_LEFT_OUT = 200;
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 function unknownStudy(argument: string): InputError {
-  const folder = dirname(argument);
-  const nearby = existsSync(folder)
+  const folder = isFolder(argument) ? argument : dirname(argument);
+  const nearby = isFolder(folder)
     ? readdirSync(folder).filter((file) => /\.(ya?ml|json|ts)$/i.test(file))
     : [];
-  const names = extname(argument) ? nearby.map((file) => join(folder, file)) : [...builtinTracks.keys()];
+  const names =
+    extname(argument) || isFolder(argument) ? nearby.map((file) => join(folder, file)) : builtinTracks.keys();
   const hint = didYouMean(argument, names) || 'Check the path.';
   return new InputError(`"${argument}" is neither a study file nor a built-in track. ${hint}`);
 }
 
-function readArgument(argument: string): { layer: Layer; origin: string; file?: string } {
-  if (builtinTracks.has(argument))
-    return { layer: trackLayer(argument, { track: argument }), origin: argument };
-  if (!isFile(argument)) throw unknownStudy(argument);
-  const layer = fileLayer(argument, readTextFile(argument, limits.studyFileBytes));
-  return { layer, origin: realpathSync(argument), file: basename(argument) };
+function readArgument(argument: string): Argument {
+  if (builtinTracks.has(argument)) {
+    return { layer: trackLayer(argument, { track: argument }), origin: argument, root: process.cwd() };
+  }
+  if (!existsSync(argument) || isFolder(argument)) throw unknownStudy(argument);
+  if (/\.(py|sh|r|jl)$/i.test(argument)) {
+    throw new InputError(
+      `${argument} is a script, and not a study. Write a study for it with: ${shellLine(['pairgrid', 'init', argument])}`,
+    );
+  }
+  const root = realpathSync(dirname(argument));
+  const file = basename(argument);
+  const origin = join(root, file);
+  if (TRACK_FILE.test(file)) return { layer: trackLayer(argument, { track: `./${file}` }), origin, root };
+  return { layer: fileLayer(argument, readTextFile(argument, limits.studyFileBytes)), origin, root, file };
 }
 
-export function loadStudy(argument: string, assignments: readonly string[]): LoadedStudy {
-  const { layer, origin, file } = readArgument(argument);
-  const layers = [layer, ...assignments.map(setLayer)];
-  const trackName = layers.findLast(({ keys }) => keys.track != null)?.keys.track;
-  const track = builtinTracks.get(String(trackName));
-  // The track's grid is laid under the others, so that a misplaced config key gets the right hint.
-  const chosen = new StudySource([trackLayer(argument, { grid: track?.grid }), ...layers]);
-  if (!track) {
-    const problem = chosen.file.track
-      ? `is "${chosen.file.track}", which is not a built-in track. ${didYouMean(chosen.file.track, builtinTracks.keys())}`
-      : 'is missing. Name one of those that "pairgrid tracks" lists.';
-    return chosen.fail(['track'], problem);
-  }
+type Entry = EntryPoint | ChosenTrack['entry'];
 
-  const defaults = defaultsLayer(track.name, track, chosen.file);
-  const source = new StudySource([defaults, ...layers]);
+/** The files that the entry points name. A command's are a guess, from those of its words that are shipped. */
+function sourceFiles(source: StudySource, entries: readonly Entry[], frozen: Frozen | undefined): string[] {
+  const shipped = new Set(
+    frozen?.snapshot.entries.filter((entry) => !entry.isFolder).map((entry) => entry.path),
+  );
+  const files = entries.flatMap((entry) => {
+    if (entry.kind === 'builtin') return [`tracks/${entry.track}.ts`];
+    if (entry.kind === 'command')
+      return entry.words.map((word) => word.replace(/^\.\//, '')).filter((word) => shipped.has(word));
+    const inData = frozen?.data.some(({ path }) => `${entry.file}/`.startsWith(`${path}/`));
+    if (shipped.has(entry.file) || inData) return [entry.file];
+    return source.fail(
+      [entry.kind],
+      `names ${entry.file}, which the snapshot leaves out. Take it out of .gitignore, or list it under "data".`,
+    );
+  });
+  return [...new Set(files)];
+}
+
+async function freezeProject(
+  source: StudySource,
+  { root, file }: Argument,
+  out?: string,
+): Promise<{ frozen: Frozen; project: Project }> {
+  const setup = source.file.setup === undefined ? undefined : wordsOf(source, ['setup'], source.file.setup);
+  const data = dataPaths(source, root);
+  const elsewhere = [pairgridHome(), out ?? []]
+    .flat()
+    .map((path) => (existsSync(path) ? realpathSync(path) : resolve(path)));
+  const excluded = new Set([...[file ?? [], data].flat().map((path) => join(root, path)), ...elsewhere]);
+  const frozen = await (await import('../snapshot/freeze.ts')).freeze(root, data, excluded);
+  const project = {
+    snapshot: frozen.snapshot.id,
+    data: frozen.data.map(({ path, id }) => ({ path, archive: id })),
+    setup,
+  };
+  return { frozen, project };
+}
+
+async function codesOf(
+  source: StudySource,
+  argument: Argument,
+  entries: Entry[],
+  out?: string,
+): Promise<{ codes: Code[]; frozen?: Frozen }> {
+  const common = { reading: readingOf(source), isolate: source.file.isolate ?? false };
+  let freezing: ReturnType<typeof freezeProject> | undefined;
+  const codeOf = async (entry: Entry): Promise<Code> => {
+    if (entry.kind === 'builtin') return { ...entry, ...common, digest: kitDigest(entry.track) };
+    freezing ??= freezeProject(source, argument, out);
+    const { project } = await freezing;
+    if (entry.kind === 'track') return { ...entry, ...common, project, digest: kitDigest() };
+    // A command is a new process for each shard anyway.
+    return { ...entry, ...common, project, isolate: common.isolate && entry.kind === 'python' };
+  };
+  return { codes: await Promise.all(entries.map(codeOf)), frozen: (await freezing)?.frozen };
+}
+
+function entriesOf(
+  source: StudySource,
+  design: Design,
+  root: string,
+  track: ChosenTrack | undefined,
+): Entry[] {
+  if (track?.entry.kind === 'builtin') checkAgainstBuiltin(source, design, track.defaults);
+  return design.systems.map((system) => track?.entry ?? entryPointOf(source, root, system));
+}
+
+/** `out` is where the results will go, which is no part of the code. */
+export async function loadStudy(
+  text: string,
+  assignments: readonly string[],
+  out?: string,
+): Promise<LoadedStudy> {
+  const argument = readArgument(text);
+  const { root, file, origin } = argument;
+  const layers = [argument.layer, ...assignments.map(setLayer)];
+  const track = await chooseTrack(layers, root);
+  const source = new StudySource(track ? [track.defaults, ...layers] : layers);
   const design = designOf(source);
-  checkAgainstBuiltin(source, design, defaults);
+  const entries = entriesOf(source, design, root, track);
+  const { codes, frozen } = await codesOf(source, argument, entries, out);
 
-  const code = { kind: 'builtin', track: track.name, digest: builtinDigest() };
-  const study = studySchema.parse({
+  const name =
+    source.file.name ??
+    clip(file ? basename(file, extname(file)) : (track?.about.track ?? ''), limits.nameLength);
+  const study = studySchema.safeParse({
     ...design,
-    name: source.file.name ?? (file ? basename(file, extname(file)) : track.name),
-    systems: design.systems.map((system) => ({ ...system, code })),
+    version: 1,
+    name,
+    systems: design.systems.map((system, index) => ({ ...system, code: codes[index] })),
     about: {
-      ...aboutTrack(track, chosen.file),
+      track: name,
+      ...track?.about,
+      pairgrid: VERSION,
       howToRun: shellLine([
         'pairgrid',
         'run',
-        argument,
+        text,
         ...assignments.flatMap((assignment) => ['--set', assignment]),
       ]),
-      files: [`tracks/${track.name}.ts`, ...(file ? [file] : [])],
+      files: [...sourceFiles(source, entries, frozen), ...(file ? [file] : [])],
+      git: frozen?.git,
+      leftOut: frozen?.snapshot.leftOut.toSorted((a, b) => a.length - b.length).slice(0, MOST_LEFT_OUT),
     },
   });
-  return { study, origin };
+  if (study.success) return { study: study.data, origin, frozen };
+  const [issue] = study.error.issues;
+  throw new InputError(`${text}: the study's ${issue?.path.join('.')} is not valid: ${issue?.message}.`);
 }

@@ -56,8 +56,34 @@ const seeds = z.union(
 
 const grid = z.record(z.string(), z.unknown(), 'must be a mapping, such as { lr: [0.001, 0.003] }.');
 
+const text = z.string('must be text. Put it in quotes.');
+
+const COMMAND =
+  'must be a command line, such as python train.py --seed {seed}. Quote it if it starts with a brace.';
+const command = z.union([z.string(), z.array(z.union([z.string(), z.number()])).min(1, COMMAND)], COMMAND);
+
+const REDUCE = 'must be last, min, max or { mean_last: 10 }.';
+const reduction = z.union(
+  [
+    z.enum(['last', 'min', 'max']),
+    z.strictObject({ mean_last: z.int(REDUCE).min(1, REDUCE).max(100_000, REDUCE) }),
+  ],
+  REDUCE,
+);
+
+const entryPoints = {
+  command: command
+    .optional()
+    .describe('A program that prints its metrics. {system}, {seed} and each config key are placeholders.'),
+  python: z
+    .string('must be FILE:FUNCTION, such as train.py:run.')
+    .optional()
+    .describe('FILE:FUNCTION. It takes (system, config, seed) and returns a dict of metrics.'),
+};
+
 const system = mapping(
   {
+    ...entryPoints,
     grid: grid.optional().describe('Laid over the shared grid.'),
     configs: z
       .array(grid, 'must be a list of configs, such as [{ lr: 0.001 }].')
@@ -83,12 +109,27 @@ const signature = mapping(
 
 export const studyFileSchema = mapping(
   {
+    $schema: text.optional().describe('For editors.'),
     name: name.optional().describe("Default: the file's name."),
-    track: z.string('must be the name of a track.').optional().describe('A built-in track.'),
+    ...entryPoints,
+    track: text
+      .optional()
+      .describe('A TypeScript track file, or a built-in track. It supplies defaults for the other keys.'),
     metric: name.optional().describe('What the systems are compared on.'),
     goal: goal.optional().describe("Needed unless the metric's name settles it."),
     select_on: name.optional().describe('What tuning looks at. Default: the metric.'),
     select_goal: goal.optional().describe("Needed unless select_on's name settles it."),
+    extract: z
+      .record(name, text, "must be a mapping, such as { val_loss: 'val loss (\\S+)' }.")
+      .optional()
+      .describe("By metric, a regular expression whose first group is its value in a command's output."),
+    reduce: z
+      .record(name, reduction, 'must be a mapping, such as { val_loss: min }.')
+      .optional()
+      .describe('By metric, which of its values counts. Default: the last.'),
+    diverged_if: text
+      .optional()
+      .describe('A regular expression. A failed run whose output matches has diverged.'),
     grid: grid.optional().describe("Every system's. A list is swept, and a scalar is fixed."),
     systems: z
       .record(name, system.nullable(), 'must be a mapping, such as { baseline: {}, idea: {} }.')
@@ -109,6 +150,16 @@ export const studyFileSchema = mapping(
       .array(signature, 'must be a list, such as [{ metric: grad_variance, expect: lower }].')
       .optional()
       .describe("Predictions about the trained model that test the idea's mechanism."),
+    data: z
+      .union([z.string(), z.array(z.string())], 'must be a list of paths, such as [./data].')
+      .optional()
+      .describe('Large inputs, shipped once to each machine and found at the same relative path.'),
+    setup: command.optional().describe('A command that runs once for each snapshot on each agent.'),
+    isolate: z.boolean('must be true or false.').optional().describe('Gives each shard a new process.'),
+    timeout: z
+      .union([z.number(), z.string()], 'must be a duration, such as 90s or 2h.')
+      .optional()
+      .describe('For one attempt at a shard: seconds, or a duration such as 90s or 1h30m.'),
   },
   '"metric: val_loss" on a line of its own',
 );

@@ -30,6 +30,9 @@ const pathText = (path: Path): string =>
     .map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${String(step)}`))
     .join('');
 
+/** Reserved names, for which the nearest known key would be a misleading hint. */
+const NOT_YET = ['max_seeds', 'extend_grid', 'resources', 'tasks'];
+
 export class StudySource {
   /** With every number a plain number. */
   readonly file: StudyFile;
@@ -55,11 +58,18 @@ export class StudySource {
     const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
     if (issue?.code !== 'unrecognized_keys') this.fail(issue?.path ?? [], issue?.message ?? 'is not valid.');
     const [key = ''] = issue.keys;
+    if (issue.path.length === 0 && NOT_YET.includes(key))
+      this.fail([key], 'is not supported by this version of pairgrid. Remove it.');
     const belongsInGrid = issue.path.length === 0 && valueAt(this.exact, ['grid', key]) !== undefined;
     this.fail(
       [...issue.path, key],
       belongsInGrid ? `is not a known key. Did you mean "grid.${key}"?` : issue.message,
     );
+  }
+
+  /** Whether the user typed the key for this study, and so expects it to have an effect. */
+  isTyped(path: Path): boolean {
+    return this.#layers.some(({ keys, typed }) => typed && valueAt(keys, path) !== undefined);
   }
 
   /** The last layer that sets the key, or failing that its nearest parent. */

@@ -1,29 +1,98 @@
-// What a track contributes to a study: defaults for its keys, and words for its report.
+// What a track contributes to a study: its entry point, defaults for its keys, and words for its report.
+import { basename, extname, join } from 'node:path';
+import { inspect } from 'node:util';
+import { configKeys } from '#shared/config';
+import { InputError } from '#shared/errors';
 import type { About } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
+import { builtinTracks } from '#tracks/index';
 import type { Track } from '#tracks/kit/index';
 import type { Design } from './design.ts';
-import { configKeys, systemGrid } from './grid.ts';
+import { innerPath } from './entry-points.ts';
+import { systemGrid } from './grid.ts';
 import { type Layer, trackLayer } from './layer.ts';
 import { StudySource } from './source.ts';
 
-export type TrackDeclaration = Omit<Track, 'run'>;
+export const TRACK_FILE = /\.[cm]?[jt]s$/i;
 
-/** A track's goals belong to its own metrics, so they go when `chosen` names others. */
-export function defaultsLayer(label: string, track: TrackDeclaration, chosen: StudySource['file']): Layer {
-  const { name, description, model, domain, prediction, limitations, ...keys } = track;
-  if (chosen.metric && chosen.metric !== keys.metric) delete keys.goal;
-  if (chosen.select_on && chosen.select_on !== keys.select_on) delete keys.select_goal;
-  return trackLayer(label, JSON.parse(JSON.stringify(keys)));
+type Declaration = Omit<Track, 'run'>;
+
+export interface ChosenTrack {
+  entry: { kind: 'builtin'; track: string } | { kind: 'track'; file: string };
+  defaults: Layer;
+  about: Pick<About, 'track' | 'model' | 'domain' | 'prediction' | 'limitations'>;
 }
 
-/** The track's prediction words its own signature, and no other. */
-export function aboutTrack(
-  track: TrackDeclaration,
+async function readDeclaration(path: string): Promise<Declaration> {
+  const { loadTrackFile } = await import('#agent/runners/tfjs/track-file');
+  const { write } = process.stdout;
+  // Whatever the file prints as it loads must stay out of --json.
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    const track = await loadTrackFile(path);
+    return { ...track, name: track.name || basename(path, extname(path)) };
+  } catch (error) {
+    throw error instanceof InputError
+      ? error
+      : new InputError(`${path} threw as it loaded: ${inspect(error)}`);
+  } finally {
+    process.stdout.write = write;
+  }
+}
+
+function refuseOtherKeys(chosen: StudySource, isBuiltin: boolean): void {
+  const { file } = chosen;
+  for (const key of [
+    'command',
+    'python',
+    'extract',
+    ...(isBuiltin ? (['data', 'setup'] as const) : []),
+  ] as const) {
+    if (file[key] !== undefined) chosen.fail([key], 'does not go with this "track". Remove one of the two.');
+  }
+  for (const [name, system] of Object.entries(file.systems ?? {})) {
+    if (system?.command ?? system?.python)
+      chosen.fail(['systems', name], 'cannot have its own program in a study of a "track".');
+  }
+}
+
+function describe(
+  label: string,
+  track: Declaration,
   chosen: StudySource['file'],
-): Omit<About, 'howToRun' | 'files'> {
-  const { name, model, domain, prediction, limitations } = track;
-  return { track: name, model, domain, limitations, prediction: chosen.signature ? undefined : prediction };
+): Omit<ChosenTrack, 'entry'> {
+  const { name, description, model, domain, prediction, limitations, ...keys } = track;
+  // A track's goals and prediction belong to its own metrics and signature, and go when those are replaced.
+  if (chosen.metric && chosen.metric !== keys.metric) delete keys.goal;
+  if (chosen.select_on && chosen.select_on !== keys.select_on) delete keys.select_goal;
+  return {
+    defaults: trackLayer(label, JSON.parse(JSON.stringify(keys))),
+    about: { track: name, model, domain, limitations, prediction: chosen.signature ? undefined : prediction },
+  };
+}
+
+/** Undefined where the layers name no track. */
+export async function chooseTrack(layers: readonly Layer[], root: string): Promise<ChosenTrack | undefined> {
+  const written = layers.findLast(({ keys }) => keys.track != null)?.keys.track;
+  if (written === undefined) return undefined;
+  const name = String(written);
+  const builtin = builtinTracks.get(name);
+  // The track's grid is laid under the others, so that a misplaced config key gets the right hint.
+  const chosen = new StudySource([trackLayer(name, { grid: builtin?.grid }), ...layers]);
+  refuseOtherKeys(chosen, builtin !== undefined);
+  if (builtin) return { entry: { kind: 'builtin', track: name }, ...describe(name, builtin, chosen.file) };
+
+  if (!TRACK_FILE.test(name)) {
+    chosen.fail(
+      ['track'],
+      `is "${name}", which is neither a .ts file nor a built-in track. ${didYouMean(name, builtinTracks.keys())}`,
+    );
+  }
+  const file = innerPath(chosen, ['track'], root, name);
+  return {
+    entry: { kind: 'track', file },
+    ...describe(file, await readDeclaration(join(root, file)), chosen.file),
+  };
 }
 
 /** A built-in track knows only its own systems and config keys, so a slip is caught before any shard runs. */

@@ -15,18 +15,32 @@ export const VERSION: string = versionOf('pairgrid');
 /** A built file, for a child process to run. */
 export const builtFile = (path: string): string => join(packageRoot, 'dist', path);
 
-/** Changes with anything in this copy that can change a built-in track's result. */
-export function builtinDigest(): string {
-  const folders = ['tracks', 'agent/runners/tfjs'];
-  const files = folders
-    .flatMap((folder) =>
-      readdirSync(builtFile(folder), { recursive: true, encoding: 'utf8' }).map(
-        (file) => `${folder}/${file}`,
-      ),
-    )
-    .map((file) => file.replaceAll('\\', '/'))
+const scriptsIn = (folder: string): string[] =>
+  readdirSync(builtFile(folder))
     .filter((file) => file.endsWith('.js'))
-    .concat('shared/random.js', 'shared/stats/distributions.js')
     .sort();
-  return hashData(files.map((file) => readFileSync(builtFile(file), 'utf8').replaceAll('\r\n', '\n')));
+
+/** Read from the files, because this side never loads a track. */
+export const builtinTrackNames = (): string[] =>
+  scriptsIn('tracks')
+    .map((file) => file.slice(0, -'.js'.length))
+    .filter((name) => name !== 'index');
+
+/** Of what in this copy computes a TypeScript track's result: the kit, its libraries and, if built in, the track. */
+export function kitDigest(builtinTrack?: string): string {
+  const files = [
+    ...scriptsIn('tracks/kit').map((file) => `tracks/kit/${file}`),
+    ...scriptsIn('agent/runners/tfjs').flatMap((file) =>
+      file.startsWith('wasm') ? `agent/runners/tfjs/${file}` : [],
+    ),
+    'shared/random.js',
+    ...(builtinTrack ? [`tracks/${builtinTrack}.js`] : []),
+  ];
+  const libraries = ['@tensorflow/tfjs-core', '@tensorflow/tfjs-backend-wasm', 'fft.js', 'jstat'].map(
+    versionOf,
+  );
+  return hashData([
+    libraries,
+    files.map((file) => readFileSync(builtFile(file), 'utf8').replaceAll('\r\n', '\n')),
+  ]);
 }

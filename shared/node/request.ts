@@ -1,10 +1,13 @@
 // One authenticated request to a coordinator's HTTP API.
+
 import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { API_PATH } from '../api.ts';
 import { InputError, OperationError } from '../errors.ts';
 import type { Invite } from '../invite.ts';
 import { timing } from '../limits.ts';
+import type { Bytes } from './blobs.ts';
 import { dial, UnreachableError } from './dial.ts';
 
 /** The error that a refusal stands for, in the coordinator's own words where it gave any. */
@@ -24,19 +27,32 @@ export async function request(
   invite: Invite,
   method: string,
   path: string,
-  body?: string,
+  { body = [], signal }: { body?: Bytes; signal?: AbortSignal } = {},
 ): Promise<IncomingMessage> {
-  const socket = await dial(invite);
+  const socket = await dial(invite, signal);
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const { host, port, token } = invite;
     const headers = { authorization: `Bearer ${token}` };
-    const outgoing = httpRequest(
-      { host, port, method, path: API_PATH + path, headers, createConnection: () => socket },
-      resolve,
-    );
+    const options = {
+      host,
+      port,
+      method,
+      path: API_PATH + path,
+      headers,
+      signal,
+      createConnection: () => socket,
+    };
+    const outgoing = httpRequest(options, resolve);
     outgoing.setTimeout(timing.requestSilenceMs, () => outgoing.destroy(new Error('timed out')));
     outgoing.on('error', (error) => reject(new UnreachableError(invite, error)));
-    outgoing.end(body);
+    const source = Readable.from(body, { objectMode: false });
+    outgoing.on('close', () => source.destroy());
+    // A body that cannot be read is this side's fault, and no sign of an outage.
+    source.on('error', (error) => {
+      reject(error);
+      outgoing.destroy();
+    });
+    source.pipe(outgoing);
   });
   if (response.statusCode !== 200) throw await refusalOf(invite, response);
   return response;
@@ -48,7 +64,9 @@ export async function requestJson<Answer>(
   path: string,
   body?: unknown,
 ): Promise<Answer> {
-  const response = await request(invite, method, path, body === undefined ? undefined : JSON.stringify(body));
+  const response = await request(invite, method, path, {
+    body: body === undefined ? [] : [Buffer.from(JSON.stringify(body))],
+  });
   try {
     return JSON.parse(await text(response));
   } catch (error) {

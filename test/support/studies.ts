@@ -5,7 +5,13 @@ import { nextStage } from '#coordinator/study/plan';
 import { configValues } from '#shared/config';
 
 export const DIGEST = 'd'.repeat(64);
-export const CODE = { kind: 'builtin', track: 'toy', digest: DIGEST };
+export const CODE = {
+  kind: 'builtin',
+  track: 'toy',
+  digest: DIGEST,
+  reading: { extract: {}, reduce: {} },
+  isolate: false,
+};
 
 export const system = (name, rates = [0.1, 0.2, 0.3]) => ({
   name,
@@ -14,6 +20,7 @@ export const system = (name, rates = [0.1, 0.2, 0.3]) => ({
 });
 
 export const makeStudy = (overrides = {}) => ({
+  version: 1,
   name: 'toy',
   metric: 'loss',
   goal: 'minimize',
@@ -24,7 +31,7 @@ export const makeStudy = (overrides = {}) => ({
   tuningSeeds: [1000, 1001, 1002, 1003],
   protocol: 'fresh',
   signature: [],
-  about: { track: 'toy', howToRun: 'pairgrid run toy', files: ['toy.ts'] },
+  about: { track: 'toy', pairgrid: '0.1.0', howToRun: 'pairgrid run toy', files: ['toy.ts'] },
   ...overrides,
 });
 

@@ -1,8 +1,11 @@
-// The process in which a TypeScript track trains. Its one argument is the track's name.
+// The process in which a TypeScript track trains. Its arguments are `builtin NAME DIGEST` or `track FILE DIGEST`.
+
 import { createReadStream, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { inspect } from 'node:util';
+import { InputError } from '#shared/errors';
 import { encodeMetrics, type Metrics } from '#shared/metrics';
+import { kitDigest } from '#shared/node/installation';
 import { builtinTracks } from '#tracks/index';
 import { REPLY_FD, REQUEST_FD, type Reply, type Request } from '../warm-protocol.ts';
 import { loadWasm } from './wasm.ts';
@@ -23,25 +26,32 @@ function checked(metrics: unknown, source: string): Record<string, number | stri
 }
 
 // Whatever the track throws, now or from a callback, goes back with its stack.
-process.on('uncaughtException', (error) => reply({ type: 'error', message: inspect(error) }));
+process.on('uncaughtException', (error) =>
+  reply({ type: 'error', message: error instanceof InputError ? error.message : inspect(error) }),
+);
 
-const track = builtinTracks.get(process.argv[2] ?? '');
-if (!track) throw new Error(`This agent has no built-in track "${process.argv[2]}".`);
+const [kind, name = '', digest] = process.argv.slice(2);
 const tf = await loadWasm();
-reply({
-  type: 'ready',
-  runtime: { node: process.versions.node, tfjs: tf.version_core, backend: tf.getBackend() },
-});
+const track =
+  kind === 'builtin' ? builtinTracks.get(name) : await (await import('./track-file.ts')).loadTrackFile(name);
+if (!track) throw new Error(`This agent has no built-in track "${name}".`);
+// The agent vouched for its files when it started, but these are the ones that were loaded just now.
+if (kitDigest(kind === 'builtin' ? name : undefined) !== digest) {
+  throw new InputError('pairgrid was rebuilt or upgraded while this agent ran. Restart the agent.');
+}
+const runtime = { node: process.versions.node, tfjs: tf.version_core, backend: tf.getBackend() };
+reply({ type: 'loaded' });
 
 for await (const line of createInterface(createReadStream('', { fd: REQUEST_FD }))) {
-  const { system, config, seed }: Request = JSON.parse(line);
+  const shard: Request = JSON.parse(line);
+  Object.assign(process.env, shard);
   const metrics = await track.run({
     tf,
-    system,
-    seed,
-    config: JSON.parse(config),
+    system: shard.PAIRGRID_SYSTEM,
+    seed: Number(shard.PAIRGRID_SEED),
+    config: JSON.parse(shard.PAIRGRID_CONFIG),
     progress: (point) =>
       reply({ ...point, type: 'progress', metrics: checked(point.metrics, 'progress() takes as metrics') }),
   });
-  reply({ type: 'result', metrics: checked(metrics, 'A track must return') });
+  reply({ type: 'result', metrics: checked(metrics, 'A track must return'), runtime });
 }

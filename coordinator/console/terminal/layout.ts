@@ -17,15 +17,15 @@ export function screenOf(stream: NodeJS.WriteStream): Screen {
   };
 }
 
-/** Indented lines, with each column as wide as its widest cell and a dim header. */
+/** Indented lines, with each column as wide as its widest cell and a dim header unless that is empty. */
 export function columns(screen: Screen, header: string[], rows: string[][]): string[] {
-  const cells = [header, ...rows].map((row) => row.map(oneLine));
-  const widths = header.map((_, column) =>
+  const cells = (header.length > 0 ? [header, ...rows] : rows).map((row) => row.map(oneLine));
+  const widths = (cells[0] ?? []).map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
   );
   return cells.map((row, index) => {
     const line = `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('   ')}`.trimEnd();
-    return index === 0 ? screen.paint('dim', line) : line;
+    return index === 0 && header.length > 0 ? screen.paint('dim', line) : line;
   });
 }
 

@@ -1,7 +1,8 @@
 // A finished study on one screen. The verdict follows its evidence, so it is what stays in view.
+import { describeConfig } from '#shared/config';
 import type { Report, Warning } from '#shared/report';
 import { count, oneLine } from '#shared/text';
-import { observationPhrase, predictionPhrase } from '../../report/sentences.ts';
+import { observationPhrase, predictionPhrase, WITHHELD_REASONS } from '../../report/sentences.ts';
 import { type Finding, findings, pairTable, sweepTable, type Table } from '../../report/tables.ts';
 import { columns, paragraphs, type Screen, wrap } from './layout.ts';
 
@@ -20,11 +21,26 @@ function tableLines(screen: Screen, table: Table | undefined): string[] {
   return [screen.paint('bold', oneLine(table.title)), ...columns(screen, table.header, table.rows), ...rest];
 }
 
+/** So that a metric read from the wrong line shows at once. */
+const quoteLines = (screen: Screen, { provenance }: Report): string[] =>
+  Object.entries(provenance.read_from).map(([name, line]) =>
+    screen.paint('dim', oneLine(`  ${name} is read from lines like: ${line}`)),
+  );
+
+function verdictWords({ verdict, conclusion, withheld }: Finding['comparison']): string {
+  if (withheld) return `none, because ${WITHHELD_REASONS[withheld]}`;
+  return conclusion === 'equivalent' ? `${verdict}: equivalent within the margin` : verdict;
+}
+
+/** In full, because the sweep shows only what was swept. */
+function configLines(screen: Screen, { systems }: Report): string[] {
+  const rows = systems.map(({ name, best_cfg }) => [name, describeConfig(best_cfg)]);
+  if (rows.every(([, config]) => !config)) return [];
+  return [screen.paint('bold', 'Compared'), ...columns(screen, [], rows)];
+}
+
 function findingLines(screen: Screen, { idea, comparison, figures }: Finding): string[] {
-  const verdict =
-    comparison.conclusion === 'equivalent'
-      ? `${comparison.verdict}: equivalent within the margin`
-      : comparison.verdict;
+  const verdict = verdictWords(comparison);
   const title = idea === 'idea' ? 'Verdict:' : `Verdict on ${oneLine(idea)}:`;
   return [
     screen.paint('bold', `${title} ${screen.paint(CONCLUSION_STYLES[comparison.conclusion], verdict)}`),
@@ -71,7 +87,8 @@ export function renderSummary(screen: Screen, report: Report): string {
   return paragraphs([
     [screen.paint('bold', headline(report))],
     tableLines(screen, sweepTable(report)),
-    tableLines(screen, pairTable(report)),
+    configLines(screen, report),
+    [...tableLines(screen, pairTable(report)), ...quoteLines(screen, report)],
     ...findings(report).map((finding) => findingLines(screen, finding)),
     signatureLines(screen, report),
     warningLines({ ...screen, width: screen.width - 2 }, report.warnings),

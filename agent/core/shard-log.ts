@@ -1,0 +1,57 @@
+// A shard's output, of which the head and the tail are kept within a fixed size.
+import { limits } from '#shared/limits';
+
+const MARKER_ROOM = 100;
+const LAST_LINES = 40;
+const LAST_BYTES = 6000;
+
+export class ShardLog {
+  readonly #halfBytes: number;
+  readonly #head: Buffer[] = [];
+  /** Written round and round, and made only once the head is full. */
+  #ring: Buffer | undefined;
+  #total = 0;
+
+  constructor(mostBytes: number = limits.logBytes) {
+    this.#halfBytes = (mostBytes - MARKER_ROOM) >> 1;
+  }
+
+  add(chunk: Buffer): void {
+    const half = this.#halfBytes;
+    const forHead = chunk.subarray(0, Math.max(0, half - this.#total));
+    if (forHead.length > 0) this.#head.push(forHead);
+    this.#total += forHead.length;
+    for (let from = forHead.length; from < chunk.length; ) {
+      this.#ring ??= Buffer.alloc(half);
+      const copied = chunk.copy(this.#ring, this.#total % half, from);
+      from += copied;
+      this.#total += copied;
+    }
+  }
+
+  bytes(): Buffer {
+    const ring = this.#ring ?? Buffer.alloc(0);
+    const end = this.#total % this.#halfBytes;
+    const dropped = this.#total - 2 * this.#halfBytes;
+    const marker = Buffer.from(dropped > 0 ? `\n[pairgrid left out ${dropped} bytes here]\n` : '');
+    return Buffer.concat([
+      ...this.#head,
+      marker,
+      ring.subarray(dropped >= 0 ? end : ring.length),
+      ring.subarray(0, end),
+    ]);
+  }
+}
+
+/** The end of a log as a terminal would have left it: a carriage return overwrites its line. */
+export function lastLines(text: string): string {
+  const lines = text
+    .slice(-10 * LAST_BYTES)
+    .trimEnd()
+    .split(/\r*\n/);
+  return lines
+    .slice(-LAST_LINES)
+    .map((line) => line.slice(line.lastIndexOf('\r') + 1))
+    .join('\n')
+    .slice(-LAST_BYTES);
+}

@@ -1,0 +1,60 @@
+// Snapshots and data, unpacked once for all the agents of this machine.
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Invite } from '#shared/invite';
+import { timing } from '#shared/limits';
+import { unpackTree } from '#shared/node/archive';
+import { tryLock } from '#shared/node/database';
+import { retryDelayMs, UnreachableError } from '#shared/node/dial';
+import { makePrivateFolder } from '#shared/node/home';
+import { downloadBlob } from '#shared/node/transfer';
+
+/** Waits until no other holds the lock at `path`. */
+export async function withLock(path: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+  let lock = tryLock(path);
+  while (!lock) lock = await sleep(timing.firstRetryMs, undefined, { signal }).then(() => tryLock(path));
+  await work().finally(lock.release);
+}
+
+export class ArchiveCache {
+  readonly #folder: string;
+  readonly #invite: Invite;
+
+  constructor(folder: string, invite: Invite) {
+    this.#folder = folder;
+    this.#invite = invite;
+  }
+
+  /** The folder that holds the archive's files. It appears only once they are whole and checked. */
+  async unpacked(id: string, signal: AbortSignal): Promise<string> {
+    const folder = join(this.#folder, id);
+    if (existsSync(folder)) return folder;
+    makePrivateFolder(this.#folder);
+    await withLock(`${folder}.lock`, signal, async () => {
+      for (let failures = 0; !existsSync(folder); failures++) {
+        try {
+          await this.#fetch(id, folder, signal);
+        } catch (error) {
+          if (!(error instanceof UnreachableError)) throw error;
+          await sleep(retryDelayMs(failures), undefined, { signal });
+        }
+      }
+    });
+    return folder;
+  }
+
+  async #fetch(id: string, folder: string, signal: AbortSignal): Promise<void> {
+    const partial = `${folder}.partial`;
+    const clear = (): Promise<void> => rm(partial, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      await clear();
+      await mkdir(partial);
+      await unpackTree(downloadBlob(this.#invite, id, signal), partial);
+      await rename(partial, folder);
+    } finally {
+      await clear();
+    }
+  }
+}

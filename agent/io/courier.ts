@@ -1,0 +1,71 @@
+// Holds an attempt's log and artifacts on disk, and gets them to the coordinator ahead of its result.
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '#shared/errors';
+import type { Invite } from '#shared/invite';
+import { limits } from '#shared/limits';
+import { listTree, packTree } from '#shared/node/archive';
+import { BlobStore } from '#shared/node/blobs';
+import type { Logger } from '#shared/node/log';
+import { uploadBlob } from '#shared/node/transfer';
+import type { Outcome, Outputs } from '#shared/shard';
+
+export class Courier {
+  readonly #folder: string;
+  readonly #invite: Invite;
+  readonly #log: Logger;
+  readonly #underWay = new Set<string>();
+  readonly #closing = new AbortController();
+
+  /** `owed` names the attempts in the outbox. Files of any other are left-overs. */
+  constructor(folder: string, invite: Invite, log: Logger, owed: ReadonlySet<string>) {
+    this.#folder = folder;
+    this.#invite = invite;
+    this.#log = log;
+    for (const attemptId of existsSync(folder) ? readdirSync(folder) : [])
+      if (!owed.has(attemptId)) this.forget(attemptId);
+  }
+
+  #storeOf(attemptId: string): BlobStore {
+    return new BlobStore(join(this.#folder, attemptId));
+  }
+
+  async collect(attemptId: string, log: Buffer, outputFolder: string | undefined): Promise<Outputs> {
+    const store = this.#storeOf(attemptId);
+    const outputs: Outputs = {};
+    if (log.length > limits.inlineLogBytes) outputs.log = { blob: await store.write([log]) };
+    else if (log.length > 0) outputs.log = { text: log.toString() };
+    const entries = outputFolder ? await listTree(outputFolder, '', 'skip') : [];
+    if (outputFolder && entries.length > 0)
+      outputs.artifacts = await store.write(packTree(outputFolder, entries));
+    return outputs;
+  }
+
+  /** Calls `send` once the outcome's blobs are delivered. If they cannot be, the outcome's next resend tries again. */
+  deliver(attemptId: string, outcome: Outcome, send: () => void): void {
+    const { log, artifacts } = outcome.kind === 'result' ? outcome : ({} as Outputs);
+    const store = this.#storeOf(attemptId);
+    const blobs = [log && 'blob' in log ? log.blob : [], artifacts ?? []]
+      .flat()
+      .filter((id) => store.has(id));
+    if (blobs.length === 0) {
+      send();
+    } else if (!this.#underWay.has(attemptId)) {
+      this.#underWay.add(attemptId);
+      const { signal } = this.#closing;
+      Promise.all(blobs.map((id) => uploadBlob(this.#invite, id, () => store.read(id), signal)))
+        .then(send, (error) =>
+          this.#log.warn({ reason: messageOf(error) }, "cannot deliver a shard's files yet"),
+        )
+        .finally(() => this.#underWay.delete(attemptId));
+    }
+  }
+
+  forget(attemptId: string): void {
+    rmSync(join(this.#folder, attemptId), { recursive: true, force: true });
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+}

@@ -1,0 +1,75 @@
+// What is seen of one attempt as it runs, and the outcome that this adds up to.
+import { sep } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { messageOf } from '#shared/errors';
+import { timing } from '#shared/limits';
+import { type Progress, progressSchema } from '#shared/protocol';
+import type { Outcome, Shard } from '#shared/shard';
+import { CurveRecorder } from '../core/curves.ts';
+import { failure, outcomeOf, whyNoResult, withOutput } from '../core/outcome.ts';
+import { compilePattern } from '../core/output/patterns.ts';
+import { lastLines, ShardLog } from '../core/shard-log.ts';
+import { type Measured, RunFailure, type RunObserver } from '../runners/runner.ts';
+import { matchInTime } from './time-limit.ts';
+
+export class Recording implements RunObserver {
+  readonly log = new ShardLog();
+  readonly #curves = new CurveRecorder();
+  readonly #shard: Shard;
+  readonly #tell: (progress: Progress) => void;
+  #toldAtMs = -Infinity;
+  #startedAtMs = performance.now();
+
+  constructor(shard: Shard, tell: (progress: Progress) => void) {
+    this.#shard = shard;
+    this.#tell = tell;
+  }
+
+  /** Leaves the time spent on files and imports out of the shard's seconds. */
+  restartClock(): void {
+    this.#startedAtMs = performance.now();
+  }
+
+  readonly onOutput = (chunk: Buffer): void => this.log.add(chunk);
+
+  readonly onProgress = (progress: Progress): void => {
+    if (!progressSchema.safeParse(progress).success) return;
+    this.#curves.add(progress.step, progress.metrics);
+    if (performance.now() - this.#toldAtMs < timing.progressMs) return;
+    this.#toldAtMs = performance.now();
+    this.#tell(progress);
+  };
+
+  /** Throws if the run lacks a metric that the study needs. */
+  succeeded(measured: Measured): Outcome {
+    const problem = whyNoResult(measured.metrics, this.#shard.needs);
+    if (problem) throw new RunFailure('error', problem);
+    const seconds = (performance.now() - this.#startedAtMs) / 1000;
+    return outcomeOf({ kind: 'result', ...measured, seconds, curves: this.#curves.curves() });
+  }
+
+  /** A failure, unless `diverged_if` says that it is a result. Paths are shown as the user knows them. */
+  failed(error: unknown, workingFolder: string | undefined): Outcome {
+    const { code, needs } = this.#shard;
+    const reason = error instanceof RunFailure ? error.reason : 'crash';
+    const thrown = error instanceof RunFailure ? error.thrown : '';
+    const output = stripVTControlCharacters(this.log.bytes().toString());
+    const { divergedIf } = code.reading;
+    try {
+      const pattern = divergedIf !== undefined && reason !== 'timeout' && compilePattern(divergedIf);
+      if (
+        pattern &&
+        matchInTime(() => `${output}\n${thrown}`.split(/[\r\n]+/).some((line) => pattern.test(line)))
+      ) {
+        return this.succeeded({
+          metrics: Object.fromEntries(needs.map((name) => [name, Number.NaN])),
+          runtime: {},
+        });
+      }
+    } catch (patternError) {
+      return failure('error', messageOf(patternError));
+    }
+    const message = withOutput(messageOf(error), lastLines(output));
+    return failure(reason, workingFolder ? message.replaceAll(workingFolder + sep, '') : message);
+  }
+}

@@ -1,0 +1,78 @@
+// Runs any program, once for each shard, and reads its metrics from what it prints.
+import { measuredName } from '#shared/metrics';
+import { fillPlaceholders } from '#shared/placeholders';
+import type { Reading } from '#shared/reading';
+import type { Shard } from '#shared/shard';
+import { OutputReader } from '../core/output/reader.ts';
+import { launchOf, type Machine, pythonFor } from '../io/environment.ts';
+import type { Child, Processes } from '../io/processes.ts';
+import { installedVersions } from '../io/python.ts';
+import { matchInTime } from '../io/time-limit.ts';
+import type { WorkingFolder } from '../io/working-folder.ts';
+import { type Measured, RunFailure, type Runner, type RunObserver, shardVariables } from './runner.ts';
+
+/** Besides those that the study needs, for a later study that reads another metric from the same result. */
+const MOST_QUOTED_LINES = 20;
+
+export interface CommandOptions {
+  processes: Processes;
+  machine: Machine;
+  folder: WorkingFolder;
+  words: readonly string[];
+  reading: Reading;
+}
+
+export class CommandRunner implements Runner {
+  readonly #options: CommandOptions;
+  #runtime: Measured['runtime'] = {};
+  #child: Child | undefined;
+
+  constructor(options: CommandOptions) {
+    this.#options = options;
+  }
+
+  async load(): Promise<void> {
+    const { machine, folder, words } = this.#options;
+    const python = pythonFor(machine, folder.path);
+    if (python && words.some((word) => /^python3?$|\.py$/.test(word)))
+      this.#runtime = await installedVersions(python);
+  }
+
+  async run(shard: Shard, observer: RunObserver): Promise<Measured> {
+    const { processes, machine, folder, words, reading } = this.#options;
+    const reader = new OutputReader(reading, shard.needs, observer.onProgress);
+    const read =
+      Object.keys(reading.extract).length > 0 ? matchInTime : <Read>(work: () => Read): Read => work();
+    const variables = { ...shardVariables(shard), PAIRGRID_OUTPUT: folder.output };
+    let unreadable: unknown;
+
+    const child = processes.start(
+      launchOf(machine, fillPlaceholders(words, shard), folder.path, variables),
+      (stream, chunk) => {
+        observer.onOutput(chunk);
+        try {
+          if (!unreadable) read(() => reader.push(stream, chunk));
+        } catch (error) {
+          unreadable = error;
+          child.kill();
+        }
+      },
+    );
+    this.#child = child;
+    const { clean, signalled, description } = await child.ended;
+    if (unreadable) throw unreadable;
+    if (!clean) throw new RunFailure(signalled ? 'crash' : 'error', `The command ${description}`);
+
+    const { metrics, lines } = read(() => reader.end());
+    const needed = shard.needs.map((name) => measuredName(metrics, name));
+    const quoted = Object.entries(lines).filter(
+      ([name], index) => index < MOST_QUOTED_LINES || needed.includes(name),
+    );
+    return { metrics, runtime: this.#runtime, readFrom: Object.fromEntries(quoted) };
+  }
+
+  async close(): Promise<void> {
+    this.#child?.kill();
+    await this.#child?.ended;
+  }
+}

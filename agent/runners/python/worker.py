@@ -1,0 +1,218 @@
+"""Calls a user's function once for each shard, in a process that is kept warm.
+
+Usage: worker.py FILE FUNCTION, or worker.py --versions. It speaks the protocol of
+../warm-protocol.ts, and needs only the standard library of Python 3.8 or later.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import inspect
+import json
+import math
+import os
+import random
+import sys
+import traceback
+from collections.abc import Callable, Generator, Mapping
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any, TextIO
+
+REQUEST_FD = 3
+REPLY_FD = 4
+STEP_NAMES = ("global_step", "step", "iter", "epoch")
+# The libraries whose versions a report records: distribution name by module name.
+LIBRARIES = {
+    "numpy": "numpy",
+    "torch": "torch",
+    "jax": "jax",
+    "tensorflow": "tensorflow",
+    "sklearn": "scikit-learn",
+    "transformers": "transformers",
+}
+# The modules that have a global generator, and the function that seeds it.
+SEEDERS = {"numpy.random": "seed", "torch": "manual_seed"}
+
+
+class UsageError(Exception):
+    """The user's code breaks the contract. Its message needs no traceback."""
+
+
+class Seeder:
+    """Seeds each library that is loaded. As an import hook, it also seeds one that is loaded later."""
+
+    def __init__(self) -> None:
+        self.seed = 0
+        self.finding = False
+
+    def reseed(self, seed: int) -> None:
+        self.seed = seed
+        random.seed(seed)
+        for name, function in SEEDERS.items():
+            if name in sys.modules:
+                getattr(sys.modules[name], function)(seed)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name not in SEEDERS or self.finding:
+            return None
+        self.finding = True
+        try:
+            spec = importlib.util.find_spec(name)
+        finally:
+            self.finding = False
+        if spec is None or spec.loader is None:
+            return spec
+        loader: Any = spec.loader
+        execute = loader.exec_module
+
+        def execute_and_seed(module: ModuleType) -> None:
+            # The import must not use up draws that a later shard in this process would still have.
+            state = random.getstate()
+            execute(module)
+            random.setstate(state)
+            getattr(module, SEEDERS[name])(self.seed)
+
+        loader.exec_module = execute_and_seed
+        return spec
+
+
+def load_function(file: str, name: str) -> Callable[..., object]:
+    """Imports the file with the paths that `python FILE` would have, but not as __main__."""
+    folder = os.path.dirname(os.path.abspath(file))
+    sys.path[:1] = [folder, os.getcwd()]
+    sys.argv = [file]
+    parts = os.path.splitext(file)[0].split("/")
+    if len(parts) > 1 and os.path.exists(os.path.join(folder, "__init__.py")):
+        module = importlib.import_module(".".join(parts))
+    else:
+        spec = importlib.util.spec_from_file_location(parts[-1], os.path.abspath(file))
+        if spec is None or spec.loader is None:
+            raise UsageError(f"{file} is not a Python file.")
+        module = importlib.util.module_from_spec(spec)
+        sys.modules[spec.name] = module
+        spec.loader.exec_module(module)
+
+    function: Callable[..., object] | None = getattr(module, name, None)
+    if not callable(function):
+        own = [key for key, value in vars(module).items() if inspect.isfunction(value)]
+        raise UsageError(f"{file} has no function {name}. It has: {', '.join(own) or 'none'}.")
+    try:
+        inspect.signature(function).bind("system", {}, 0)
+    except TypeError:
+        raise UsageError(f"{name} in {file} must take three arguments: (system, config, seed).") from None
+    return function
+
+
+def as_number(value: Any) -> float | None:
+    """The value of a number, or of a tensor or array that holds exactly one."""
+    if isinstance(value, (str, bytes)):
+        return None
+    try:
+        return float(value.item() if hasattr(value, "item") else value)
+    except (TypeError, ValueError, RuntimeError):
+        return None
+
+
+def as_metrics(values: object, prefix: str = "") -> dict[str, float]:
+    """The numbers of a dict. Those of a nested dict are named outer/inner."""
+    if not isinstance(values, Mapping):
+        kind = "None" if values is None else f"a {type(values).__name__}"
+        raise UsageError(f"The function must return or yield a dict of metrics, and not {kind}.")
+    metrics: dict[str, float] = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            metrics.update(as_metrics(value, f"{prefix}{key}/"))
+        elif (number := as_number(value)) is not None:
+            metrics[f"{prefix}{key}"] = number
+    return metrics
+
+
+def reply(replies: TextIO, kind: str, metrics: Mapping[str, float] | None = None, **fields: object) -> None:
+    if metrics is not None:
+        fields["metrics"] = {
+            name: value if math.isfinite(value) else json.dumps(value) for name, value in metrics.items()
+        }
+    sys.stdout.flush()
+    sys.stderr.flush()
+    replies.write(json.dumps({"type": kind, **fields}) + "\n")
+    replies.flush()
+
+
+def follow(replies: TextIO, points: Generator[object, None, object]) -> object:
+    """Reports each yield as a point of the curves, and gives what the generator returns."""
+    index = 0
+    while True:
+        try:
+            metrics = as_metrics(next(points))
+        except StopIteration as end:
+            return {} if end.value is None else end.value
+        steps = [metrics.pop(name) for name in STEP_NAMES if name in metrics]
+        reply(replies, "progress", metrics, step=next(filter(math.isfinite, steps), index))
+        index += 1
+
+
+def loaded_versions() -> dict[str, str]:
+    modules = {name: sys.modules.get(module) for module, name in LIBRARIES.items()}
+    versions = {name: str(getattr(module, "__version__", "?")) for name, module in modules.items() if module}
+    return {"python": sys.version.split()[0], **versions}
+
+
+def installed_versions() -> dict[str, str]:
+    from importlib import metadata
+
+    found = {each.name: each.version for name in LIBRARIES.values() for each in metadata.distributions(name=name)}
+    return {**loaded_versions(), **found}
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, UsageError):
+        return str(error)
+    frames = error.__traceback__
+    # The traceback starts where the user's code does.
+    while frames and (frames.tb_frame.f_globals is globals() or "importlib" in frames.tb_frame.f_code.co_filename):
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    if isinstance(error, ModuleNotFoundError):
+        return f"{text}\nThis is {sys.executable}. Activate the right environment, or name it with --python."
+    if isinstance(error, SystemExit):
+        return f'{text}\nThe code must not exit. Put argument parsing under `if __name__ == "__main__":`.'
+    return text
+
+
+def serve(requests: TextIO, replies: TextIO, file: str, name: str) -> None:
+    seeder = Seeder()
+    sys.meta_path.insert(0, seeder)
+    # Whatever the module draws as it loads is then the same in every process.
+    seeder.reseed(0)
+    function = load_function(file, name)
+    reply(replies, "loaded")
+    working_folder = os.getcwd()
+    for line in requests:
+        shard = json.loads(line)
+        os.environ.update(shard)
+        os.chdir(working_folder)
+        seed = int(shard["PAIRGRID_SEED"])
+        seeder.reseed(seed)
+        returned = function(shard["PAIRGRID_SYSTEM"], json.loads(shard["PAIRGRID_CONFIG"]), seed)
+        if inspect.isgenerator(returned):
+            returned = follow(replies, returned)
+        reply(replies, "result", as_metrics(returned), runtime=loaded_versions())
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--versions"]:
+        print(json.dumps(installed_versions()))
+        return
+    for descriptor in (REQUEST_FD, REPLY_FD):
+        os.set_inheritable(descriptor, False)
+    with open(REQUEST_FD, encoding="utf-8") as requests, open(REPLY_FD, "w", encoding="utf-8") as replies:
+        try:
+            serve(requests, replies, *sys.argv[1:3])
+        except BaseException as error:
+            reply(replies, "error", message=describe(error))
+
+
+if __name__ == "__main__":
+    main()

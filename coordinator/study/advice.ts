@@ -1,0 +1,23 @@
+// The likely fix for a failed shard, where the study's own files point to one.
+import { projectOf } from '#shared/code';
+import type { Study } from '#shared/study';
+
+const MISSING_FILE =
+  /no such file|not ?found|does not exist|ENOENT|cannot (open|find)|can't open|no module named|could not resolve/i;
+
+function mentions(message: string, path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1).replace(/\.py$/, '');
+  const escaped = name.replace(/[^\w]/g, '\\$&');
+  return new RegExp(`(?<![\\w.-])${escaped}(?![\\w-])`).test(message);
+}
+
+export function adviceOn(failureMessage: string, { about, systems }: Study): string | undefined {
+  const complaints = failureMessage.split('\n').filter((line) => MISSING_FILE.test(line));
+  if (complaints.length === 0 || !projectOf(systems[0].code)) return undefined;
+  const missed = about.leftOut?.find((path) => mentions(complaints.join('\n'), path));
+  if (missed) {
+    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs and links to other folders. Ship it with "data: [${missed}]".`;
+  }
+  if (complaints.some((line) => /no module named/i.test(line))) return undefined;
+  return 'A shard sees only the study\'s folder, without its git-ignored files. Ship any other input with "data:".';
+}

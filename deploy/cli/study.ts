@@ -1,0 +1,86 @@
+// What `run` and `submit` share: reading the study, saying what is about to run, and sending it.
+import { warningsBeforeRunning } from '#coordinator/study/design-warnings';
+import { nextStage, studySize } from '#coordinator/study/plan';
+import type { Submitted } from '#shared/api';
+import { configJson } from '#shared/config';
+import { fillPlaceholders } from '#shared/placeholders';
+import type { Study } from '#shared/study';
+import { count, formatBytes, jsonText, printable, shellLine } from '#shared/text';
+import { defaultOutFolder } from '../client/folders.ts';
+import type { PoolClient } from '../client/pool-client.ts';
+import { checkOutFolder } from '../client/result-files.ts';
+import type { Parcel } from '../snapshot/freeze.ts';
+import { type LoadedStudy, loadStudy } from '../study-file/load.ts';
+import { note, printWarnings, type ResultOptions } from './output.ts';
+
+export interface StudyOptions extends ResultOptions {
+  set?: string[];
+  fresh?: boolean;
+  dryRun?: boolean;
+}
+
+export async function readStudy(argument: string, { set = [], out }: StudyOptions): Promise<LoadedStudy> {
+  const loaded = await loadStudy(argument, set, out);
+  checkOutFolder(out ?? defaultOutFolder(loaded.study.name));
+  return loaded;
+}
+
+function describeStudy({ study, frozen }: LoadedStudy): string[] {
+  const { tune, pair, total } = studySize(study);
+  const size = `${study.name}: ${count(total, 'shard')} (${tune} tuning, ${pair} paired)`;
+  if (!frozen) return [size];
+  const weight = ({ files, bytes }: Parcel): string => `${count(files, 'file')}, ${formatBytes(bytes)}`;
+  return [
+    size,
+    `Snapshot ${frozen.snapshot.id.slice(0, 12)}: ${weight(frozen.snapshot)}`,
+    ...frozen.data.map((parcel) => `Data ${parcel.path}: ${weight(parcel)}`),
+    ...frozen.snapshot.outsideLinks.map(
+      (path) => `Left out: ${path}, a link to another folder. "data:" ships it.`,
+    ),
+  ];
+}
+
+/** What the first shard runs: a command's words, or else a description of the call. */
+function firstShard(study: Study): { line: string; words?: string[] } {
+  const [planned] = nextStage(study, [])?.groups.next().value ?? [];
+  const { system, config, seed } = planned;
+  const { code, name } = system;
+  if (code.kind === 'command') {
+    const words = fillPlaceholders(code.words, { system: name, config, seed });
+    return { line: shellLine(words), words };
+  }
+  const callee = code.kind === 'python' ? `${code.file}:${code.function}` : study.about.track;
+  return { line: `${callee}(${JSON.stringify(name)}, ${configJson(config)}, ${seed})` };
+}
+
+export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions): void {
+  const { study, frozen } = loaded;
+  const { line, words = null } = firstShard(study);
+  const warnings = warningsBeforeRunning(study);
+  if (json) {
+    const files =
+      frozen?.snapshot.entries.filter((entry) => !entry.isFolder).map((entry) => entry.path) ?? [];
+    const plan = { name: study.name, shards: studySize(study), first_command: line, first_words: words };
+    process.stdout.write(jsonText({ ...plan, snapshot: frozen?.snapshot.id ?? null, files, warnings }));
+    return;
+  }
+  process.stdout.write(
+    printable([...describeStudy(loaded), `First ${words ? 'command' : 'call'}: ${line}\n`].join('\n')),
+  );
+  printWarnings(warnings);
+}
+
+/** Sends whichever of the study's files the pool lacks, and then the study. */
+export async function sendStudy(
+  client: PoolClient,
+  loaded: LoadedStudy,
+  fresh = false,
+  signal?: AbortSignal,
+): Promise<Submitted> {
+  const { study, frozen } = loaded;
+  for (const line of describeStudy(loaded)) note(line);
+  printWarnings(warningsBeforeRunning(study));
+  for (const { id, read } of frozen ? [frozen.snapshot, ...frozen.data] : [])
+    await client.upload(id, read, signal);
+  return client.submit(study, fresh);
+}

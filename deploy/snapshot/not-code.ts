@@ -1,0 +1,68 @@
+// What is never part of a snapshot. A secret must not travel, and anything that changes between two runs of the
+// same code would make the second compute everything again.
+import { closeSync, existsSync, fstatSync, openSync, readSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { parse } from 'yaml';
+import { limits } from '#shared/limits';
+import { isEnvironment } from '#shared/node/environments';
+import { RESULTS_FOLDER } from '../client/folders.ts';
+import { RESULT_NAMES } from '../client/result-files.ts';
+import { readTextFile } from '../client/text-file.ts';
+import { foldKey, isMapping } from '../study-file/layer.ts';
+import { knownKeys } from '../study-file/schema.ts';
+
+const TOOL_FOLDERS =
+  /^(\.(git|hg|svn|jj|idea|vscode|ipynb_checkpoints|(mypy|pytest|ruff)_cache)|__pycache__)$/;
+const TOOL_FILES = /^(\.git|\.DS_Store|Thumbs\.db|\.#.*|.*~|\..*\.sw[a-p])$/;
+const SECRETS = /^(\.env|\.env\..*|.*\.env|\.envrc)$/;
+const LOGS = /^(.*\.log|nohup\.out|slurm-.*\.out)$/;
+
+export const isSecret = (path: string): boolean => SECRETS.test(basename(path));
+
+export const isLog = (path: string): boolean => LOGS.test(basename(path));
+
+export const isTooling = (path: string, info: Stats): boolean =>
+  info.isDirectory()
+    ? TOOL_FOLDERS.test(basename(path)) || isEnvironment(path)
+    : TOOL_FILES.test(basename(path));
+
+function startOf(path: string): string {
+  const descriptor = openSync(path, 'r');
+  const start = Buffer.alloc(32);
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return start.toString();
+}
+
+/** Whether this command's own output is being written to the file. */
+const isRedirection = (info: Stats): boolean =>
+  [1, 2]
+    .map((descriptor) => fstatSync(descriptor))
+    .some(({ dev, ino }) => dev === info.dev && ino === info.ino);
+
+/** Written by pairgrid, under whatever --out or redirection. */
+export function isResult(path: string, info: Stats): boolean {
+  const name = basename(path);
+  if (name === RESULTS_FOLDER) return true;
+  if (RESULT_NAMES.includes(name)) {
+    if (['bench_report.json', 'runs.csv'].every((sign) => existsSync(join(dirname(path), sign)))) return true;
+  }
+  if (!info.isFile()) return false;
+  return isRedirection(info) || (name.endsWith('.json') && startOf(path).includes('"report_version"'));
+}
+
+/** Editing one study must not make its neighbours run again. */
+export function isStudyFile(path: string, info: Stats): boolean {
+  if (!info.isFile() || !/\.(ya?ml|json)$/i.test(path) || info.size > limits.studyFileBytes) return false;
+  try {
+    const text = readTextFile(path, limits.studyFileBytes);
+    const content = /\b(command|python|track)"?\s*:/i.test(text) && parse(text, { logLevel: 'silent' });
+    const keys = isMapping(content) ? Object.keys(content).map(foldKey) : [];
+    return (
+      keys.some((key) => key === 'metric' || key === 'track') &&
+      keys.every((key) => knownKeys.study.includes(key))
+    );
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,35 @@
+// Blobs to and from a coordinator.
+import type { Invite } from '../invite.ts';
+import { BlobHasher, type Bytes } from './blobs.ts';
+import { UnreachableError } from './dial.ts';
+import { request, requestJson } from './request.ts';
+
+/** Sends the blob unless the coordinator has it. `read` is called only then. */
+export async function uploadBlob(
+  invite: Invite,
+  id: string,
+  read: () => Bytes,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { stored } = await requestJson<{ stored: boolean }>(invite, 'GET', `/blobs/${id}/stored`);
+  if (!stored) (await request(invite, 'PUT', `/blobs/${id}`, { body: read(), signal })).resume();
+}
+
+/** Throws at the end, if not before, unless these were the blob's very bytes. */
+export async function* downloadBlob(
+  invite: Invite,
+  id: string,
+  signal?: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  const response = await request(invite, 'GET', `/blobs/${id}`, { signal });
+  const hasher = new BlobHasher();
+  try {
+    yield* hasher.tap(response);
+  } catch (error) {
+    throw response.errored ? new UnreachableError(invite, error) : error;
+  }
+  if (hasher.id() !== id)
+    throw new Error(
+      `The coordinator's copy of blob ${id} is damaged. Delete it from its "blobs" folder, and submit again.`,
+    );
+}
