@@ -1,9 +1,11 @@
 // Runs any program, once for each shard, and reads its metrics from what it prints.
-import { measuredName } from '#shared/metrics';
+
+import { type Metrics, measuredName } from '#shared/metrics';
 import { fillPlaceholders } from '#shared/placeholders';
 import type { Reading } from '#shared/reading';
 import type { Shard } from '#shared/shard';
 import { OutputReader } from '../core/output/reader.ts';
+import { couldMean } from '../core/output/reducer.ts';
 import { launchOf, type Machine, pythonFor } from '../io/environment.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import { installedVersions } from '../io/python.ts';
@@ -13,6 +15,9 @@ import { type Measured, RunFailure, type Runner, type RunObserver, shardVariable
 
 /** Besides those that the study needs, for a later study that reads another metric from the same result. */
 const MOST_QUOTED_LINES = 20;
+
+const lacking = (metrics: Metrics, { needs }: Shard): string[] =>
+  needs.filter((name) => measuredName(metrics, name) === undefined);
 
 export interface CommandOptions {
   processes: Processes;
@@ -64,6 +69,16 @@ export class CommandRunner implements Runner {
     if (!clean) throw new RunFailure(signalled ? 'crash' : 'error', `The command ${description}`);
 
     const { metrics, lines } = read(() => reader.end());
+    const [name, line] =
+      Object.entries(reader.unreadable()).find(([printed]) =>
+        lacking(metrics, shard).some((need) => couldMean(need, printed)),
+      ) ?? [];
+    if (name !== undefined) {
+      throw new RunFailure(
+        'error',
+        `Cannot read "${name}" as one number in this line. Print a plain number, or use "extract".\n  ${line}`,
+      );
+    }
     const needed = shard.needs.map((name) => measuredName(metrics, name));
     const quoted = Object.entries(lines).filter(
       ([name], index) => index < MOST_QUOTED_LINES || needed.includes(name),

@@ -12,13 +12,20 @@ const withIdeaNamed = (name) =>
 it('fits the sweep, the pairs and the verdict in 80 columns', () => {
   const summary = renderSummary(
     screen,
-    reportOf(makeStudy({ seeds: [0, 1, 2, 3, 4, 5], selectGoal: 'maximize' }), ideaWins),
+    reportOf(
+      makeStudy({
+        seeds: [0, 1, 2, 3, 4, 5],
+        selectGoal: 'maximize',
+        systems: [system('baseline'), system('idea', [0.1, 0.2])],
+      }),
+      ideaWins,
+    ),
   );
   expect(summary).toMatch(/lr=0\.1 +1\.115 \* +1\.005 \*/);
   expect(summary).toMatch(/\n {2}5 +1\.100 +0\.9800 +-0\.1200 +idea\n/);
   expect(summary).toContain('Verdict: idea better (significant)');
   expect(summary).toContain('95% interval  -0.1200 to -0.1000');
-  expect(summary).toContain('grid_edge: ');
+  expect(summary).toContain('unequal_budgets: ');
   expect(Math.max(...summary.split('\n').map((line) => line.length))).toBeLessThanOrEqual(80);
 });
 

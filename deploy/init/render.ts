@@ -91,7 +91,7 @@ export function renderStudy(draft: Draft): string {
         ];
   const sections = [
     [`# yaml-language-server: $schema=${schema}`],
-    todo.map((line) => comment(`TODO: ${line}`)),
+    todo.map((line) => comment(`Check: ${line}`)),
     [`${entry.key}: ${scalar(entry.value)}`],
     ...keys,
     flagLines(draft),

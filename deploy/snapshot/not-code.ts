@@ -13,7 +13,7 @@ import { knownKeys } from '../study-file/schema.ts';
 
 const TOOL_FOLDERS =
   /^(\.(git|hg|svn|jj|idea|vscode|ipynb_checkpoints|(mypy|pytest|ruff)_cache)|__pycache__)$/;
-const TOOL_FILES = /^(\.git|\.DS_Store|Thumbs\.db|\.#.*|.*~|\..*\.sw[a-p])$/;
+const TOOL_FILES = /^(\.git|\.(git|pairgrid)ignore|\.DS_Store|Thumbs\.db|\.#.*|.*~|\..*\.sw[a-p])$/;
 const SECRETS = /^(\.env|\.env\..*|.*\.env|\.envrc)$/;
 const LOGS = /^(.*\.log|nohup\.out|slurm-.*\.out)$/;
 

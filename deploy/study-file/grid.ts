@@ -13,6 +13,8 @@ function literalOf(source: StudySource, path: Path, value: unknown): string {
     if (!Number.isFinite(value)) source.fail(path, 'must be a finite number. Pass "inf" as text, in quotes.');
     return /[.e]/.test(String(value)) ? String(value) : `${value}.0`;
   }
+  if (typeof value === 'string' && value.includes('\0'))
+    source.fail(path, 'holds a NUL character, which no program can be given. Remove it.');
   if (Array.isArray(value)) return `[${value.map((item) => literalOf(source, path, item)).join(',')}]`;
   if (!isMapping(value)) return JSON.stringify(value) ?? source.fail(path, 'must be plain data.');
   return configJson(

@@ -1,11 +1,14 @@
 import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
 import { configJson } from '#shared/config';
 import { InputError } from '#shared/errors';
+import { jsonText } from '#shared/text';
 import { Workspace } from '../../test/support/workspace.ts';
 import { loadStudy } from './load.ts';
+import { studyFileSchema } from './schema.ts';
 
 async function load(content, ...assignments) {
-  const workspace = new Workspace().write({ 'my study.yaml': content });
+  const workspace = new Workspace().write({ 'my study.yaml': content, 'train.py': '', 'sub/data/a': '' });
   return (await loadStudy(workspace.path('my study.yaml'), assignments)).study;
 }
 
@@ -127,4 +130,75 @@ it.each([
 
 it('moves the default tuning seeds out of the way of the paired ones', async () => {
   expect((await load(`${BLOCH}seeds: 1001`)).tuningSeeds[0]).toBe(1_000_000);
+});
+
+describe('a study of your own code', () => {
+  const LOSS = 'metric: loss\n';
+
+  it('splits a command as a shell would, and lets a system have its own', async () => {
+    const study = await load(
+      `${LOSS}command: python 'my train.py' --tag "a b"c\\ d --json {{}} --seed={seed}\nsystems:\n  idea: { python: train:run }\n  Baseline:`,
+    );
+    expect(study.systems.map(({ name, code }) => ({ name, ...code }))).toMatchObject([
+      {
+        name: 'Baseline',
+        kind: 'command',
+        words: ['python', 'my train.py', '--tag', 'a bc d', '--json', '{{}}', '--seed={seed}'],
+      },
+      { name: 'idea', kind: 'python', file: 'train.py', function: 'run' },
+    ]);
+  });
+
+  it.each([
+    ['90', 90],
+    ['2h', 7200],
+    ['1h 30m', 5400],
+    ['0.5 Minutes', 30],
+  ])('reads the timeout %s', async (text, seconds) => {
+    expect((await load(`${LOSS}command: x\ntimeout: ${text}`)).timeoutMs).toBe(seconds * 1000);
+  });
+
+  it.each([
+    ['seeds: 3', '"command" is missing'],
+    ['command: x\npython: train.py:run', ':3: "python" and "command" are both given'],
+    ['command: x\ntrack: sequence', ':2: "command" does not go with this "track"'],
+    [
+      'command: x --lr {rl}\ngrid: { lr: 1 }',
+      ':2: "command" uses {rl}, which a config of baseline lacks. Add it to "grid". Did you mean "lr"?',
+    ],
+    ['command: x {lr:.3f}', 'Write a plain brace as {{'],
+    ['command: x "a', 'never closed'],
+    ['command: x && y', 'holds &&, but it runs without a shell'],
+    ['command: x 2>log', 'without a shell'],
+    ['command: x $HOME', 'without a shell'],
+    ['command: bash -ec "x {a}"\ngrid: { a: "1; rm b" }', 'where "1; rm b" would be syntax'],
+    ['python: /usr/bin/python3', 'must be FILE:FUNCTION'],
+    ['python: trian.py:run', 'names trian.py, which is not in'],
+    ['python: ../train.py:run', "not inside the study's folder"],
+    [
+      'command: x\ndata:\n  - sub/data\n  - sub/../../x',
+      ':5: "data[1]" names sub/../../x, which is not inside',
+    ],
+    ['command: x\ndata: /etc', "not inside the study's folder"],
+    ['command: x\ndata: [.env]', 'never shipped'],
+    ["command: x\nextract: { loss: 'a (' }", ':3: "extract.loss" is not a regular expression'],
+    ["command: x\ndiverged_if: 'a|'", 'matches even an empty line'],
+    ['command: x\nreduce: { loss: best }', ':3: "reduce.loss" must be last, min, max'],
+    ['command: x\ntimeout: 5ms', ':3: "timeout" must be a duration'],
+    ['command: x\ngrid: { seed: [1, 2] }', 'Use the study\'s "seeds"'],
+    ['command: x\ngrid: { a: "x\\0y" }', 'NUL'],
+    ['command: x\nmax_seeds: 32', 'not supported by this version'],
+  ])('refuses %j', async (lines, message) => {
+    const error = await load(LOSS + lines).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(InputError);
+    expect(error.message).toContain(message);
+  });
+});
+
+it('has a published JSON Schema that is up to date', async () => {
+  const schema = {
+    title: 'A pairgrid study',
+    ...z.toJSONSchema(studyFileSchema, { target: 'draft-7', io: 'input' }),
+  };
+  await expect(jsonText(schema)).toMatchFileSnapshot('../../study.schema.json');
 });

@@ -1,10 +1,11 @@
 // Trees of files as tar streams. Equal trees give equal bytes, whatever their owner and their times.
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { mkdir, readdir, realpath, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { Pack } from 'tar/pack';
-import { Unpack } from 'tar/unpack';
-import { KiB } from '../limits.ts';
+import { extract, type Pack, pack } from 'tar-stream';
+import { staysInside } from '../code.ts';
+import { codeOf } from '../errors.ts';
 import type { Bytes } from './blobs.ts';
 
 export interface TreeEntry {
@@ -35,36 +36,49 @@ export async function listTree(
   return lists.flat();
 }
 
-/** With nothing remembered, a hard link is packed as a file of its own. */
-class NoLinks extends Map<never, string> {
-  override get(): undefined {
-    return undefined;
+const EXECUTABLE = 0o755;
+const PLAIN = 0o644;
+const modeLike = (mode: number): number => (mode & 0o100 ? EXECUTABLE : PLAIN);
+
+async function addEntries(archive: Pack, root: string, entries: readonly TreeEntry[]): Promise<void> {
+  for (const { path: name, isFolder } of entries) {
+    if (!staysInside(name))
+      throw Object.assign(new Error(`the name ${name} cannot be used on every system`), { code: 'EINVAL' });
+    const { size, mode } = await stat(join(root, name));
+    const header = { name, mode: modeLike(mode), mtime: new Date(0) };
+    if (isFolder) archive.entry({ ...header, type: 'directory' }, '');
+    else await pipeline(createReadStream(join(root, name)), archive.entry({ ...header, size }));
   }
+  archive.finalize();
 }
 
 /** An archive of exactly these entries, holding only plain files and folders. */
 export async function* packTree(root: string, entries: readonly TreeEntry[]): AsyncGenerator<Uint8Array> {
-  const pack = new Pack({
-    cwd: root,
-    portable: true,
-    noMtime: true,
-    noDirRecurse: true,
-    follow: true,
-    strict: true,
-    maxReadSize: 256 * KiB,
-    linkCache: new NoLinks(),
-  });
-  for (const { path } of entries) pack.add(path);
-  yield* pack.end() as AsyncIterable<Uint8Array>;
+  const archive = pack();
+  addEntries(archive, root, entries).catch((error) => archive.destroy(error));
+  yield* archive;
 }
 
-/** Makes only plain files and folders, and none outside `folder`, which must exist. */
+/** Makes only plain files and folders, and none outside `folder`. Reads `bytes` to their end. */
 export async function unpackTree(bytes: Bytes, folder: string): Promise<void> {
-  const unpack = new Unpack({
-    cwd: folder,
-    strict: true,
-    preserveOwner: false,
-    filter: (_path, entry) => 'type' in entry && ['File', 'Directory'].includes(entry.type),
-  });
-  await pipeline(bytes, unpack as NodeJS.WritableStream);
+  const archive = extract();
+  const feeding = pipeline(bytes, archive);
+  async function writeEntries(): Promise<void> {
+    for await (const entry of archive) {
+      const { name, type, mode = PLAIN } = entry.header;
+      if (!staysInside(name) || (type !== 'file' && type !== 'directory')) {
+        throw new Error(`The archive holds ${name}, which is not a plain file inside its folder.`);
+      }
+      const path = join(folder, name);
+      await mkdir(type === 'file' ? dirname(path) : path, { recursive: true });
+      if (type === 'file') await pipeline(entry, createWriteStream(path, { mode: modeLike(mode) }));
+      else entry.resume();
+    }
+  }
+  // A fault on either side tears the other down, and that echo is not the cause.
+  const faults = (await Promise.allSettled([feeding, writeEntries()])).filter(
+    (side) => side.status === 'rejected',
+  );
+  const cause = faults.find(({ reason }) => codeOf(reason) !== 'ERR_STREAM_PREMATURE_CLOSE') ?? faults[0];
+  if (cause) throw cause.reason;
 }

@@ -144,12 +144,6 @@ describe('extract and diverged_if', () => {
   ])('reads %s from %j', (source, line, value) => {
     expect(read(line, { extract: { x: source } }).metrics).toEqual({ x: value });
   });
-
-  it('matches diverged_if on either stream, without colours', () => {
-    const reading = { divergedIf: 'invalid values' };
-    expect(read([['stderr', 'found \x1b[31minvalid\x1b[0m values']], reading).matchedDivergedIf).toBe(true);
-    expect(read('all valid values', reading).matchedDivergedIf).toBe(false);
-  });
 });
 
 describe('limits', () => {

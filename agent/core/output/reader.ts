@@ -5,7 +5,6 @@ import type { Progress } from '#shared/protocol';
 import type { Reading } from '#shared/reading';
 import { LineReader } from './line-reader.ts';
 import { LineSplitter } from './lines.ts';
-import { LinePattern } from './patterns.ts';
 import { couldMean, numbersOf, reduceAll } from './reducer.ts';
 import type { Sample } from './series.ts';
 import { isCounter, StepTracker } from './steps.ts';
@@ -33,16 +32,13 @@ export class OutputReader {
   readonly #needs: readonly string[];
   readonly #onProgress: (progress: Progress) => void;
   readonly #rankOf: (name: string) => Rank;
-  readonly #divergedIf: LinePattern | undefined;
   readonly #streams: Record<StreamName, Stream>;
-  #matchedDivergedIf = false;
 
   constructor(reading: Reading, needs: readonly string[], onProgress: (progress: Progress) => void) {
     this.#reduce = reading.reduce;
     this.#needs = needs;
     this.#onProgress = onProgress;
     this.#rankOf = ranking(reading, needs);
-    this.#divergedIf = reading.divergedIf === undefined ? undefined : new LinePattern(reading.divergedIf);
     const open = (name: StreamName): Stream => ({
       splitter: new LineSplitter((line, whole) => this.#onLine(name, line, whole)),
       lines: new LineReader(reading.extract),
@@ -58,7 +54,7 @@ export class OutputReader {
   }
 
   /** `lines` has, for each metric, the line that its counted value was read from. */
-  end(): { metrics: Metrics; lines: Record<string, string>; matchedDivergedIf: boolean } {
+  end(): { metrics: Metrics; lines: Record<string, string> } {
     this.#streams.stdout.splitter.endLine();
     this.#streams.stderr.splitter.endLine();
     const samples = this.#samples();
@@ -70,7 +66,7 @@ export class OutputReader {
       .slice(0, limits.metricsPerShard)
       .sort((a, b) => a.index - b.index)
       .map(({ named }) => named);
-    return { metrics: numbersOf(kept), lines: linesOf(kept), matchedDivergedIf: this.#matchedDivergedIf };
+    return { metrics: numbersOf(kept), lines: linesOf(kept) };
   }
 
   /** After `end`: the names left out because their value could not be read, each with the line at fault. */
@@ -80,7 +76,6 @@ export class OutputReader {
 
   #onLine(stream: StreamName, line: string, whole: boolean): void {
     const { lines, steps, table } = this.#streams[stream];
-    this.#matchedDivergedIf ||= this.#divergedIf?.find(line) !== undefined;
     const hasCounter = whole && steps.read(line);
     const metrics: Metrics = {};
     let hasPoints = false;

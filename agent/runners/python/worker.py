@@ -116,14 +116,14 @@ def as_number(value: Any) -> float | None:
 
 
 def as_metrics(values: object, prefix: str = "") -> dict[str, float]:
-    """The numbers of a dict. Those of a nested dict are named outer/inner."""
+    """The numbers of a dict. Those of a nested dict are named by their path, with spaces."""
     if not isinstance(values, Mapping):
         kind = "None" if values is None else f"a {type(values).__name__}"
         raise UsageError(f"The function must return or yield a dict of metrics, and not {kind}.")
     metrics: dict[str, float] = {}
     for key, value in values.items():
         if isinstance(value, Mapping):
-            metrics.update(as_metrics(value, f"{prefix}{key}/"))
+            metrics.update(as_metrics(value, f"{prefix}{key} "))
         elif (number := as_number(value)) is not None:
             metrics[f"{prefix}{key}"] = number
     return metrics
