@@ -13,6 +13,8 @@ export const limits = {
   unreadBytes: 64 * MiB,
   configBytes: 64 * KiB,
   nameLength: 200,
+  /** What `compare` reads, whole, into memory. */
+  resultsFileBytes: 256 * MiB,
   metricsPerShard: 1000,
   /** Curves are thinned evenly to hold at most this many numbers. */
   curveValues: 4000,

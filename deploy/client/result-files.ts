@@ -8,6 +8,16 @@ import type { Report } from '#shared/report';
 
 import { jsonText } from '#shared/text';
 
+const FILES: Record<string, (report: Report) => string> = {
+  'report.json': jsonText,
+  'bench_report.json': (report) => jsonText(report.bench_report),
+  'runs.csv': (report) => runsCsv(report.runs),
+  'report.md': reportMarkdown,
+};
+
+export const resultFilePaths = (folder: string): string[] =>
+  Object.keys(FILES).map((name) => join(folder, name));
+
 const cannotWrite = (folder: string, error: unknown): string =>
   `Cannot write results to ${folder} (${messageOf(error)}). Choose another folder with --out.`;
 
@@ -24,15 +34,9 @@ export function checkOutFolder(folder: string): void {
 }
 
 export function writeResultFiles(folder: string, report: Report): void {
-  const files = {
-    'report.json': jsonText(report),
-    'bench_report.json': jsonText(report.bench_report),
-    'runs.csv': runsCsv(report.runs),
-    'report.md': reportMarkdown(report),
-  };
   try {
     mkdirSync(folder, { recursive: true });
-    for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+    for (const [name, render] of Object.entries(FILES)) writeFileSync(join(folder, name), render(report));
   } catch (error) {
     throw new OperationError(cannotWrite(folder, error));
   }
