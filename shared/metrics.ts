@@ -2,13 +2,13 @@
 export type Metrics = Record<string, number>;
 
 /** The measured names that `name` can mean: itself, or else those that end in it (`val loss` for `loss`). */
-export function matchingNames(metrics: Metrics, name: string): string[] {
+export function matchingNames(metrics: Record<string, unknown>, name: string): string[] {
   if (Object.hasOwn(metrics, name)) return [name];
   return Object.keys(metrics).filter((measured) => measured.endsWith(` ${name}`));
 }
 
 /** The one measured name that `name` means, if there is exactly one. */
-export function measuredName(metrics: Metrics, name: string): string | undefined {
+export function measuredName(metrics: Record<string, unknown>, name: string): string | undefined {
   const names = matchingNames(metrics, name);
   return names.length === 1 ? names[0] : undefined;
 }
