@@ -18,12 +18,18 @@ export const RUN_COLUMNS = [
 export const CONFIG_PREFIX = 'config.';
 export const METRIC_PREFIX = 'metrics.';
 
+/** A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. */
+const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
+
+/** A cell's text without the apostrophe that made it inert. */
+export const originalText = (text: string): string =>
+  text.startsWith("'") && FORMULA.test(text.slice(1)) ? text.slice(1) : text;
+
 function cell(value: Value | undefined): string {
   if (value === undefined) return '';
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   const text = typeof value === 'string' ? value : JSON.stringify(value);
-  // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-  const inert = /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
+  const inert = FORMULA.test(text) ? `'${text}` : text;
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 

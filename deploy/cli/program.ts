@@ -43,6 +43,18 @@ export function buildProgram(): Command {
     (await import('./tracks.ts')).tracks(options),
   );
 
+  withResults(program.command('compare').description('give the verdict on results that already exist'))
+    .argument('<file>', 'a CSV, TSV, JSON Lines or JSON file of runs, or a report')
+    .option('--baseline <name>', 'the system to compare against')
+    .option('--idea <name>', 'the system to judge; repeat it for several', repeated)
+    .option('--metric <name>', 'the column to compare; with a column per system, what the numbers are')
+    .addOption(new Option('--goal <goal>', 'which way is better').choices(['minimize', 'maximize']))
+    .option('--system-column <name>', "the column that names each row's system")
+    .option('--seed-column <name>', 'the column that pairs the runs')
+    .option('--margin <amount>', 'a smaller difference is equivalence: 1% of the baseline, or absolute')
+    .addOption(new Option('--decimal <mark>', 'settles numbers such as 1,234').choices(['point', 'comma']))
+    .action(async (file, options) => (await import('./compare.ts')).compare(file, options));
+
   program
     .command('coordinator')
     .description('serve a pool')

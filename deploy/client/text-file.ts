@@ -4,6 +4,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { codeOf, InputError, messageOf } from '#shared/errors';
 import { MiB } from '#shared/limits';
 
+/** How a zip archive (.xlsx, .ods) and an old Office file (.xls) begin. */
+const WORKBOOK_SIGNATURES = ['504b0304', 'd0cf11e0'];
+
 function encodingOf(bytes: Buffer): string {
   const [first, second] = bytes;
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
@@ -28,6 +31,11 @@ function readBytes(path: string, mostBytes: number): Buffer {
 /** Without a byte-order mark, and with `\n` line ends. */
 export function readTextFile(path: string, mostBytes: number): string {
   const bytes = readBytes(path, mostBytes);
+  if (WORKBOOK_SIGNATURES.includes(bytes.toString('hex', 0, 4))) {
+    throw new InputError(
+      `${path} is a workbook or an archive, not text. Save the sheet as CSV, or unpack it.`,
+    );
+  }
   const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
   if (text.includes('\0')) throw new InputError(`${path} is not a text file. Save it as plain text.`);
   return text.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');

@@ -1,0 +1,107 @@
+// Arranges a file's runs as evidence.
+import type { Arm, Evidence } from '#coordinator/report/evidence';
+import { tooFewPairs } from '#coordinator/study/design-warnings';
+import { measuredName } from '#shared/metrics';
+import type { ConfigValues, Protocol, Run, Seed } from '#shared/report';
+import { pairRuns } from './pairing.ts';
+import type { Results } from './results.ts';
+import { bySeed } from './seeds.ts';
+
+type Question = Omit<Evidence['question'], 'selectOn' | 'signature'>;
+
+/** The settings that all the runs have in common. An export's others, such as an output path, are not the config. */
+function sharedConfig(runs: readonly Run[]): ConfigValues {
+  const configs = [...new Set(runs.map((run) => run.config))];
+  return Object.fromEntries(
+    Object.entries(configs[0] ?? {}).filter(([key, value]) =>
+      configs.every(
+        (config) => config[key] === value || JSON.stringify(config[key]) === JSON.stringify(value),
+      ),
+    ),
+  );
+}
+
+/** NaN for a diverged run, even if what diverged was another of its metrics. */
+function scoreOf({ diverged, metrics }: Run, metric: string): number {
+  const name = measuredName(metrics, metric);
+  return (diverged || name === undefined ? null : metrics[name]) ?? Number.NaN;
+}
+
+/** What tuning looked at, where the runs have it. It helps to tell whether they ignored their seed. */
+function selectOnOf({ study, runs }: Results, metric: string): string {
+  const name = study?.protocol.select_on;
+  return name !== undefined && runs.every((run) => measuredName(run.metrics, name) !== undefined)
+    ? name
+    : metric;
+}
+
+function protocolOf(
+  { study }: Results,
+  { metric, goal }: Question,
+  [baseline, idea]: [Arm, Arm],
+  tuningRuns: readonly Run[],
+  seeds: Seed[],
+): Protocol {
+  const tuningOf = (arm: Arm): Run[] => tuningRuns.filter((run) => run.system === arm.name);
+  const sweepSeeds = (arm: Arm): Seed[] =>
+    study?.sweepSeeds?.get(arm.name) ?? [...new Set(tuningOf(arm).map((run) => run.seed))].sort(bySeed);
+  const grid = (arm: Arm): ConfigValues[] => {
+    const tried = [...arm.tuning.sweep.map(({ cfg }) => cfg), ...tuningOf(arm).map((run) => run.config)];
+    const distinct = new Map(tried.map((config) => [JSON.stringify(config), config]));
+    return distinct.size > 0 ? [...distinct.values()] : [arm.tuning.best_cfg];
+  };
+  const shown = tuningRuns.some((run) => run.paired) ? 'reuse' : 'fresh';
+  return {
+    name: study?.protocol.name ?? (tuningRuns.length > 0 ? shown : null),
+    paired_seeds: seeds,
+    baseline_sweep_seeds: sweepSeeds(baseline),
+    idea_sweep_seeds: sweepSeeds(idea),
+    baseline_grid: grid(baseline),
+    idea_grid: grid(idea),
+    select_on: study?.protocol.select_on ?? metric,
+    select_goal: study?.protocol.select_goal ?? goal,
+  };
+}
+
+export function fileEvidence(results: Results, question: Question, version: string): Evidence {
+  const { metric } = question;
+  const selectOn = selectOnOf(results, metric);
+  const pairing = pairRuns(results, metric);
+  const pairedRuns = (system: string): Run[] => pairing.runs.get(system) ?? [];
+  const armOf = (name: string): Arm => ({
+    name,
+    tuning: results.study?.tuning.get(name) ?? { best_cfg: sharedConfig(pairedRuns(name)), sweep: [] },
+    paired: pairedRuns(name).map((run) => ({
+      [metric]: scoreOf(run, metric),
+      [selectOn]: scoreOf(run, selectOn),
+    })),
+  });
+  const [baselineName, ideaName, ...otherIdeas] = results.systems;
+  const [baseline, idea] = [armOf(baselineName), armOf(ideaName)];
+
+  const counted = new Set(pairing.seeds);
+  const tuningRuns = results.runs
+    .filter((run) => run.phase === 'tune')
+    .map((run) => ({ ...run, paired: run.paired && counted.has(run.seed) }));
+  return {
+    question: { ...question, selectOn, signature: [] },
+    baseline,
+    ideas: [idea, ...otherIdeas.map(armOf)],
+    protocol: protocolOf(results, question, [baseline, idea], tuningRuns, pairing.seeds),
+    warnings: [
+      ...tooFewPairs(pairing.seeds.length, results.systems.length - 1),
+      ...pairing.warnings,
+      ...(results.warnings ?? []),
+    ],
+    provenance: {
+      pairgrid: version,
+      study_id: null,
+      code_hash: null,
+      snapshot: null,
+      git: null,
+      runtime: {},
+      read_from: {},
+    },
+    runs: [...tuningRuns, ...results.systems.flatMap(pairedRuns).filter((run) => run.phase === 'pair')],
+  };
+}

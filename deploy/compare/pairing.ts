@@ -1,0 +1,53 @@
+// Pairs runs by seed. With several ideas, a seed counts only if every system has it.
+import { InputError } from '#shared/errors';
+import { measuredName } from '#shared/metrics';
+import type { Run, Seed, Warning } from '#shared/report';
+import { count } from '#shared/text';
+import { listed } from './names.ts';
+import type { Results } from './results.ts';
+import { bySeed } from './seeds.ts';
+
+export interface Pairing {
+  seeds: Seed[];
+  /** By system, its runs in the order of `seeds`. */
+  runs: Map<string, Run[]>;
+  warnings: Warning[];
+}
+
+function runsBySeed({ runs }: Results, system: string, metric: string): Map<Seed, Run> {
+  const found = new Map<Seed, Run>();
+  for (const run of runs) {
+    if (run.system !== system || !run.paired) continue;
+    if (!run.diverged && measuredName(run.metrics, metric) === undefined) continue;
+    if (found.has(run.seed))
+      throw new InputError(`${system} has seed ${run.seed} twice. Keep one of the two.`);
+    found.set(run.seed, run);
+  }
+  return found;
+}
+
+export function pairRuns(results: Results, metric: string): Pairing {
+  const sides = results.systems.map((name) => ({ name, runs: runsBySeed(results, name, metric) }));
+  const mentioned = new Set([...sides.flatMap(({ runs }) => [...runs.keys()]), ...(results.gaps ?? [])]);
+  const all = [...mentioned].sort(bySeed);
+  const seeds = all.filter((seed) => sides.every(({ runs }) => runs.has(seed)));
+
+  const { placeOfSeed } = results;
+  const describe = (some: Seed[]): string =>
+    placeOfSeed ? listed(some, placeOfSeed) : `${some.length > 1 ? 'seeds' : 'seed'} ${listed(some)}`;
+  const lacks = sides.flatMap(({ name, runs }) => {
+    const missing = all.filter((seed) => !runs.has(seed));
+    return missing.length > 0 ? [`${name} has no ${metric} for ${describe(missing)}`] : [];
+  });
+  if (seeds.length === 0) {
+    throw new InputError(
+      `Nothing can be paired: ${lacks.join('; ') || `no run has ${metric}`}. Run every system on the same seeds.`,
+    );
+  }
+  const message = `Left out ${count(all.length - seeds.length, 'seed')} with no partner: ${lacks.join('; ')}.`;
+  return {
+    seeds,
+    runs: new Map(sides.map(({ name, runs }) => [name, seeds.flatMap((seed) => runs.get(seed) ?? [])])),
+    warnings: lacks.length > 0 ? [{ code: 'unpaired_seeds', message }] : [],
+  };
+}
