@@ -34,7 +34,7 @@ export const isTie = (pair: Pair): boolean =>
 
 /** Patterns 1 to `count`, where pattern g flips pair i if `g & codes[i]` has an odd number of bits. */
 interface Patterns {
-  codes: number[];
+  codes: Uint32Array;
   bits: number;
   count: number;
 }
@@ -42,7 +42,7 @@ interface Patterns {
 function* patternsFor(pairCount: number): Generator<Patterns> {
   if (pairCount <= MOST_EXACT_PAIRS) {
     // The first pair is never flipped, since a pattern and its mirror image make the same span.
-    const codes = Array.from({ length: pairCount }, (_, index) => (1 << index) >> 1);
+    const codes = Uint32Array.from({ length: pairCount }, (_, index) => (1 << index) >> 1);
     yield { codes, bits: pairCount - 1, count: 2 ** (pairCount - 1) - 1 };
     return;
   }
@@ -50,7 +50,8 @@ function* patternsFor(pairCount: number): Generator<Patterns> {
   // every sign.
   const random = randomStream(0, 'sign-flip');
   for (let batch = 0; batch < BATCHES; batch++) {
-    const codes = Array.from({ length: pairCount }, () => random.uint32() >>> (32 - BITS_PER_BATCH));
+    const codes = new Uint32Array(pairCount);
+    for (let index = 0; index < pairCount; index++) codes[index] = random.uint32() >>> (32 - BITS_PER_BATCH);
     yield { codes, bits: BITS_PER_BATCH, count: DRAWS_PER_BATCH };
   }
 }
@@ -59,12 +60,13 @@ function* patternsFor(pairCount: number): Generator<Patterns> {
  * Each pattern's sum of kept values (at 2g) and of flipped ones (at 2g + 1). This is a Walsh-Hadamard
  * butterfly without subtraction, so one huge value cannot swallow the sums that it is no part of.
  */
-function partSums(values: readonly number[], { codes, bits }: Patterns): Float64Array {
+function partSums(values: Float64Array, { codes, bits }: Patterns): Float64Array {
   const sums = new Float64Array(2 << bits);
   const at = (index: number): number => sums[index] ?? 0;
-  codes.forEach((code, index) => {
-    sums[2 * code] = at(2 * code) + (values[index] ?? 0);
-  });
+  for (let index = 0; index < codes.length; index++) {
+    const slot = 2 * (codes[index] ?? 0);
+    sums[slot] = at(slot) + (values[index] ?? 0);
+  }
   for (let stride = 2; stride < sums.length; stride *= 2) {
     for (let block = 0; block < sums.length; block += 2 * stride) {
       for (let clear = block, set = block + stride; clear < block + stride; clear += 2, set += 2) {
@@ -84,9 +86,9 @@ function partSums(values: readonly number[], { codes, bits }: Patterns): Float64
 
 /** Tests idea − baseline against 0. Needs at least one pair, and finite values. */
 export function signFlipTest(pairs: readonly Pair[]): SignFlipTest {
-  const differences = pairs.map((pair) => pair.idea - pair.baseline);
-  const magnitudes = pairs.map(magnitude);
-  const ones = pairs.map(() => 1);
+  const differences = new Float64Array(pairs.map((pair) => pair.idea - pair.baseline));
+  const magnitudes = new Float64Array(pairs.map(magnitude));
+  const ones = new Float64Array(pairs.length).fill(1);
 
   // The data's own pattern covers everything. Among random draws, it is the +1 correction.
   const lows = [-Infinity];
