@@ -35,21 +35,30 @@ function cell(value: Value | undefined): string {
 
 export const csvLine = (values: readonly (Value | undefined)[]): string => `${values.map(cell).join(',')}\n`;
 
+function keysOf(records: readonly object[]): string[] {
+  const keys = new Set<string>();
+  for (const record of records) for (const key of Object.keys(record)) keys.add(key);
+  return [...keys];
+}
+
+const own = <Held>(record: Record<string, Held>, key: string): Held | undefined =>
+  Object.hasOwn(record, key) ? record[key] : undefined;
+
 export function runsCsv(runs: readonly Run[]): string {
-  const configKeys = [...new Set(runs.flatMap((run) => Object.keys(run.config)))];
-  const metricNames = [...new Set(runs.flatMap((run) => Object.keys(run.metrics)))];
+  const configKeys = keysOf(runs.map((run) => run.config));
+  const metricNames = keysOf(runs.map((run) => run.metrics));
   const taken = new Set<string>(RUN_COLUMNS);
   const header = [
     ...RUN_COLUMNS,
     ...configKeys.map((key) => CONFIG_PREFIX + key),
     ...metricNames.map((name) => (taken.has(name) ? METRIC_PREFIX + name : name)),
   ];
-  const own = <Held>(record: Record<string, Held>, key: string): Held | undefined =>
-    Object.hasOwn(record, key) ? record[key] : undefined;
-  const rows = runs.map((run) => [
-    ...RUN_COLUMNS.map((column) => run[column]),
-    ...configKeys.map((key) => own(run.config, key)),
-    ...metricNames.map((name) => (own(run.metrics, name) === null ? Number.NaN : own(run.metrics, name))),
-  ]);
-  return [header, ...rows].map(csvLine).join('');
+  const lineOf = (run: Run): string => {
+    const values: (Value | undefined)[] = RUN_COLUMNS.map((column) => run[column] ?? undefined);
+    for (const key of configKeys) values.push(own(run.config, key));
+    for (const name of metricNames)
+      values.push(run.metrics[name] === null ? Number.NaN : own(run.metrics, name));
+    return csvLine(values);
+  };
+  return csvLine(header) + runs.map(lineOf).join('');
 }

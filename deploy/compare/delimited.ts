@@ -9,8 +9,24 @@ import { type Row, skipRows, type Table } from './table.ts';
 const DELIMITERS = ['\t', ';', ','];
 const SAMPLE_LINES = 200;
 
+/** Undefined where a quoted cell holds a separator, a quote or a line break, which takes a real parser. */
+function simpleRecords(lines: readonly string[], delimiter: string): string[][] | undefined {
+  const all: string[][] = [];
+  for (const line of lines) {
+    const cells = line.split(delimiter);
+    for (const [index, cell] of line.includes('"') ? cells.entries() : []) {
+      if (cell.startsWith('"') && cell.indexOf('"', 1) === cell.length - 1) cells[index] = cell.slice(1, -1);
+      else if (cell.includes('"')) return undefined;
+    }
+    all.push(cells);
+  }
+  return all;
+}
+
+/** Splitting is several times quicker than parsing, and enough for most files. */
 function records(lines: readonly string[], delimiter: string): string[][] {
-  if (!lines.some((line) => line.includes('"'))) return lines.map((line) => line.split(delimiter));
+  const simple = simpleRecords(lines, delimiter);
+  if (simple) return simple;
   return parse(lines.join('\n'), { delimiter, ltrim: true, relax_quotes: true, relax_column_count: true });
 }
 
@@ -18,10 +34,12 @@ function records(lines: readonly string[], delimiter: string): string[][] {
 function rowsOf(lines: readonly string[], delimiter: string, first: number): Row[] {
   const rows: Row[] = [];
   let next = first;
-  for (const record of records(lines, delimiter)) {
+  for (const cells of records(lines, delimiter)) {
     const at = next++;
-    for (const cell of record) if (cell.includes('\n')) next += cell.split('\n').length - 1;
-    const cells = record.map((cell) => cell.trim());
+    cells.forEach((cell, index) => {
+      if (cell.includes('\n')) next += cell.split('\n').length - 1;
+      cells[index] = cell.trim();
+    });
     if (cells.some((cell) => cell !== '')) rows.push({ at, cells });
   }
   return rows;
@@ -68,12 +86,13 @@ function rowsFrom(lines: readonly string[], delimiter: string, first: number): R
 export function delimitedTable(text: string): Table {
   const lines = text.split('\n');
   const { delimiter, header } = findLayout(lines);
-  const [{ cells: names } = header, ...below] = rowsFrom(lines, delimiter, header.at);
+  const all = rowsFrom(lines, delimiter, header.at);
+  const names = (all[0] ?? header).cells;
   const isHeader = ({ cells }: Row): boolean => names.every((name, index) => name === (cells[index] ?? ''));
-  const rows = below.filter((row) => !isHeader(row) && row.cells[0] !== '```');
+  const rows = all.filter((row) => !isHeader(row) && row.cells[0] !== '```');
 
-  const isNote = ({ cells: [first = '', ...rest] }: Row): boolean =>
-    /^#\s/.test(String(first)) || (rest.length === 0 && !isNumber(first));
+  const isNote = ({ cells }: Row): boolean =>
+    /^#\s/.test(String(cells[0])) || (cells.length === 1 && !cells.some(isNumber));
   const columns = names.map((name, index) => ({ name: String(name), index }));
   const table = skipRows({ columns, rows, unit: 'line', delimiter, skipped: [] }, (row) =>
     isNote(row) ? 'not part of the table' : undefined,

@@ -102,6 +102,8 @@ export function fileEvidence(results: Results, question: Question, version: stri
       runtime: {},
       read_from: {},
     },
-    runs: [...tuningRuns, ...results.systems.flatMap(pairedRuns).filter((run) => run.phase === 'pair')],
+    runs: tuningRuns.concat(
+      ...results.systems.map((name) => pairedRuns(name).filter((run) => run.phase === 'pair')),
+    ),
   };
 }

@@ -59,8 +59,9 @@ function systemColumns(table: Table, flags: Flags, seeds: readonly Column[]): Co
     ).length > 0;
   const holdsTyped = (column: Column): boolean => typed.every((name) => holds(column, name));
   const system = columnCalled(table, 'system');
-  const seedsRepeat = seeds.some((seed) => repeats(table, seed));
+
   if (system && !seeds.includes(system) && holdsTyped(system)) return [system];
+  const seedsRepeat = seeds.some((seed) => repeats(table, seed));
   if (!seedsRepeat && table.columns.some(({ name }) => isBaselineName(name))) return [];
 
   const groups = others.filter((column) => {

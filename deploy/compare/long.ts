@@ -27,7 +27,8 @@ export function readLong(whole: Table, columns: { system: Column; seed: Column }
   table = skipRows(table, (row) => (cellOf(row, system) === '' ? 'no system' : undefined));
 
   const systems = chooseSystems(listedSystems(table, system, seed), flags, isOwn ? {} : undefined);
-  const systemOf = new Map(systems.flatMap(({ name, rows }) => rows.map((row) => [row, name] as const)));
+  const systemOf = new Map<Row, string>();
+  for (const { name, rows } of systems) for (const row of rows) systemOf.set(row, name);
   table = { ...table, rows: table.rows.filter((row) => systemOf.has(row)) };
 
   const metric = metricColumn(table, columns, flags.metric, isOwn);
@@ -62,7 +63,7 @@ export function readLong(whole: Table, columns: { system: Column; seed: Column }
   return {
     systems: namesOf(systems),
     metric: metricName,
-    runs: table.rows.flatMap((row) => runOf.get(row) ?? []),
+    runs: table.rows.map((row) => runOf.get(row)).filter((run) => run !== undefined),
     gaps,
     systemColumn: system.name,
     seedColumn: seed.name,

@@ -28,7 +28,8 @@ function runsBySeed({ runs }: Results, system: string, metric: string): Map<Seed
 
 export function pairRuns(results: Results, metric: string): Pairing {
   const sides = results.systems.map((name) => ({ name, runs: runsBySeed(results, name, metric) }));
-  const mentioned = new Set([...sides.flatMap(({ runs }) => [...runs.keys()]), ...(results.gaps ?? [])]);
+  const mentioned = new Set(results.gaps);
+  for (const { runs } of sides) for (const seed of runs.keys()) mentioned.add(seed);
   const all = [...mentioned].sort(bySeed);
   const seeds = all.filter((seed) => sides.every(({ runs }) => runs.has(seed)));
 
@@ -47,7 +48,12 @@ export function pairRuns(results: Results, metric: string): Pairing {
   const message = `Left out ${count(all.length - seeds.length, 'seed')} with no partner: ${lacks.join('; ')}.`;
   return {
     seeds,
-    runs: new Map(sides.map(({ name, runs }) => [name, seeds.flatMap((seed) => runs.get(seed) ?? [])])),
+    runs: new Map(
+      sides.map(({ name, runs }) => [
+        name,
+        seeds.map((seed) => runs.get(seed)).filter((run) => run !== undefined),
+      ]),
+    ),
     warnings: lacks.length > 0 ? [{ code: 'unpaired_seeds', message }] : [],
   };
 }

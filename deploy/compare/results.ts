@@ -36,10 +36,12 @@ export interface Results {
 
 export const UNNAMED_METRIC = 'value';
 
+const NO_CONFIG = Object.freeze({});
+
 /** A run of which the file tells nothing but its score. */
 export const bareRun = (system: string, seed: Seed, metric: string, value: number): Run => ({
   system,
-  config: {},
+  config: NO_CONFIG,
   seed,
   phase: 'pair',
   paired: true,

@@ -6,6 +6,7 @@ import type { Cell } from './table.ts';
 /** `7`, `07` and `7.0` are one seed. Digits that a number cannot hold stay text, so that no two seeds merge. */
 export function seedOf(cell: Cell): Seed | undefined {
   if (typeof cell === 'number') return cell;
+  if (/^\d{1,15}$/.test(cell)) return Number(cell);
   if (isMissing(cell) || /^nan$/i.test(cell)) return undefined;
   const text = cell.normalize('NFKC');
   const whole =

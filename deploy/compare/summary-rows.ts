@@ -53,34 +53,35 @@ function precisionOf(text: string): number {
   return 10 ** (Number(exponent) - decimals.length);
 }
 
-/** How likely a run is to equal the sum or the mean of those above as this cell does; undefined if it does not. */
+/** How likely a run is to equal the sum or the mean of those above as this value does; undefined if it does not. */
 function chanceOfMatch(above: readonly number[], value: number, precision: number): number | undefined {
+  const equals = (expected: number): boolean =>
+    Math.abs(value - expected) <= precision / 2 + 1e-9 * Math.abs(value);
+  const average = mean(above);
+  const isSum = equals(average * above.length);
+  if (above.length < FEWEST_SUMMARISED || !(isSum || equals(average))) return undefined;
   const low = above.reduce((a, b) => Math.min(a, b));
   const high = above.reduce((a, b) => Math.max(a, b));
   const spread = high - low;
-  const equals = (expected: number): boolean =>
-    Math.abs(value - expected) <= precision / 2 + 1e-9 * Math.abs(value);
-  if (equals(mean(above) * above.length)) {
-    return value > high + spread || value < low - spread ? 0 : Math.min(1, precision / spread);
-  }
-  return equals(mean(above)) ? Math.min(1, precision / spread) : undefined;
+  return isSum && (value > high + spread || value < low - spread) ? 0 : Math.min(1, precision / spread);
 }
 
 /** Leaves out a total or a mean at the foot of a wide table that has no label to give it away, and what follows it. */
 export function withoutUnlabelledFoot(table: Table, columns: readonly Column[], mark: DecimalMark): Table {
   const { rows } = table;
-  const isSummary = (row: Row, index: number): boolean => {
-    let chance = 1;
-    for (const column of columns) {
-      const valueIn = (other: Row): number => numberOf(cellOf(other, column), mark) ?? Number.NaN;
-      const above = rows.slice(0, index).map(valueIn).filter(Number.isFinite);
-      if (above.length < FEWEST_SUMMARISED) return false;
-      const match = chanceOfMatch(above, valueIn(row), precisionOf(textOf(row, column)));
-      if (match === undefined) return false;
-      chance *= match;
+  // For each of the last rows that sums up every column so far, the chance that it does so by accident.
+  const chances = new Map([...rows.keys()].slice(-LAST_ROWS).map((index) => [index, 1]));
+  for (const column of columns) {
+    if (chances.size === 0) return table;
+    const values = rows.map((row) => numberOf(cellOf(row, column), mark) ?? Number.NaN);
+    for (const [index, chance] of chances) {
+      const above = values.slice(0, index).filter(Number.isFinite);
+      const precision = precisionOf(String(rows[index]?.cells[column.index]));
+      const match = chanceOfMatch(above, values[index] ?? Number.NaN, precision);
+      if (match === undefined) chances.delete(index);
+      else chances.set(index, chance * match);
     }
-    return chance < COINCIDENCE;
-  };
-  const foot = rows.findIndex((row, index) => index >= rows.length - LAST_ROWS && isSummary(row, index));
-  return foot < 0 ? table : skipRows(table, (_, index) => (index >= foot ? SUMMARY : undefined));
+  }
+  const [foot] = [...chances].find(([, chance]) => chance < COINCIDENCE) ?? [];
+  return foot === undefined ? table : skipRows(table, (_, index) => (index >= foot ? SUMMARY : undefined));
 }
