@@ -9,6 +9,7 @@ export function matchingNames(metrics: Record<string, unknown>, name: string): s
 
 /** The one measured name that `name` means, if there is exactly one. */
 export function measuredName(metrics: Record<string, unknown>, name: string): string | undefined {
+  if (Object.hasOwn(metrics, name)) return name;
   const names = matchingNames(metrics, name);
   return names.length === 1 ? names[0] : undefined;
 }

@@ -30,8 +30,8 @@ export const scoresOf = ({ question }: Evidence, arm: Arm): number[] =>
 
 function ignoresSeed({ question }: Evidence, { paired }: Arm): boolean {
   const isConstant = (name: string): boolean => {
-    const values = paired.map((metrics) => metricValue(metrics, name));
-    return values.every((value) => Number.isFinite(value) && value === values[0]);
+    const first = metricValue(paired[0] ?? {}, name);
+    return Number.isFinite(first) && paired.every((metrics) => metricValue(metrics, name) === first);
   };
   return paired.length > 1 && isConstant(question.metric) && isConstant(question.selectOn);
 }

@@ -24,7 +24,8 @@ export interface ConfigScore {
 export const isTuned = (system: System): boolean => system.configs.length > 1;
 
 export const hasDiverged = (study: Pick<Study, 'metric' | 'selectOn'>, metrics: Metrics): boolean =>
-  ![study.metric, study.selectOn].every((name) => Number.isFinite(metricValue(metrics, name)));
+  !Number.isFinite(metricValue(metrics, study.metric)) ||
+  !Number.isFinite(metricValue(metrics, study.selectOn));
 
 /** A score per config, in grid order. Empty for a system that is not tuned. */
 export function sweepOf(study: Study, system: System, runs: readonly CountedRun[]): ConfigScore[] {

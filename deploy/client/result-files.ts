@@ -1,15 +1,25 @@
 // The files of --out.
-import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { runsCsv } from '#coordinator/report/csv';
+import { reportJson } from '#coordinator/report/json';
 import { reportMarkdown } from '#coordinator/report/markdown';
 import { InputError, messageOf, OperationError } from '#shared/errors';
 import type { Report } from '#shared/report';
 
 import { jsonText } from '#shared/text';
 
-const FILES: Record<string, (report: Report) => string> = {
-  'report.json': jsonText,
+const FILES: Record<string, (report: Report) => string | Iterable<string>> = {
+  'report.json': reportJson,
   'bench_report.json': (report) => jsonText(report.bench_report),
   'runs.csv': (report) => runsCsv(report.runs),
   'report.md': reportMarkdown,
@@ -33,10 +43,19 @@ export function checkOutFolder(folder: string): void {
   }
 }
 
+function writeText(path: string, text: string | Iterable<string>): void {
+  const file = openSync(path, 'w');
+  try {
+    for (const piece of typeof text === 'string' ? [text] : text) writeFileSync(file, piece);
+  } finally {
+    closeSync(file);
+  }
+}
+
 export function writeResultFiles(folder: string, report: Report): void {
   try {
     mkdirSync(folder, { recursive: true });
-    for (const [name, render] of Object.entries(FILES)) writeFileSync(join(folder, name), render(report));
+    for (const [name, render] of Object.entries(FILES)) writeText(join(folder, name), render(report));
   } catch (error) {
     throw new OperationError(cannotWrite(folder, error));
   }
