@@ -49,7 +49,7 @@ function rowsOf(lines: readonly string[], delimiter: string, first: number): Row
 function sampleRows(lines: readonly string[], delimiter: string): Row[] {
   return lines.slice(0, SAMPLE_LINES).flatMap((line, index) => {
     try {
-      return /^(#\s|```)/.test(line) ? [] : rowsOf([line], delimiter, index + 1);
+      return rowsOf([line], delimiter, index + 1);
     } catch (error) {
       if (error instanceof CsvError) return [];
       throw error;
@@ -93,7 +93,8 @@ export function delimitedTable(text: string): Table {
 
   const isNote = ({ cells }: Row): boolean =>
     /^#\s/.test(String(cells[0])) || (cells.length === 1 && !cells.some(isNumber));
-  const columns = names.map((name, index) => ({ name: String(name), index }));
+  // NumPy writes its header as a comment.
+  const columns = names.map((name, index) => ({ name: String(name).replace(/^#\s+/, ''), index }));
   const table = skipRows({ columns, rows, unit: 'line', delimiter, skipped: [] }, (row) =>
     isNote(row) ? 'not part of the table' : undefined,
   );

@@ -77,6 +77,9 @@ function systemColumns(table: Table, flags: Flags, seeds: readonly Column[]): Co
     () => groups.filter((column) => levelsOf(table, column).some(isBaselineName)),
     () => groups.filter(isSystemLike),
     () => (seedsRepeat ? groups.filter((column) => !isNumeric(table, column)) : []),
+    // A setting such as `warmup` may be all that tells the systems apart.
+    () =>
+      seedsRepeat ? groups.filter((column) => 2 * levelsOf(table, column).length <= table.rows.length) : [],
   );
 }
 

@@ -26,7 +26,8 @@ export function readLong(whole: Table, columns: { system: Column; seed: Column }
   let table = withoutLabelledRows(whole, seed, labels);
   table = skipRows(table, (row) => (cellOf(row, system) === '' ? 'no system' : undefined));
 
-  const systems = chooseSystems(listedSystems(table, system, seed), flags, isOwn ? {} : undefined);
+  const listed = listedSystems(table, system, seed);
+  const systems = chooseSystems(listed, flags, isOwn ? {} : undefined);
   const systemOf = new Map<Row, string>();
   for (const { name, rows } of systems) for (const row of rows) systemOf.set(row, name);
   table = { ...table, rows: table.rows.filter((row) => systemOf.has(row)) };
@@ -64,6 +65,7 @@ export function readLong(whole: Table, columns: { system: Column; seed: Column }
     systems: namesOf(systems),
     metric: metricName,
     runs: table.rows.map((row) => runOf.get(row)).filter((run) => run !== undefined),
+    otherSystems: listed.filter((other) => !systems.includes(other)).map(({ name }) => name),
     gaps,
     systemColumn: system.name,
     seedColumn: seed.name,

@@ -6,6 +6,7 @@ import { count } from '#shared/text';
 import { listed } from './names.ts';
 import type { Results } from './results.ts';
 import { bySeed } from './seeds.ts';
+import { quoted } from './table.ts';
 
 export interface Pairing {
   seeds: Seed[];
@@ -33,7 +34,7 @@ export function pairRuns(results: Results, metric: string): Pairing {
   const all = [...mentioned].sort(bySeed);
   const seeds = all.filter((seed) => sides.every(({ runs }) => runs.has(seed)));
 
-  const { placeOfSeed } = results;
+  const { placeOfSeed, otherSystems = [] } = results;
   const describe = (some: Seed[]): string =>
     placeOfSeed ? listed(some, placeOfSeed) : `${some.length > 1 ? 'seeds' : 'seed'} ${listed(some)}`;
   const lacks = sides.flatMap(({ name, runs }) => {
@@ -45,7 +46,8 @@ export function pairRuns(results: Results, metric: string): Pairing {
       `Nothing can be paired: ${lacks.join('; ') || `no run has ${metric}`}. Run every system on the same seeds.`,
     );
   }
-  const message = `Left out ${count(all.length - seeds.length, 'seed')} with no partner: ${lacks.join('; ')}.`;
+  const hint = otherSystems.length > 0 ? ` The file also has runs of ${listed(otherSystems, quoted)}.` : '';
+  const message = `Left out ${count(all.length - seeds.length, 'seed')} with no partner: ${lacks.join('; ')}.${hint}`;
   return {
     seeds,
     runs: new Map(

@@ -24,6 +24,8 @@ export interface Results {
   goal?: Goal;
   /** Of those systems alone. Each has at most one `paired` run per seed, which may yet lack a partner. */
   runs: Run[];
+  /** Those that the file lists and that are not compared. One may be a misspelling of one that is. */
+  otherSystems?: string[];
   /** Seeds that the file lists with a value missing. */
   gaps?: Seed[];
   /** Where rows have no seed and are numbered instead, the place of each: `line 7`. */
