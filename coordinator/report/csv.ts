@@ -15,6 +15,8 @@ export const RUN_COLUMNS = [
   'seconds',
 ] as const;
 
+const LINES_PER_PIECE = 500;
+
 export const CONFIG_PREFIX = 'config.';
 export const METRIC_PREFIX = 'metrics.';
 
@@ -29,6 +31,7 @@ function cell(value: Value | undefined): string {
   if (value === undefined) return '';
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   const text = typeof value === 'string' ? value : JSON.stringify(value);
+  if (/^\w+$/.test(text)) return text;
   const inert = FORMULA.test(text) ? `'${text}` : text;
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
@@ -60,5 +63,15 @@ export function runsCsv(runs: readonly Run[]): string {
       values.push(run.metrics[name] === null ? Number.NaN : own(run.metrics, name));
     return csvLine(values);
   };
-  return csvLine(header) + runs.map(lineOf).join('');
+  // Joined a few at a time, so that the lines of a large file are garbage before the collector has to move them.
+  const pieces = [csvLine(header)];
+  for (let start = 0; start < runs.length; start += LINES_PER_PIECE) {
+    pieces.push(
+      runs
+        .slice(start, start + LINES_PER_PIECE)
+        .map(lineOf)
+        .join(''),
+    );
+  }
+  return pieces.join('');
 }
