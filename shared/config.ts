@@ -36,7 +36,9 @@ export const describeConfig = (values: Record<string, Value>, separator = ' '): 
     .map(([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .join(separator);
 
-/** Every key that some config of the list has. */
-export const configKeys = (configs: readonly object[]): string[] => [
-  ...new Set(configs.flatMap(Object.keys)),
-];
+/** Every key that any of the records has, in order of first appearance. */
+export function keysOf(records: readonly object[]): string[] {
+  const keys = new Set<string>();
+  for (const record of records) for (const key of Object.keys(record)) keys.add(key);
+  return [...keys];
+}

@@ -1,4 +1,5 @@
 // runs.csv: a row per run, a column per config key and per metric.
+import { keysOf } from '#shared/config';
 import type { Run } from '#shared/report';
 import type { Value } from '#shared/study-keys';
 
@@ -15,35 +16,57 @@ export const RUN_COLUMNS = [
   'seconds',
 ] as const;
 
+const LINES_PER_PIECE = 500;
+
 export const CONFIG_PREFIX = 'config.';
 export const METRIC_PREFIX = 'metrics.';
+
+/** A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. */
+const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
+
+/** A cell's text without the apostrophe that made it inert. */
+export const originalText = (text: string): string =>
+  text.startsWith("'") && FORMULA.test(text.slice(1)) ? text.slice(1) : text;
 
 function cell(value: Value | undefined): string {
   if (value === undefined) return '';
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   const text = typeof value === 'string' ? value : JSON.stringify(value);
-  // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-  const inert = /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
+  if (/^\w+$/.test(text)) return text;
+  const inert = FORMULA.test(text) ? `'${text}` : text;
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
 export const csvLine = (values: readonly (Value | undefined)[]): string => `${values.map(cell).join(',')}\n`;
 
+const own = <Held>(record: Record<string, Held>, key: string): Held | undefined =>
+  Object.hasOwn(record, key) ? record[key] : undefined;
+
 export function runsCsv(runs: readonly Run[]): string {
-  const configKeys = [...new Set(runs.flatMap((run) => Object.keys(run.config)))];
-  const metricNames = [...new Set(runs.flatMap((run) => Object.keys(run.metrics)))];
+  const keys = keysOf(runs.map((run) => run.config));
+  const metricNames = keysOf(runs.map((run) => run.metrics));
   const taken = new Set<string>(RUN_COLUMNS);
   const header = [
     ...RUN_COLUMNS,
-    ...configKeys.map((key) => CONFIG_PREFIX + key),
+    ...keys.map((key) => CONFIG_PREFIX + key),
     ...metricNames.map((name) => (taken.has(name) ? METRIC_PREFIX + name : name)),
   ];
-  const own = <Held>(record: Record<string, Held>, key: string): Held | undefined =>
-    Object.hasOwn(record, key) ? record[key] : undefined;
-  const rows = runs.map((run) => [
-    ...RUN_COLUMNS.map((column) => run[column]),
-    ...configKeys.map((key) => own(run.config, key)),
-    ...metricNames.map((name) => (own(run.metrics, name) === null ? Number.NaN : own(run.metrics, name))),
-  ]);
-  return [header, ...rows].map(csvLine).join('');
+  const lineOf = (run: Run): string => {
+    const values: (Value | undefined)[] = RUN_COLUMNS.map((column) => run[column] ?? undefined);
+    for (const key of keys) values.push(own(run.config, key));
+    for (const name of metricNames)
+      values.push(run.metrics[name] === null ? Number.NaN : own(run.metrics, name));
+    return csvLine(values);
+  };
+  // Joined a few at a time, so that the lines of a large file are garbage before the collector has to move them.
+  const pieces = [csvLine(header)];
+  for (let start = 0; start < runs.length; start += LINES_PER_PIECE) {
+    pieces.push(
+      runs
+        .slice(start, start + LINES_PER_PIECE)
+        .map(lineOf)
+        .join(''),
+    );
+  }
+  return pieces.join('');
 }

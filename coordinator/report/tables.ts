@@ -1,5 +1,5 @@
 // The report's tables and figures as plain cells, which the terminal and Markdown each lay out.
-import { configKeys, describeConfig } from '#shared/config';
+import { describeConfig, keysOf } from '#shared/config';
 import type { ConfigValues, Report, SystemSummary } from '#shared/report';
 import { type Comparison, winnerOf } from '#shared/stats/comparison';
 import { count, formatNumber, formatSigned } from '#shared/text';
@@ -25,7 +25,7 @@ export const CHOSEN = '*';
 
 /** The keys whose value differs between some two configs. */
 function sweptKeys(configs: ConfigValues[]): string[] {
-  return configKeys(configs).filter(
+  return keysOf(configs).filter(
     (key) => new Set(configs.map((config) => JSON.stringify(config[key]))).size > 1,
   );
 }

@@ -1,5 +1,5 @@
 // What is wrong with a study before any shard has run.
-import { configKeys } from '#shared/config';
+import { keysOf } from '#shared/config';
 import { placeholdersOf } from '#shared/placeholders';
 import type { Warning } from '#shared/report';
 import { fewestPairs } from '#shared/stats/power';
@@ -31,9 +31,7 @@ function unequalBudgets({ systems }: Study): Warning[] {
 const TRAINING_LENGTH = /^((max|num|n|total|train)[_-])*(epochs|steps|iters|iterations|timesteps)$/i;
 
 function unequalLengths({ systems }: Study): Warning[] {
-  const keys = configKeys(systems.flatMap((system) => system.configs)).filter((key) =>
-    TRAINING_LENGTH.test(key),
-  );
+  const keys = keysOf(systems.flatMap((system) => system.configs)).filter((key) => TRAINING_LENGTH.test(key));
   return keys.flatMap((key): Warning[] => {
     const lengths = systems.map(({ configs }) =>
       [...new Set(configs.map((config) => config[key] ?? 'none'))].sort().join(' or '),
@@ -65,7 +63,7 @@ function commandWarnings({ systems }: Study): Warning[] {
   const warnings = systems.flatMap(({ code, configs: own }): Warning[] => {
     if (code.kind !== 'command') return [];
     const used = placeholdersOf(code.words);
-    const unused = configKeys(own).filter((key) => !used.includes(key) && varies(key));
+    const unused = keysOf(own).filter((key) => !used.includes(key) && varies(key));
     const seed = 'The command has no {seed}. Unless it reads PAIRGRID_SEED, its runs are not paired by seed.';
     const config = `The command has no ${unused.map((key) => `{${key}}`).join(' or ')}. Unless it reads PAIRGRID_CONFIG, that part of the grid has no effect.`;
     return [

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import { staysInside } from '#shared/code';
-import { configKeys } from '#shared/config';
+import { keysOf } from '#shared/config';
 import { argumentText, placeholdersOf } from '#shared/placeholders';
 import { didYouMean } from '#shared/suggest';
 import { isSecret } from '../snapshot/not-code.ts';
@@ -58,7 +58,7 @@ function checkPlaceholders(
   words: string[],
   { name, configs }: SystemDesign,
 ): void {
-  const keys = configKeys(configs);
+  const keys = keysOf(configs);
   for (const key of new Set(placeholdersOf(words))) {
     if (key === 'system' || key === 'seed' || configs.every((config) => Object.hasOwn(config, key))) continue;
     if (!/^[\p{L}\p{N}_./-]+$/u.test(key))

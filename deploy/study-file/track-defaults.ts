@@ -1,7 +1,7 @@
 // What a track contributes to a study: its entry point, defaults for its keys, and words for its report.
 import { basename, extname, join } from 'node:path';
 import { inspect } from 'node:util';
-import { configKeys } from '#shared/config';
+import { keysOf } from '#shared/config';
 import { InputError } from '#shared/errors';
 import type { About } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
@@ -102,8 +102,8 @@ export function checkAgainstBuiltin(source: StudySource, design: Design, default
   for (const { name, configs } of design.systems) {
     if (!systems.includes(name))
       source.fail(['systems', name], `is not a system of this track. ${didYouMean(name, systems)}`);
-    const known = configKeys(systemGrid(original, name).configs());
-    const unknown = configKeys(configs).find((key) => !known.includes(key));
+    const known = keysOf(systemGrid(original, name).configs());
+    const unknown = keysOf(configs).find((key) => !known.includes(key));
     if (unknown === undefined) continue;
     const path =
       source.file.grid?.[unknown] === undefined ? ['systems', name, 'grid', unknown] : ['grid', unknown];

@@ -32,7 +32,7 @@ export const isTie = (pair: Pair): boolean =>
  * flipped if `places[i]` is odd. Pattern g flips it (again) if `g & code` has an odd number of bits.
  */
 interface Batch {
-  places: number[];
+  places: Uint32Array;
   first: number;
   end: number;
 }
@@ -45,7 +45,7 @@ function* batchesFor(pairCount: number): Generator<Batch> {
     // The last pair is never flipped, since a pattern and its mirror image make the same span.
     const inner = Math.min(pairCount - 1, BITS_PER_BATCH);
     for (let outer = 0; outer < 2 ** (pairCount - 1 - inner); outer++) {
-      const places = Array.from({ length: pairCount }, (_, index) =>
+      const places = Uint32Array.from({ length: pairCount }, (_, index) =>
         index < inner ? 2 << index : (outer >> (index - inner)) & 1,
       );
       yield { places, first: 0, end: 2 ** inner };
@@ -56,7 +56,9 @@ function* batchesFor(pairCount: number): Generator<Batch> {
   // every sign. The first batch also has pattern 0, the data's own, which is the +1 correction.
   const random = randomStream(0, 'sign-flip');
   for (let batch = 0; batch < BATCHES; batch++) {
-    const places = Array.from({ length: pairCount }, () => 2 * (random.uint32() >>> (32 - BITS_PER_BATCH)));
+    const places = new Uint32Array(pairCount);
+    for (let index = 0; index < pairCount; index++)
+      places[index] = 2 * (random.uint32() >>> (32 - BITS_PER_BATCH));
     yield { places, first: batch === 0 ? 0 : 1, end: DRAWS_PER_BATCH + 1 };
   }
 }
@@ -65,12 +67,13 @@ function* batchesFor(pairCount: number): Generator<Batch> {
  * Fills in each pattern's sum of kept values (at 2g) and of flipped ones (at 2g + 1). This is a Walsh-Hadamard
  * butterfly without subtraction, so one huge value cannot swallow the sums that it is no part of.
  */
-function sumParts(values: readonly number[], { places }: Batch, sums: Float64Array): void {
+function sumParts(values: Float64Array, { places }: Batch, sums: Float64Array): void {
   const at = (index: number): number => sums[index] ?? 0;
   sums.fill(0);
-  places.forEach((place, index) => {
+  for (let index = 0; index < places.length; index++) {
+    const place = places[index] ?? 0;
     sums[place] = at(place) + (values[index] ?? 0);
-  });
+  }
   for (let stride = 2; stride < sums.length; stride *= 2) {
     for (let block = 0; block < sums.length; block += 2 * stride) {
       for (let clear = block, set = block + stride; clear < block + stride; clear += 2, set += 2) {
@@ -88,9 +91,9 @@ function sumParts(values: readonly number[], { places }: Batch, sums: Float64Arr
 }
 
 function forEachSpan(pairs: readonly Pair[], visit: (low: number, high: number) => void): void {
-  const differences = pairs.map((pair) => pair.idea - pair.baseline);
-  const magnitudes = pairs.map(magnitude);
-  const ones = pairs.map(() => 1);
+  const differences = new Float64Array(pairs.map((pair) => pair.idea - pair.baseline));
+  const magnitudes = new Float64Array(pairs.map(magnitude));
+  const ones = new Float64Array(pairs.length).fill(1);
   const sums = new Float64Array(2 << Math.min(pairs.length - 1, BITS_PER_BATCH));
   const scales = sums.slice();
   const sizes = sums.slice();
