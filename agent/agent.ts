@@ -2,6 +2,7 @@
 
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { configValues, describeConfig } from '#shared/config';
 import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
@@ -44,11 +45,7 @@ export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
   const name = options.name ?? (number === 1 ? hostname() : `${hostname()}-${number}`);
   const outbox = new Outbox(folder, log);
   const { machine } = options;
-  const state = initialAgentState(
-    outbox.secret,
-    describeOffer(name, options.slots, machine.python),
-    outbox.saved(),
-  );
+  const state = initialAgentState(outbox.secret, describeOffer(name, options.slots, machine), outbox.saved());
   const courier = new Courier(join(folder, 'outgoing'), invite, log, new Set(state.outbox.keys()));
   const cache = new ArchiveCache(options.cacheFolder, invite);
   const slots = new Slots({ count: options.slots, folder, machine, cache, courier });
@@ -63,6 +60,9 @@ export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
     const outcome = await slots.run(attemptId, shard, (progress) =>
       dispatch({ type: 'runProgressed', attemptId, progress }),
     );
+    // A scheduler that pre-empts a job signals all its processes, and a shard may exit before this one has heard.
+    if (outcome.kind === 'failure' || shard.code.kind === 'command')
+      await sleep(timing.signalLagMs[outcome.kind === 'failure' ? 'failure' : 'result']);
     if (state.running.get(attemptId)?.stopping === false) {
       const fields = {
         system: shard.system,

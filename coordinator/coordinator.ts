@@ -1,32 +1,32 @@
 // Starts a coordinator: the ledger, the dispatcher, the agents' links and the API, on one port.
-
 import { EventEmitter } from 'node:events';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
-import { codeOf, InputError, messageOf, OperationError } from '#shared/errors';
-import { randomId, randomSecret } from '#shared/ids';
+import { codeOf, messageOf, OperationError } from '#shared/errors';
+import { randomSecret } from '#shared/ids';
 import type { Address, Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { BlobStore } from '#shared/node/blobs';
 import { type Lock, tryLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
+import { serveApi } from './api/router.ts';
 import { AgentLinks } from './io/agent-links.ts';
-import { type Pool, serveApi } from './io/api.ts';
-import { Dispatcher } from './io/dispatcher.ts';
+import { Door } from './io/door.ts';
+import { STATE_FILES } from './io/files.ts';
 import { readOwnerInvite, writeOwnerInvite } from './io/identity.ts';
 import { Ledger } from './io/ledger.ts';
-import { type Listener, listen } from './io/listener.ts';
+import { type Listener, type ListenOptions, listen } from './io/listener.ts';
+import { Supervisor } from './io/supervisor.ts';
 import { Tokens } from './io/tokens.ts';
 
-export interface CoordinatorOptions {
-  /** Holds the ledger and the identity. */
-  folder: string;
-  listen: Address;
-  /** The address to put in invites. */
-  advertise?: Address;
+export interface CoordinatorOptions extends ListenOptions {
   leaseMs?: number;
-  /** Cancels the studies that were under way, instead of carrying on with them. Their results stay. */
-  abandonStudies?: boolean;
+  /**
+   * For one study on one machine. Earlier studies are cancelled, though their results stay, and stragglers are not
+   * duplicated, since a copy would only compete with them.
+   */
+  local?: boolean;
   log: Logger;
 }
 
@@ -44,26 +44,25 @@ export class FolderInUseError extends OperationError {}
 export async function startCoordinator(options: CoordinatorOptions): Promise<Coordinator> {
   const { folder } = options;
   makePrivateFolder(folder);
-  const lock = tryLock(join(folder, 'lock'));
-  if (!lock) {
-    throw new FolderInUseError(
-      `A coordinator is already running on ${folder}. Stop it, or set PAIRGRID_HOME to another folder.`,
+  let lock: Lock | undefined;
+  let listener: Listener | undefined;
+  try {
+    lock = tryLock(join(folder, STATE_FILES.lock));
+    if (!lock)
+      throw new FolderInUseError(
+        `A coordinator is already running on ${folder}. Stop it, or set PAIRGRID_HOME to another folder.`,
+      );
+    const ledger = new Ledger(join(folder, STATE_FILES.ledger));
+    listener = await listen(options);
+    return serve(options, lock, ledger, listener);
+  } catch (error) {
+    listener?.server.close();
+    lock?.release();
+    if (!codeOf(error)) throw error;
+    throw new OperationError(
+      `Cannot keep state in ${folder} (${messageOf(error)}). Check the disk's free space and the folder's permissions.`,
     );
   }
-  try {
-    const ledger = new Ledger(join(folder, 'ledger.sqlite'));
-    return serve(options, lock, ledger, await listen(folder, options.listen, options.advertise));
-  } catch (error) {
-    lock.release();
-    throw error;
-  }
-}
-
-function explained(error: unknown, folder: string): unknown {
-  if (!codeOf(error)?.startsWith('SQLITE')) return error;
-  return new OperationError(
-    `Cannot write the ledger in ${folder} (${messageOf(error)}). No acknowledged result is lost. Check the disk's free space, then start again.`,
-  );
 }
 
 function serve(
@@ -74,79 +73,73 @@ function serve(
 ): Coordinator {
   const { folder, log, leaseMs = timing.leaseMs } = options;
   const owner = { ...local, token: readOwnerInvite(folder)?.token ?? randomSecret() };
-  const tokens = new Tokens(ledger.database, owner.token);
+  writeOwnerInvite(folder, owner);
+  const blobs = new BlobStore(join(folder, STATE_FILES.blobs));
+  blobs.sweep();
+  const door = new Door(server);
+  const tokens = new Tokens(ledger.database, owner.token, door);
   const endings = new EventEmitter().setMaxListeners(0);
-  let flushIsDue = false;
-  let running = true;
-  let settle: (error: unknown) => void;
+  let settle: ((error: unknown) => void) | undefined;
   const stopped = new Promise<void>((resolve, reject) => {
-    settle = (error) => (error === undefined ? resolve() : reject(explained(error, folder)));
+    settle = (error) => (error === undefined ? resolve() : reject(error));
   });
 
   function stop(error?: unknown): void {
-    if (!running) return;
-    running = false;
+    if (!settle) return;
+    supervisor.stop();
     clearInterval(ticker);
-    links.closeAll();
-    server.close().closeAllConnections();
+    links.closeAll('the coordinator is stopping');
+    door.closeAll();
+    server.close();
     ledger.database.close();
     lock.release();
     settle(error);
+    settle = undefined;
   }
 
-  /** After a failed write the scheduler is ahead of the ledger, so the only safe step is to stop. */
-  function guarded(work: () => void): void {
-    try {
-      if (running) work();
-    } catch (error) {
-      stop(error);
-    }
-  }
-
-  const links = new AgentLinks(tokens, log, {
-    onMessage: (agentId, tokenId, message) => guarded(() => dispatcher.receive(agentId, tokenId, message)),
-    onDisconnect: (agentId) => guarded(() => dispatcher.disconnect(agentId)),
+  const links = new AgentLinks(log, {
+    authorize(request) {
+      const tokenId = tokens.authorize(request, ['agent', 'member']);
+      supervisor.checkAvailable();
+      return tokenId;
+    },
+    onMessage: (agentId, tokenId, message) =>
+      supervisor.attempt(() => supervisor.dispatcher.receive(agentId, tokenId, message)),
+    onDisconnect: (agentId) => supervisor.attempt(() => supervisor.dispatcher.disconnect(agentId)),
   });
-  const dispatcher = new Dispatcher({
+  const supervisor: Supervisor = new Supervisor({
     ledger,
     log,
     leaseMs,
-    epoch: randomId(),
-    nowMs: () => performance.now(),
-    wake() {
-      if (flushIsDue) return;
-      flushIsDue = true;
-      setImmediate(() => {
-        flushIsDue = false;
-        guarded(() => dispatcher.flush());
-      });
-    },
+    duplicatesStragglers: !options.local,
     send: (agentId, message) => links.send(agentId, message),
     onStudyEnded: (studyId) => endings.emit(studyId),
+    onPause: () => links.closeAll('work is paused'),
+    onFatal: stop,
   });
-  if (options.abandonStudies) for (const id of dispatcher.state.studies.keys()) dispatcher.cancel(id);
-
-  const ticker = setInterval(() => {
-    links.closeSilent(leaseMs);
-    guarded(() => dispatcher.dispatch({ type: 'tick' }));
-  }, timing.tickMs);
-
-  function commit<Made>(change: () => Made): Made {
-    try {
-      const made = change();
-      dispatcher.flush();
-      return made;
-    } catch (error) {
-      if (!(error instanceof InputError)) stop(error);
-      throw error;
-    }
+  if (options.local) {
+    const { dispatcher } = supervisor;
+    supervisor.attempt(() =>
+      [...dispatcher.state.studies.keys()].map((id) => dispatcher.steer(id, 'cancel')),
+    );
   }
 
-  const blobs = new BlobStore(join(folder, 'blobs'));
-  blobs.sweep();
-  const pool: Pool = { dispatcher, ledger, tokens, blobs, log, endings, contact, commit };
-  server.on('request', (request, response) => serveApi(pool, request, response));
-  server.on('upgrade', (request, socket, head) => links.upgrade(request, socket, head));
-  writeOwnerInvite(folder, owner);
+  const ticker = setInterval(() => {
+    door.turnAwayLoiterers();
+    links.closeSilent(leaseMs);
+    supervisor.tick();
+  }, timing.tickMs);
+
+  // A reverse proxy may or may not strip its prefix.
+  const withoutPrefix = (request: IncomingMessage): IncomingMessage => {
+    if (contact.path && request.url?.startsWith(`${contact.path}/`))
+      request.url = request.url.slice(contact.path.length);
+    return request;
+  };
+  const pool = { supervisor, ledger, tokens, blobs, links, log, endings, contact };
+  server.on('request', (request, response) => serveApi(pool, withoutPrefix(request), response));
+  server.on('upgrade', (request, socket, head) => links.upgrade(withoutPrefix(request), socket, head));
+  // Running out of descriptors must not end the process.
+  server.on('error', (error) => log.error({ reason: error.message }, 'cannot accept a connection'));
   return { owner, contact, stopped, stop: () => stop() };
 }

@@ -9,9 +9,15 @@ export const API_PATH = '/api/v1';
 
 export const invitedRoles = ['agent', 'member', 'viewer'] as const;
 export type InvitedRole = (typeof invitedRoles)[number];
-export type Role = InvitedRole | 'owner';
 
-export type StudyState = 'running' | 'finished' | 'failed' | 'cancelled';
+export type StudyState = 'running' | 'paused' | 'finished' | 'failed' | 'cancelled';
+
+export const hasEnded = (state: StudyState): boolean => state !== 'running' && state !== 'paused';
+
+export const steerings = ['pause', 'resume', 'cancel', 'retry'] as const;
+export type Steering = (typeof steerings)[number];
+
+export type AttemptEnd = 'result' | 'failure' | 'returned' | 'lost' | 'cancelled';
 
 /** The shard that failed a study, and how. */
 export interface StudyFailure {
@@ -30,6 +36,7 @@ export interface StudyStatus {
   id: string;
   name: string;
   state: StudyState;
+  priority: number;
   /** Null once the study has ended. */
   phase: Phase | null;
   submitted_at: string;
@@ -60,7 +67,7 @@ export interface AgentStatus {
   id: string;
   name: string;
   version: string;
-  state: 'ready' | 'draining' | 'away';
+  state: 'ready' | 'draining' | 'away' | 'quarantined';
   slots: number;
   device_classes: string[];
   running: RunningShard[];
@@ -69,6 +76,8 @@ export interface AgentStatus {
 export interface PoolStatus {
   version: string;
   address: string;
+  /** Why the whole pool is paused, if it is. */
+  paused: string | null;
   agents: AgentStatus[];
   studies: StudyStatus[];
 }
@@ -84,4 +93,60 @@ export interface RunOutputs extends Outputs {
   config: Record<string, Value>;
   seed: number;
   curves: Record<string, [step: number, value: number | null][]>;
+}
+
+export interface Invitation {
+  id: string;
+  role: InvitedRole;
+  url: string;
+}
+
+export interface TokenRecord {
+  id: string;
+  role: InvitedRole;
+  name: string | null;
+  created_at: string;
+  revoked_at: string | null;
+  struck_at: string | null;
+  /** The names of the agents that have been given shards under it. */
+  agents: string[];
+}
+
+export interface Revocation {
+  id: string;
+  struck_results: number;
+  /** Ended studies that count a struck result. */
+  studies_to_retry: string[];
+}
+
+export interface AttemptStory {
+  study: string;
+  agent: string;
+  device_class: string;
+  started_at: string;
+  ended_at: string | null;
+  /** Null while it runs. */
+  ending: AttemptEnd | null;
+  failure: { reason: string; message: string } | null;
+  /** The study's metric. Null without a result, or if it diverged. */
+  metric: number | null;
+  counted: boolean;
+  struck: boolean;
+}
+
+export interface ShardStory {
+  key: string;
+  system: string;
+  config: Record<string, Value>;
+  seed: number;
+  state: 'done' | 'running' | 'waiting';
+  waiting_for: string | null;
+  attempts: AttemptStory[];
+}
+
+export interface ShardStories {
+  study: StudyStatus;
+  shards: ShardStory[];
+  /** Whether further shards match. */
+  more: boolean;
 }

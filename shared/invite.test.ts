@@ -3,7 +3,8 @@ import { formatInvite, parseAddress, parseInvite } from './invite.ts';
 
 it.each([
   { host: '127.0.0.1', port: 7420, token: 'abc' },
-  { host: 'gpu-1.example', port: 1, token: 'abc', fingerprint: 'f'.repeat(64) },
+  { host: 'gpu-1.example', port: 1, token: 'abc', tls: true, fingerprint: 'f'.repeat(64) },
+  { host: 'lab.example', port: 443, token: 'abc', tls: true, path: '/a/pairgrid' },
   { host: '::1', port: 9, token: 'abc' },
 ])('reads back an invite to $host', (invite) => {
   expect(parseInvite(` ${formatInvite(invite)}\n`)).toEqual(invite);

@@ -1,5 +1,6 @@
 // An invite URL: ws://TOKEN@HOST:PORT on loopback, and wss://TOKEN:FINGERPRINT@HOST:PORT elsewhere.
-// It has no character that a shell would act on.
+// Where an authority vouches for the certificate, it is wss://TOKEN@HOST:PORT/PATH. It has no character
+// that a shell would act on.
 import { InputError } from './errors.ts';
 
 export interface Address {
@@ -7,10 +8,17 @@ export interface Address {
   port: number;
 }
 
-export interface Invite extends Address {
-  token: string;
-  /** The SHA-256 of the coordinator's certificate. Without it the link is plain, which only loopback may be. */
+export interface Contact extends Address {
+  /** Only loopback may go without. */
+  tls?: boolean;
+  /** The SHA-256 of the coordinator's certificate. Without it, the system's authorities decide. */
   fingerprint?: string;
+  /** A reverse proxy's prefix, such as `/pairgrid`. */
+  path?: string;
+}
+
+export interface Invite extends Contact {
+  token: string;
 }
 
 export const DEFAULT_PORT = 7420;
@@ -31,21 +39,38 @@ export function parseAddress(text: string, flag: string, defaultPort: number = D
   return { host, port };
 }
 
-export function formatInvite(invite: Invite): string {
-  const { token, fingerprint } = invite;
-  return `${fingerprint ? `wss://${token}:${fingerprint}` : `ws://${token}`}@${formatAddress(invite)}`;
+const ADDRESS_AND_PATH = '([^/@]+)((?:/[\\w.~-]+)*)/?$';
+
+export function parsePublicUrl(text: string): Contact {
+  const [, address, path] = new RegExp(`^(?:https|wss)://${ADDRESS_AND_PATH}`).exec(text) ?? [];
+  if (!address)
+    throw new InputError(
+      `--public-url needs an https:// address, such as https://lab.example/pairgrid, but got "${text}".`,
+    );
+  return { ...parseAddress(address, '--public-url', 443), tls: true, ...(path && { path }) };
 }
 
-/** An error never quotes the text, which may hold a token. */
+export function formatInvite(invite: Invite): string {
+  const { token, tls, fingerprint, path = '' } = invite;
+  return `${tls ? 'wss' : 'ws'}://${token}${fingerprint ? `:${fingerprint}` : ''}@${formatAddress(invite)}${path}`;
+}
+
+/** An error never quotes the token. */
 export function parseInvite(text: string): Invite {
-  const match = /^(?:ws:\/\/(\w+)|wss:\/\/(\w+):([0-9a-f]{64}))@([^/@]+)\/?$/.exec(text.trim());
-  const [, plainToken, secureToken, fingerprint, address] = match ?? [];
-  const token = plainToken ?? secureToken;
+  const match = new RegExp(`^(wss?)://(\\w+)(?::([0-9a-f]{64}))?@${ADDRESS_AND_PATH}`).exec(text.trim());
+  const [, scheme, token, fingerprint, address, path] = match ?? [];
+  const tls = scheme === 'wss';
   const fix = 'Run "pairgrid invite" on the coordinator\'s machine, and copy the whole line.';
-  if (!token || !address) throw new InputError(`That is not an invite URL. ${fix}`);
+  if (!token || !address || (fingerprint && !tls)) throw new InputError(`That is not an invite URL. ${fix}`);
   const { host, port } = parseAddress(address, 'An invite URL');
-  if (!fingerprint && !isLoopback(host)) {
+  if (!tls && !isLoopback(host))
     throw new InputError(`A ws:// invite would send its token to ${host} unencrypted. ${fix}`);
-  }
-  return { host, port, token, ...(fingerprint && { fingerprint }) };
+  return {
+    host,
+    port,
+    token,
+    ...(tls && { tls }),
+    ...(fingerprint && { fingerprint }),
+    ...(path && { path }),
+  };
 }

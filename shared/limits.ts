@@ -9,8 +9,8 @@ export const limits = {
   /** A study as submitted, with every config spelled out. */
   requestBytes: 64 * MiB,
   frameBytes: 4 * MiB,
-  /** What may wait in a send queue before the link is dropped. */
-  unreadBytes: 64 * MiB,
+  /** With more than this unsent, the coordinator stops reading from that link. */
+  unreadBytes: 256 * KiB,
   configBytes: 64 * KiB,
   nameLength: 200,
   /** What `compare` reads, whole, into memory. */
@@ -31,6 +31,15 @@ export const limits = {
   slotsPerAgent: 1024,
   /** Failed attempts at one shard before its study fails. */
   failuresPerShard: 3,
+  /** Shards that an agent fails and others finish, with no success between, before it is quarantined. */
+  strikes: 3,
+  /** A study's priority lies within ± this. */
+  priority: 100,
+  /** Open connections that have not shown a token. */
+  strangers: 256,
+  /** Attempts that one agent may claim to hold. */
+  holding: 8192,
+  shardsPerAnswer: 200,
   /** The fewest groups of a study that the scheduler holds at once. */
   windowGroups: 256,
 } as const;
@@ -41,6 +50,13 @@ export const timing = {
   leaseMs: 30_000,
   /** How long an agent whose connection closed has to come back for its shards. */
   reconnectGraceMs: 3000,
+  /** How long a restarted coordinator keeps half-finished pairs for their device class. */
+  comebackMs: 15_000,
+  quarantineMs: 600_000,
+  /** No shard younger than this is duplicated. */
+  stragglerMs: 5000,
+  /** How long an agent holds a process's exit, in case the signal that caused it is on its way to the agent too. */
+  signalLagMs: { result: 25, failure: 200 },
   tickMs: 250,
   /** How long a stopping agent waits for its last acknowledgements. */
   farewellMs: 2000,

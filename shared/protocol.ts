@@ -13,7 +13,7 @@ export const AGENT_PATH = '/agent';
 const attemptId = z.string().regex(/^[0-9a-z-]{1,40}$/);
 
 /** The attempts that an agent runs, has queued, or has finished without an acknowledgement. */
-const holding = z.array(attemptId);
+const holding = z.array(attemptId).max(limits.holding);
 
 const offerSchema = z.object({
   name: nameSchema,

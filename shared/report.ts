@@ -18,6 +18,8 @@ export interface Warning {
     | 'mixed_hardware'
     | 'within_margin'
     | 'signature_unmeasured'
+    | 'duplicates_disagree'
+    | 'struck_results'
     | 'unused_config'
     | 'unpaired_seeds'
     | 'skipped_rows';

@@ -108,8 +108,10 @@ function onRunEnded(step: Step, attemptId: string, outcome: Outcome): void {
   const run = step.state.running.get(attemptId);
   if (!run) return;
   step.state.running.delete(attemptId);
-  // However a run exits after being told to stop, that says nothing about its shard.
-  finish(step, attemptId, run.stopping ? { kind: 'returned' } : outcome);
+  // However a run exits after being told to stop, that says nothing about its shard. Nor does a failure during a
+  // drain, whose signal may have reached the run too.
+  const excused = run.stopping || (step.state.draining && outcome.kind === 'failure');
+  finish(step, attemptId, excused ? { kind: 'returned' } : outcome);
 }
 
 function onLeaving(step: Step, atOnce: boolean): void {

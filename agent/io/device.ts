@@ -3,14 +3,15 @@
 import { cpus } from 'node:os';
 import { builtinTrackNames, kitDigest, VERSION, versionOf } from '#shared/node/installation';
 import type { Offer } from '#shared/protocol';
-import type { Python } from './python.ts';
+import type { Machine } from './environment.ts';
 
-export function describeOffer(name: string, slots: number, python: Python | undefined): Offer {
+export function describeOffer(name: string, slots: number, { python, builtinOnly }: Machine): Offer {
   const processor = cpus()[0]?.model.replace(/\s+/g, ' ').trim() || process.arch;
   const wasm = `${processor} / tfjs-wasm ${versionOf('@tensorflow/tfjs-backend-wasm')}`;
   // One class for both, because a study may hold a command against a Python function.
   const native = `${processor} / ${python ? `Python ${python.version}` : process.platform}`;
-  const deviceClasses = { builtin: wasm, track: wasm, command: native, ...(python && { python: native }) };
+  const usersCode = { track: wasm, command: native, ...(python && { python: native }) };
+  const deviceClasses = { builtin: wasm, ...(!builtinOnly && usersCode) };
   const digests = [kitDigest(), ...builtinTrackNames().map(kitDigest)];
   return { name, slots, version: VERSION, deviceClasses, digests };
 }

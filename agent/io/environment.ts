@@ -7,6 +7,8 @@ export interface Machine {
   python?: Python;
   /** How many threads one slot may use. */
   threads: number;
+  /** Its owner allows no code but the built-in tracks. */
+  builtinOnly?: boolean;
 }
 
 export interface Launch {

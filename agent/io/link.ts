@@ -4,7 +4,7 @@ import { WebSocket } from 'ws';
 import { formatAddress, type Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { Channel, socketOptions } from '#shared/node/channel';
-import { dial, retryDelayMs, UnreachableError } from '#shared/node/dial';
+import { dial, retryDelayMs, UnreachableError, unreachable } from '#shared/node/dial';
 import type { Logger } from '#shared/node/log';
 import { refusalOf } from '#shared/node/request';
 import {
@@ -34,13 +34,17 @@ export class Link {
   /** Resolves after `close`. Rejects if the coordinator refuses this agent, which trying again cannot mend. */
   async keepConnected(): Promise<void> {
     const { signal } = this.#closing;
+    let complaint = '';
     while (!signal.aborted) {
       try {
         const reason = await this.#connect();
+        complaint = '';
         if (!signal.aborted) this.#log.warn({ reason }, 'lost the coordinator; running shards carry on');
       } catch (error) {
         if (!(error instanceof UnreachableError)) throw error;
-        if (this.#failures === 0) this.#log.warn(`${error.message} This agent keeps trying.`);
+        if (error.message !== complaint && !signal.aborted)
+          this.#log.warn(`${error.message} This agent keeps trying.`);
+        complaint = error.message;
       }
       await sleep(retryDelayMs(this.#failures++), undefined, { signal }).catch(() => {});
     }
@@ -60,14 +64,14 @@ export class Link {
     const invite = this.#invite;
     const socket = await dial(invite, this.#closing.signal);
     // Always ws:, since `dial` has already done any TLS.
-    const webSocket = new WebSocket(`ws://${formatAddress(invite)}${AGENT_PATH}`, {
+    const webSocket = new WebSocket(`ws://${formatAddress(invite)}${invite.path ?? ''}${AGENT_PATH}`, {
       ...socketOptions,
       createConnection: () => socket,
       headers: { authorization: `Bearer ${invite.token}`, [PROTOCOL_HEADER]: String(PROTOCOL_VERSION) },
     });
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => webSocket.terminate(), timing.connectTimeoutMs).unref();
-      webSocket.on('error', (error) => reject(new UnreachableError(invite, error)));
+      webSocket.on('error', (error) => reject(unreachable(invite, 'waiting for its answer', error)));
       webSocket.on('unexpected-response', async (_request, response) => {
         reject(await refusalOf(invite, response));
         webSocket.terminate();
@@ -75,6 +79,7 @@ export class Link {
       webSocket.on('open', () => {
         clearTimeout(timer);
         this.#converse(webSocket, resolve);
+        if (this.#closing.signal.aborted) this.close();
       });
     });
   }

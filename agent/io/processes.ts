@@ -1,17 +1,32 @@
 // Starts processes so that none, nor any child of one, outlives the agent.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { codeOf, messageOf } from '#shared/errors';
+import { randomId } from '#shared/ids';
 import { timing } from '#shared/limits';
 import type { Stream } from '../runners/runner.ts';
 import type { Launch } from './environment.ts';
 
 const HAS_GROUPS = process.platform !== 'win32';
 
-// A busy runner cannot notice that its agent was killed. This shell is told the live groups after each change,
-// and kills them when its pipe from the agent closes.
+/** Marks a process and all its descendants, even those that leave its group, as torchrun's workers do. */
+const TAG = 'PAIRGRID_PROCESS';
+
+// A busy runner cannot notice that its agent was killed. This shell is told the live groups after each change, and
+// kills them when its pipe from the agent closes. Where there is a /proc, it also sweeps up the tagged strays.
 const REAPER = `trap '' HUP INT TERM
-while read -r line; do groups=$line; done
-for group in $groups; do kill -s KILL -- "-$group"; done`;
+sweep() {
+  for round in 1 2 3 4 5; do
+    strays=$(grep -lsz "^${TAG}=$1" /proc/[0-9]*/environ)
+    [ -n "$strays" ] || return
+    for stray in $strays; do stray=\${stray#/proc/}; kill -s KILL "\${stray%/environ}"; done
+  done
+}
+while read -r verb rest; do
+  if [ "$verb" = sweep ]; then sweep "$rest"; else groups=$rest; fi
+done
+for group in $groups; do kill -s KILL -- "-$group"; done
+sweep "$0"`;
 
 export interface Ending {
   clean: boolean;
@@ -48,6 +63,7 @@ function startEnding(program: string, error: unknown): Ending {
 
 export class Processes {
   readonly #live = new Set<number>();
+  readonly #tagPrefix = `${randomId()}-`;
   #reaper: ChildProcess | undefined;
 
   /** Starts a process in a group of its own. Whatever is left of the group is killed when it exits. */
@@ -57,9 +73,12 @@ export class Processes {
     extraPipes = 0,
   ): Child {
     const pipes = Array<'pipe'>(2 + extraPipes).fill('pipe');
+    const tag = this.#tagPrefix + randomId();
+    // Before the child, which would otherwise be unguarded for a moment.
+    this.#tellReaper();
     // On Windows, a child that is not detached dies with its parent anyway.
     const child = spawn(program, args, {
-      env,
+      env: { ...env, [TAG]: tag },
       cwd,
       stdio: ['ignore', ...pipes],
       detached: HAS_GROUPS,
@@ -80,8 +99,8 @@ export class Processes {
     child.once('exit', () => {
       this.#kill(pid);
       this.#live.delete(pid);
-      this.#tellReaper();
-      // A daemon that left the group could hold the pipes open for ever.
+      this.#tellReaper(tag);
+      // A daemon that escapes the sweep could hold the pipes open for ever.
       const closePipes = (): void => {
         for (const pipe of child.stdio) pipe?.destroy();
       };
@@ -102,13 +121,13 @@ export class Processes {
     }
   }
 
-  #tellReaper(): void {
+  #tellReaper(endedTag?: string): void {
     if (!HAS_GROUPS) return;
     if (!this.#reaper) {
-      this.#reaper = spawn('/bin/sh', ['-c', REAPER], {
+      this.#reaper = spawn('/bin/sh', ['-c', REAPER, this.#tagPrefix], {
         detached: true,
         stdio: ['pipe', 'ignore', 'ignore'],
-        env: {},
+        env: { PATH: process.env.PATH },
       });
       // If it is gone, the next change starts another.
       const forget = (): void => {
@@ -117,7 +136,7 @@ export class Processes {
       this.#reaper.on('error', forget).on('exit', forget);
       this.#reaper.stdin?.on('error', () => {});
     }
-    this.#reaper.stdin?.write(`${[...this.#live].join(' ')}\n`);
+    this.#reaper.stdin?.write(`live ${[...this.#live].join(' ')}\n${endedTag ? `sweep ${endedTag}\n` : ''}`);
   }
 
   /** Call it once every process has exited. */

@@ -117,6 +117,9 @@ export class Slots {
   async #runIn(slot: Slot, shard: Shard, recording: Recording, stop: AbortController): Promise<Outcome> {
     const { code, timeoutMs } = shard;
     const { signal } = stop;
+    // The offer already says so, but this must hold whatever a coordinator sends.
+    if (this.#options.machine.builtinOnly && code.kind !== 'builtin')
+      throw new RunFailure('error', 'This agent runs only built-in tracks.');
     await this.#makeFolder(slot, code, signal);
     signal.throwIfAborted();
     const isWarm = slot.runner !== undefined;

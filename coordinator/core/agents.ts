@@ -1,7 +1,9 @@
 // Agents coming, going and keeping their leases alive.
+
 import { timing } from '#shared/limits';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, grantLease, send } from './leases.ts';
+import { forgive } from './quarantine.ts';
 import { isWanted } from './studies.ts';
 
 export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
@@ -52,4 +54,8 @@ export function onTick(step: Step): void {
   for (const agent of state.agents.values()) {
     if (agent.goneAtMs !== undefined && agent.goneAtMs <= nowMs) state.agents.delete(agent.id);
   }
+  for (const study of state.studies.values()) {
+    if (study.agentsDueAtMs !== undefined && study.agentsDueAtMs <= nowMs) study.agentsDueAtMs = undefined;
+  }
+  forgive(step);
 }

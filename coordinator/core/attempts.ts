@@ -1,9 +1,12 @@
 // What an agent reports about its attempts.
+
 import { limits } from '#shared/limits';
-import type { Failure } from '#shared/shard';
+import type { Failure, Result } from '#shared/shard';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, send } from './leases.ts';
+import { noteFailure, noteSuccess } from './quarantine.ts';
 import type { Attempt } from './state.ts';
+import { noteDuration } from './stragglers.ts';
 import { closeStudy, shareResult } from './studies.ts';
 
 export function onAttemptProgressed({ state }: Step, event: EventOf<'attemptProgressed'>): void {
@@ -19,12 +22,7 @@ export function onAttemptFinished(
     const { end, ...attempt } = recorded;
     if (outcome.kind === 'result') {
       // A result is kept however late it comes, unless this is the same report again.
-      if (end !== 'result') {
-        endAttempt(step, attempt, 'result');
-        step.effects.push({ type: 'storeResult', attempt, result: outcome });
-        const { studyId, deviceClass } = attempt;
-        shareResult(step, attempt.key, { attemptId, studyId, deviceClass, metrics: outcome.metrics });
-      }
+      if (end !== 'result') accept(step, attempt, outcome);
     } else if (end === null) {
       if (outcome.kind === 'failure') blame(step, attempt, outcome);
       else endAttempt(step, attempt, 'returned');
@@ -34,13 +32,25 @@ export function onAttemptFinished(
   send(step, agentId, { type: 'ack', attemptId });
 }
 
+function accept(step: Step, attempt: Attempt, result: Result): void {
+  const { id: attemptId, key, agentId, studyId, deviceClass } = attempt;
+  endAttempt(step, attempt, 'result');
+  step.effects.push({ type: 'storeResult', attempt, result });
+  for (const task of step.state.tasksByKey.get(key)) {
+    noteSuccess(step, task, agentId);
+    noteDuration(task, result.seconds);
+  }
+  shareResult(step, key, { attemptId, studyId, deviceClass, metrics: result.metrics });
+}
+
 function blame(step: Step, attempt: Attempt, failure: Failure): void {
   const { state, effects } = step;
   const { studyId, agentId, key } = attempt;
   endAttempt(step, attempt, 'failure', failure);
   const task = state.tasksByKey.get(key).find((candidate) => candidate.group.study.id === studyId);
   if (!task) return;
-  const attempts = task.failedOn.push(agentId);
+  noteFailure(step, task, agentId);
+  const attempts = task.failedOn.length;
   if (attempts < limits.failuresPerShard) return;
   const agentName = state.agents.get(agentId)?.offer.name ?? agentId;
   effects.push({ type: 'failStudy', studyId, shard: task.shard, agentName, attempts, failure });

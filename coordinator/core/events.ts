@@ -1,10 +1,9 @@
 // What the scheduler is told, and what it asks for in return.
+import type { AttemptEnd } from '#shared/api';
 import type { CoordinatorMessage, Offer, Progress } from '#shared/protocol';
 import type { Failure, Outcome, Result, Shard } from '#shared/shard';
 import type { Phase } from '#shared/study';
-import type { Attempt, KnownResult, State, Tally } from './state.ts';
-
-export type AttemptEnd = 'result' | 'failure' | 'returned' | 'lost' | 'cancelled';
+import type { Attempt, KnownResult, State, Tally, Terms } from './state.ts';
 
 /** An attempt as the ledger has it. */
 export interface RecordedAttempt extends Attempt {
@@ -20,7 +19,15 @@ export interface OfferedShard {
 
 export type Event =
   | { type: 'attemptsRestored'; attempts: Attempt[] }
-  | { type: 'studyOpened'; studyId: string; fresh: boolean; tally: Tally }
+  | {
+      type: 'studyOpened';
+      studyId: string;
+      terms: Terms;
+      paused: boolean;
+      tally: Tally;
+      afterRestart: boolean;
+    }
+  | { type: 'studyPaused'; studyId: string; paused: boolean }
   | { type: 'groupsOffered'; studyId: string; phase: Phase; groups: OfferedShard[][] }
   | { type: 'studyClosed'; studyId: string }
   | { type: 'agentJoined'; agentId: string; offer: Offer }
@@ -46,6 +53,7 @@ export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>
 export type Effect =
   | { type: 'send'; agentId: string; message: CoordinatorMessage }
   | { type: 'startAttempt'; attempt: Attempt; agentName: string }
+  | { type: 'announceQuarantine'; agentId: string }
   | { type: 'reopenAttempt'; attemptId: string }
   | { type: 'endAttempt'; attemptId: string; end: AttemptEnd; failure?: Failure }
   | { type: 'storeResult'; attempt: Attempt; result: Result }

@@ -1,7 +1,8 @@
 // Granting and ending leases.
+import type { AttemptEnd } from '#shared/api';
 import type { CoordinatorMessage } from '#shared/protocol';
 import type { Failure } from '#shared/shard';
-import type { AttemptEnd, Step } from './events.ts';
+import type { Step } from './events.ts';
 import type { Attempt, Lease } from './state.ts';
 
 export function send({ effects }: Step, agentId: string, message: CoordinatorMessage): void {
@@ -9,7 +10,7 @@ export function send({ effects }: Step, agentId: string, message: CoordinatorMes
 }
 
 export function grantLease({ state, nowMs }: Step, attempt: Attempt): void {
-  const lease = { attempt, endsAtMs: nowMs + state.leaseMs };
+  const lease = { attempt, startedAtMs: nowMs, endsAtMs: nowMs + state.leaseMs };
   state.leases.set(attempt.id, lease);
   state.leasesByKey.add(attempt.key, lease);
   state.leasesByAgent.add(attempt.agentId, lease);

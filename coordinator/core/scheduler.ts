@@ -5,7 +5,7 @@ import type { Effect, Event, EventOf, Step } from './events.ts';
 import { grantLease } from './leases.ts';
 import { onPlace } from './placement.ts';
 import type { State } from './state.ts';
-import { closeStudy, onGroupsOffered, onStudyOpened } from './studies.ts';
+import { closeStudy, onGroupsOffered, onStudyOpened, onStudyPaused } from './studies.ts';
 
 const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) => void } = {
   // After a restart, each agent gets a whole lease in which to come back for what it was running.
@@ -13,6 +13,7 @@ const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) =>
     for (const attempt of attempts) grantLease(step, attempt);
   },
   studyOpened: onStudyOpened,
+  studyPaused: onStudyPaused,
   groupsOffered: onGroupsOffered,
   studyClosed: (step, { studyId }) => closeStudy(step, studyId),
   agentJoined: onAgentJoined,

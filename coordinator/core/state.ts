@@ -15,6 +15,7 @@ export interface Attempt {
 
 export interface Lease {
   attempt: Attempt;
+  startedAtMs: number;
   endsAtMs: number;
   progress?: Progress;
 }
@@ -58,13 +59,34 @@ export interface Tally {
   cached: number;
 }
 
-export interface OpenStudy {
-  id: string;
+export interface Work {
+  task: Task;
+  deviceClass: string;
+}
+
+/** How a study was submitted. */
+export interface Terms {
   /** Takes only the results of its own attempts. */
   fresh: boolean;
+  priority: number;
+  /** The submitter's token. Members get equal shares, however many studies each has. */
+  member: string;
+}
+
+export interface OpenStudy extends Terms {
+  id: string;
+  paused: boolean;
   /** In the order that they should run. */
   groups: Set<Group>;
   tally: Tally;
+  /** The number of its latest attempt. */
+  served: number;
+  /** Set for a while after a restart, when a device class that is absent may just not have reconnected yet. */
+  agentsDueAtMs?: number;
+  /** By agent, its failures since its last success in this study. */
+  streaks: Map<string, { failures: number; forgottenAtMs: number }>;
+  /** By system, how long its latest shards took. */
+  durationsMs: Map<string, number[]>;
 }
 
 /** Sets of values by key, with no empty sets left behind. */
@@ -90,12 +112,20 @@ export class Index<Item> {
   }
 }
 
-export interface State {
+export interface Settings {
   /** Differs at each start, and so keeps attempt ids unique. */
   readonly epoch: string;
   readonly leaseMs: number;
+  readonly duplicatesStragglers: boolean;
+}
+
+export interface State extends Settings {
   attemptsStarted: number;
   readonly agents: Map<string, Agent>;
+  /** By agent, the shards that it failed and others finished, since its last success. */
+  readonly strikes: Map<string, number>;
+  /** By agent, until when. */
+  readonly quarantined: Map<string, number>;
   readonly studies: Map<string, OpenStudy>;
   readonly tasksByKey: Index<Task>;
   readonly leases: Map<string, Lease>;
@@ -104,11 +134,14 @@ export interface State {
   readonly leasesByStudy: Index<Lease>;
 }
 
-export function initialState(epoch: string, leaseMs: number): State {
+export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings): State {
   return {
     epoch,
     leaseMs,
+    duplicatesStragglers,
     attemptsStarted: 0,
+    strikes: new Map(),
+    quarantined: new Map(),
     agents: new Map(),
     studies: new Map(),
     tasksByKey: new Index(),

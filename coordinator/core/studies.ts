@@ -1,11 +1,38 @@
 // A study's window of groups: how they enter it, and how results settle them.
+import { timing } from '#shared/limits';
 import { hasMetrics } from '#shared/metrics';
 import type { EventOf, Step } from './events.ts';
 import { cancelLease } from './leases.ts';
 import type { Attempt, Group, KnownResult, State, Task } from './state.ts';
 
-export function onStudyOpened({ state }: Step, { studyId, fresh, tally }: EventOf<'studyOpened'>): void {
-  state.studies.set(studyId, { id: studyId, fresh, groups: new Set(), tally: { ...tally } });
+/** Opening a study that is open empties its window, and lets its attempts run on. */
+export function onStudyOpened(
+  { state, nowMs }: Step,
+  { studyId, terms, paused, tally, afterRestart }: EventOf<'studyOpened'>,
+): void {
+  emptyWindow(state, studyId);
+  state.studies.set(studyId, {
+    id: studyId,
+    fresh: terms.fresh,
+    priority: terms.priority,
+    member: terms.member,
+    paused,
+    groups: new Set(),
+    tally: { ...tally },
+    served: 0,
+    agentsDueAtMs: afterRestart ? nowMs + timing.comebackMs : undefined,
+    streaks: new Map(),
+    durationsMs: new Map(),
+  });
+}
+
+export function onStudyPaused({ state }: Step, { studyId, paused }: EventOf<'studyPaused'>): void {
+  const study = state.studies.get(studyId);
+  if (study) study.paused = paused;
+}
+
+function emptyWindow(state: State, studyId: string): void {
+  for (const group of state.studies.get(studyId)?.groups ?? []) removeGroup(state, group);
 }
 
 export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<'groupsOffered'>): void {
@@ -26,9 +53,15 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
 
 export function closeStudy(step: Step, studyId: string): void {
   const { state } = step;
-  for (const group of state.studies.get(studyId)?.groups ?? []) removeGroup(state, group);
+  const keys = [...(state.studies.get(studyId)?.groups ?? [])].flatMap(({ tasks }) =>
+    tasks.map(({ shard }) => shard.key),
+  );
+  emptyWindow(state, studyId);
   state.studies.delete(studyId);
-  for (const lease of state.leasesByStudy.get(studyId)) cancelLease(step, lease);
+  // An attempt that another study waits for runs on.
+  for (const lease of state.leasesByStudy.get(studyId))
+    if (!isWanted(state, lease.attempt)) cancelLease(step, lease);
+  for (const key of keys) cancelUnwanted(step, key);
 }
 
 /** Whether the task could use what an attempt of that study produces. */

@@ -16,11 +16,12 @@ import {
   PROTOCOL_VERSION,
 } from '#shared/protocol';
 import { HttpError, statusOf } from './http.ts';
-import type { Tokens } from './tokens.ts';
 
 type Link = Channel<AgentMessage, CoordinatorMessage>;
 
 export interface LinkHandlers {
+  /** The id of the request's token. Throws if it may not connect. */
+  authorize(request: IncomingMessage): string;
   onMessage(agentId: string, tokenId: string, message: AgentMessage): void;
   onDisconnect(agentId: string): void;
 }
@@ -37,14 +38,13 @@ function checkProtocol(request: IncomingMessage): void {
 
 export class AgentLinks {
   readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, ...socketOptions });
-  readonly #links = new Set<Link>();
+  /** With each one's token. */
+  readonly #links = new Map<Link, string>();
   readonly #byAgent = new Map<string, Link>();
-  readonly #tokens: Tokens;
   readonly #log: Logger;
   readonly #handlers: LinkHandlers;
 
-  constructor(tokens: Tokens, log: Logger, handlers: LinkHandlers) {
-    this.#tokens = tokens;
+  constructor(log: Logger, handlers: LinkHandlers) {
     this.#log = log;
     this.#handlers = handlers;
   }
@@ -52,7 +52,7 @@ export class AgentLinks {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     socket.on('error', () => socket.destroy());
     try {
-      const { tokenId } = this.#tokens.authorize(request, ['agent', 'member']);
+      const tokenId = this.#handlers.authorize(request);
       if (request.url !== AGENT_PATH) throw new HttpError(404, `Agents connect at ${AGENT_PATH}.`);
       checkProtocol(request);
       this.#server.handleUpgrade(request, socket, head, (webSocket) => this.#accept(webSocket, tokenId));
@@ -67,6 +67,7 @@ export class AgentLinks {
   #accept(webSocket: WebSocket, tokenId: string): void {
     let agent: { id: string; name: string } | undefined;
     const link: Link = new Channel(webSocket, agentMessageSchema, {
+      throttles: true,
       onMessage: (message) => {
         if (!agent && message.type === 'hello') {
           agent = { id: sha256(message.secret).slice(0, 16), name: message.offer.name };
@@ -85,7 +86,7 @@ export class AgentLinks {
         this.#handlers.onDisconnect(agent.id);
       },
     });
-    this.#links.add(link);
+    this.#links.set(link, tokenId);
   }
 
   /** Dropped if the agent is away: it hears what it missed when it says hello again. */
@@ -94,10 +95,14 @@ export class AgentLinks {
   }
 
   closeSilent(silentMs: number): void {
-    for (const link of this.#links) if (link.silentMs > silentMs) link.close('it went silent');
+    for (const link of this.#links.keys()) if (link.silentMs > silentMs) link.close('it went silent');
   }
 
-  closeAll(): void {
-    for (const link of this.#links) link.close('the coordinator is stopping');
+  closeFor(tokenId: string): void {
+    for (const [link, holder] of this.#links) if (holder === tokenId) link.close('its token was revoked');
+  }
+
+  closeAll(reason: string): void {
+    for (const link of this.#links.keys()) link.close(reason);
   }
 }

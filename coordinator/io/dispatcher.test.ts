@@ -7,9 +7,10 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { configValues } from '#shared/config';
 import { limits, timing } from '#shared/limits';
 import { DIGEST, ideaWins, makeStudy, system } from '../../test/support/studies.ts';
+import { studyReport } from '../api/report-view.ts';
+import { studyStatus } from '../api/status-view.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Ledger } from './ledger.ts';
-import { studyReport, studyStatus } from './views.ts';
 
 const untuned = (seeds) =>
   makeStudy({ systems: [system('baseline', [0.2]), system('idea', [0.2])], seeds, tuningSeeds: [] });
@@ -20,7 +21,8 @@ class Bench {
   sent = [];
   onSend = () => {};
 
-  constructor() {
+  constructor({ duplicatesStragglers = false } = {}) {
+    this.duplicatesStragglers = duplicatesStragglers;
     const folder = mkdtempSync(join(tmpdir(), 'pairgrid-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     this.path = join(folder, 'ledger.sqlite');
@@ -36,6 +38,7 @@ class Bench {
       log: pino({ level: 'silent' }),
       epoch: `e${this.starts++}`,
       leaseMs: timing.leaseMs,
+      duplicatesStragglers: this.duplicatesStragglers,
       nowMs: () => this.nowMs,
       wake: () => {
         this.awake = true;
@@ -67,8 +70,8 @@ class Bench {
     return this.say(name, { type: 'hello', secret: name, offer, holding });
   }
 
-  submit(id, study, fresh = false) {
-    this.dispatcher.submit(id, study, { fresh, tokenId: 'owner' });
+  submit(id, study, terms = {}) {
+    this.dispatcher.submit(id, study, { fresh: false, priority: 0, member: 'owner', ...terms });
     return this.settle();
   }
 
@@ -158,14 +161,14 @@ describe('the cache', () => {
       'a assign idea 2',
     ]);
     expect(bench.report('t').runs.filter((run) => run.cached)).toHaveLength(4);
-    expect(bench.finishAll(bench.submit('u', untuned([0, 1]), true))).toHaveLength(4);
+    expect(bench.finishAll(bench.submit('u', untuned([0, 1]), { fresh: true }))).toHaveLength(4);
   });
 
   it('prefers the results of the latest study that ran a shard', () => {
     const bench = new Bench();
     bench.join('a', { slots: 2 });
     bench.finishAll(bench.submit('s', untuned([0])));
-    for (const assignment of bench.submit('t', untuned([0]), true))
+    for (const assignment of bench.submit('t', untuned([0]), { fresh: true }))
       bench.finish(assignment, { metrics: { loss: 7 } });
     bench.submit('u', untuned([0]));
     expect(['s', 'u'].map((id) => bench.report(id).systems[0].mean)).toEqual([1, 7]);

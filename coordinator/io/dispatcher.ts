@@ -1,6 +1,6 @@
 // Joins the scheduler to the ledger and to the studies' plans. It has no sockets or timers of its own.
 
-import type { StudyFailure, StudyState } from '#shared/api';
+import { hasEnded, type Steering, type StudyFailure, type StudyState } from '#shared/api';
 import { configValues } from '#shared/config';
 import { limits } from '#shared/limits';
 import type { Logger } from '#shared/node/log';
@@ -8,17 +8,16 @@ import type { AgentMessage, CoordinatorMessage } from '#shared/protocol';
 import type { Phase, Study } from '#shared/study';
 import type { Effect, Event } from '../core/events.ts';
 import { handle } from '../core/scheduler.ts';
-import { initialState, type OpenStudy, type State } from '../core/state.ts';
+import { initialState, type OpenStudy, type Settings, type State, type Terms } from '../core/state.ts';
 import { adviceOn } from '../study/advice.ts';
 import { checkSize, studySize } from '../study/plan.ts';
+import { stateAfter } from '../study/steering.ts';
 import { Feed } from './feed.ts';
 import type { Ledger } from './ledger.ts';
 
-export interface DispatcherOptions {
+export interface DispatcherOptions extends Settings {
   ledger: Ledger;
   log: Logger;
-  epoch: string;
-  leaseMs: number;
   /** Monotonic. */
   nowMs(): number;
   /** Asks for a `flush` soon. Whatever happens before it shares one commit. */
@@ -40,11 +39,10 @@ export class Dispatcher {
   constructor(options: DispatcherOptions) {
     this.#options = options;
     this.#ledger = options.ledger;
-    this.state = initialState(options.epoch, options.leaseMs);
+    this.state = initialState(options);
     this.dispatch({ type: 'attemptsRestored', attempts: this.#ledger.openAttempts() });
-    for (const { id, state, fresh } of this.#ledger.studyRecords()) {
-      if (state === 'running') this.#open(id, this.#ledger.study(id), fresh);
-    }
+    for (const record of this.#ledger.studyRecords())
+      if (!hasEnded(record.state)) this.#open(record.id, { afterRestart: true });
   }
 
   dispatch(event: Event): void {
@@ -86,16 +84,30 @@ export class Dispatcher {
     this.dispatch({ type: 'agentDisconnected', agentId });
   }
 
-  submit(id: string, study: Study, { fresh, tokenId }: { fresh: boolean; tokenId: string }): void {
+  submit(id: string, study: Study, terms: Terms): void {
     const shards = studySize(study).total;
     checkSize(shards);
-    this.#ledger.addStudy(id, study, { fresh, shards, tokenId });
-    this.#open(id, study, fresh);
+    this.#ledger.addStudy(id, study, terms, shards);
+    this.#open(id, { study });
     this.#options.log.info({ study: id, name: study.name, shards }, 'study submitted');
   }
 
-  cancel(studyId: string): void {
-    this.#end(studyId, 'cancelled');
+  steer(studyId: string, steering: Steering): void {
+    const [record] = this.#ledger.studyRecords(studyId);
+    const state = record && stateAfter(studyId, record.state, steering);
+    if (!record || !state || state === record.state) return;
+    if (state === 'cancelled') {
+      this.#end(studyId, state);
+      return;
+    }
+    this.#ledger.setStudyState(studyId, state);
+    if (hasEnded(record.state)) this.#open(studyId);
+    else this.dispatch({ type: 'studyPaused', studyId, paused: state === 'paused' });
+  }
+
+  /** Call it after striking a token. Studies under way look every shard up again. */
+  dropStruckResults(): void {
+    for (const studyId of [...this.#running.keys()]) this.#open(studyId);
   }
 
   phaseOf(studyId: string): Phase | undefined {
@@ -112,10 +124,23 @@ export class Dispatcher {
     for (const tell of due) tell();
   }
 
-  #open(studyId: string, study: Study, fresh: boolean): void {
-    this.dispatch({ type: 'studyOpened', studyId, fresh, tally: this.#ledger.tally(studyId) });
+  #open(studyId: string, { study = this.#ledger.study(studyId), afterRestart = false } = {}): void {
+    const ledger = this.#ledger;
+    const [terms] = ledger.studyRecords(studyId);
+    if (!terms) return;
+    // A struck tuning run may have chosen the winner, so nothing that was counted can stand as it is.
+    if (!afterRestart && ledger.struckCount(studyId) > 0) ledger.uncount(studyId);
+    const paused = terms.state === 'paused';
+    this.dispatch({
+      type: 'studyOpened',
+      studyId,
+      terms,
+      paused,
+      afterRestart,
+      tally: ledger.tally(studyId),
+    });
     const open = this.state.studies.get(studyId);
-    if (open) this.#running.set(studyId, { feed: new Feed(studyId, study, this.#ledger), open });
+    if (open) this.#running.set(studyId, { feed: new Feed(studyId, study, ledger), open });
   }
 
   #topUp(studyId: string, feed: Feed, open: OpenStudy): void {
@@ -158,6 +183,12 @@ export class Dispatcher {
           effect.attempt,
           effect.agentName,
           this.#tokenIds.get(effect.attempt.agentId) ?? null,
+        );
+        break;
+      case 'announceQuarantine':
+        this.#options.log.warn(
+          { agent: this.state.agents.get(effect.agentId)?.offer.name },
+          'quarantined an agent that fails shards which others finish',
         );
         break;
       case 'reopenAttempt':

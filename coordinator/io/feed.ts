@@ -1,24 +1,31 @@
 // Walks one study's plan, a few groups at a time, and looks each shard up in the ledger.
-import { configIdentity } from '#shared/config';
+import { type Config, configIdentity } from '#shared/config';
 import { hashData, sha256 } from '#shared/node/hash';
 import type { Shard } from '#shared/shard';
-import type { Phase, Study, System } from '#shared/study';
+import type { Phase, Study } from '#shared/study';
 import type { OfferedShard } from '../core/events.ts';
 import { nextStage, type PlannedShard, type Stage } from '../study/plan.ts';
 import type { Ledger } from './ledger.ts';
+
+/** A shard's key is a hash of its code, system, config and seed. The coordinator takes nobody's word for one. */
+export function shardKeys(study: Study): (system: string, config: Config, seed: number) => string {
+  const codeHashes = new Map(study.systems.map(({ name, code }) => [name, hashData(code)]));
+  return (system, config, seed) =>
+    sha256(JSON.stringify([codeHashes.get(system), system, configIdentity(config), seed]));
+}
 
 export class Feed {
   readonly #studyId: string;
   readonly #study: Study;
   readonly #ledger: Ledger;
-  readonly #codeHashes: Map<System, string>;
+  readonly #keyOf: ReturnType<typeof shardKeys>;
   #stage: Stage | undefined;
 
   constructor(studyId: string, study: Study, ledger: Ledger) {
     this.#studyId = studyId;
     this.#study = study;
     this.#ledger = ledger;
-    this.#codeHashes = new Map(study.systems.map((system) => [system, hashData(system.code)]));
+    this.#keyOf = shardKeys(study);
     this.replan();
   }
 
@@ -44,9 +51,7 @@ export class Feed {
   }
 
   #offer({ system, config, seed, repeat }: PlannedShard): OfferedShard {
-    const key = sha256(
-      JSON.stringify([this.#codeHashes.get(system), system.name, configIdentity(config), seed]),
-    );
+    const key = this.#keyOf(system.name, config, seed);
     const needs = [...new Set([this.#study.metric, this.#study.selectOn])];
     const shard: Shard = {
       key,

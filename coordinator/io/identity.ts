@@ -1,27 +1,54 @@
 // What makes a restarted coordinator the same one: its certificate and its owner's token.
-import { X509Certificate } from 'node:crypto';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { InputError, messageOf } from '#shared/errors';
 import { formatInvite, type Invite, parseInvite } from '#shared/invite';
 import { sha256 } from '#shared/node/hash';
 import { writePrivateFile } from '#shared/node/home';
+import { STATE_FILES } from './files.ts';
 
-const OWNER_FILE = 'owner-invite';
-const CERTIFICATE_FILE = 'certificate.pem';
+/** Paths of PEM files. */
+export interface CertificateFiles {
+  cert: string;
+  key: string;
+}
+
+export interface Certificate extends CertificateFiles {
+  fingerprint: string;
+}
 
 /** How the owner reaches the coordinator of this folder, if one has ever run there. */
 export function readOwnerInvite(folder: string): Invite | undefined {
-  const path = join(folder, OWNER_FILE);
+  const path = join(folder, STATE_FILES.ownerInvite);
   return existsSync(path) ? parseInvite(readFileSync(path, 'utf8')) : undefined;
 }
 
 export function writeOwnerInvite(folder: string, invite: Invite): void {
-  writePrivateFile(join(folder, OWNER_FILE), `${formatInvite(invite)}\n`);
+  const known = readOwnerInvite(folder);
+  // Left alone where it can be, so that a coordinator can start on a full disk.
+  if (known && formatInvite(known) === formatInvite(invite)) return;
+  writePrivateFile(join(folder, STATE_FILES.ownerInvite), `${formatInvite(invite)}\n`);
 }
 
-/** The certificate and its key in one PEM text, made on first use. */
-export async function loadCertificate(folder: string): Promise<{ pem: string; fingerprint: string }> {
-  const path = join(folder, CERTIFICATE_FILE);
+/** Gives the files' texts in place of their paths. */
+export function readCertificate(files: CertificateFiles): Certificate {
+  try {
+    const cert = readFileSync(files.cert, 'utf8');
+    const key = readFileSync(files.key, 'utf8');
+    const leaf = new X509Certificate(cert);
+    if (!leaf.checkPrivateKey(createPrivateKey(key))) throw new Error('the key is not its own');
+    return { cert, key, fingerprint: sha256(leaf.raw) };
+  } catch (error) {
+    throw new InputError(
+      `Cannot use the certificate ${files.cert}: ${messageOf(error)}. Give a PEM certificate and its unencrypted key.`,
+    );
+  }
+}
+
+/** Made on first use. */
+export async function ownCertificate(folder: string): Promise<Certificate> {
+  const path = join(folder, STATE_FILES.certificate);
   if (!existsSync(path)) {
     const { generate } = await import('selfsigned');
     // Agents pin its fingerprint, so expiry would only break a pool.
@@ -29,6 +56,5 @@ export async function loadCertificate(folder: string): Promise<{ pem: string; fi
     const made = await generate([{ name: 'commonName', value: 'pairgrid' }], options);
     writePrivateFile(path, `${made.cert}\n${made.private}\n`);
   }
-  const pem = readFileSync(path, 'utf8');
-  return { pem, fingerprint: sha256(new X509Certificate(pem).raw) };
+  return readCertificate({ cert: path, key: path });
 }

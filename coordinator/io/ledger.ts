@@ -1,36 +1,42 @@
 // The ledger: every study, attempt and result, in SQLite. Nothing is durable until `commit`.
-import type { RunOutputs, StudyFailure, StudyState } from '#shared/api';
-import { decodeMetrics, encodeMetrics } from '#shared/metrics';
+
+import type { AttemptEnd, AttemptStory, RunOutputs, StudyFailure, StudyState } from '#shared/api';
+import { MiB } from '#shared/limits';
+import { decodeMetrics, encodeMetrics, type Metrics } from '#shared/metrics';
 import { Database } from '#shared/node/database';
 import type { Failure, Result, Shard } from '#shared/shard';
 import type { Phase, Study } from '#shared/study';
-import type { AttemptEnd, RecordedAttempt } from '../core/events.ts';
-import type { Attempt, KnownResult, Tally } from '../core/state.ts';
+import type { RecordedAttempt } from '../core/events.ts';
+import type { Attempt, KnownResult, Tally, Terms } from '../core/state.ts';
+import type { Duplicate } from '../report/integrity.ts';
 import type { RecordedRun } from '../report/study-evidence.ts';
 import { migrations } from './schema.ts';
 
-export interface StudyRecord extends Tally {
+export interface StudyRecord extends Tally, Terms {
   id: string;
   name: string;
   state: StudyState;
-  fresh: boolean;
   shards: number;
   submittedAt: string;
   failure: StudyFailure | null;
 }
+
+type HistoryRow = Omit<AttemptStory, 'metric' | 'counted'> & { id: string; metrics: Metrics | null };
 
 /** A row whose named fields are still as SQLite holds them. */
 type Stored<Row, Text extends keyof Row, Flag extends keyof Row = never> = Omit<Row, Text | Flag> &
   Record<Text, string> &
   Record<Flag, number>;
 
-const STUDY_COLUMNS = `id, name, state, fresh, shards, submitted_at AS submittedAt,
+const STUDY_COLUMNS = `id, name, state, fresh, priority, token_id AS member, shards, submitted_at AS submittedAt,
   coalesce(done, 0) AS done, coalesce(cached, 0) AS cached, coalesce(failure, 'null') AS failure`;
 
 const ATTEMPT_COLUMNS = 'id, key, study_id AS studyId, agent_id AS agentId, device_class AS deviceClass';
 
 const COUNTED_RESULTS = `counted c JOIN attempts a ON a.id = c.attempt_id JOIN results r ON r.attempt_id = a.id
   WHERE c.study_id = ?`;
+
+const IS_STRUCK = 'EXISTS (SELECT 1 FROM tokens t WHERE t.id = a.token_id AND t.struck_at IS NOT NULL)';
 
 const now = (): string => new Date().toISOString();
 
@@ -41,19 +47,34 @@ export class Ledger {
     this.database = new Database(path, migrations);
   }
 
-  addStudy(id: string, study: Study, options: { fresh: boolean; shards: number; tokenId: string }): void {
+  /** Commits. */
+  takesWrites(): boolean {
+    try {
+      this.database.write('INSERT INTO scratch VALUES (zeroblob(?))', MiB / 4);
+      this.database.commit();
+      this.database.write('DELETE FROM scratch');
+      this.database.commit();
+      return true;
+    } catch {
+      this.database.rollBack();
+      return false;
+    }
+  }
+
+  addStudy(id: string, study: Study, { fresh, priority, member }: Terms, shards: number): void {
     this.database.write(
-      `INSERT INTO studies (id, name, state, fresh, shards, token_id, submitted_at, study)
-       VALUES (?, ?, 'running', ?, ?, ?, ?, ?)`,
-      ...[
-        id,
-        study.name,
-        Number(options.fresh),
-        options.shards,
-        options.tokenId,
-        now(),
-        JSON.stringify(study),
-      ],
+      `INSERT INTO studies (id, name, state, fresh, priority, shards, token_id, submitted_at, study)
+       VALUES (?, ?, 'running', ?, ?, ?, ?, ?, ?)`,
+      ...[id, study.name, Number(fresh), priority, shards, member, now(), JSON.stringify(study)],
+    );
+  }
+
+  /** For a study that has not ended, or no longer has. */
+  setStudyState(id: string, state: StudyState): void {
+    this.database.write(
+      'UPDATE studies SET state = ?, ended_at = NULL, failure = NULL WHERE id = ?',
+      state,
+      id,
     );
   }
 
@@ -127,7 +148,7 @@ export class Ledger {
       .all<Stored<KnownResult, 'metrics'>>(
         `SELECT a.id AS attemptId, a.study_id AS studyId, a.device_class AS deviceClass, r.metrics
          FROM attempts a JOIN results r ON r.attempt_id = a.id JOIN studies s ON s.id = a.study_id
-         WHERE a.key = ? ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
+         WHERE a.key = ? AND NOT ${IS_STRUCK} ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
         ...[key, studyId],
       )
       .map((row) => ({ ...row, metrics: decodeMetrics(JSON.parse(row.metrics)) }));
@@ -164,6 +185,57 @@ export class Ledger {
       studyId,
     );
     return tally ?? { done: 0, cached: 0 };
+  }
+
+  /** Every attempt at a shard, oldest first. */
+  history(key: string): HistoryRow[] {
+    return this.database
+      .all<Stored<HistoryRow, 'failure' | 'metrics', 'struck'>>(
+        `SELECT a.id, a.study_id AS study, a.agent_name AS agent, a.device_class, a.started_at, a.ended_at, a.ending,
+           coalesce(a.failure, 'null') AS failure, coalesce(r.metrics, '') AS metrics, ${IS_STRUCK} AS struck
+         FROM attempts a LEFT JOIN results r ON r.attempt_id = a.id WHERE a.key = ? ORDER BY a.rowid`,
+        key,
+      )
+      .map((row) => ({
+        ...row,
+        failure: JSON.parse(row.failure),
+        metrics: row.metrics ? decodeMetrics(JSON.parse(row.metrics)) : null,
+        struck: row.struck === 1,
+      }));
+  }
+
+  duplicates(studyId: string): Duplicate[] {
+    return this.database
+      .all<Stored<Duplicate, 'metrics'>>(
+        `SELECT DISTINCT first.id AS countedAttemptId, a.id, a.agent_name AS agent, r.metrics
+         FROM counted c JOIN attempts first ON first.id = c.attempt_id
+         JOIN attempts a ON a.key = first.key AND a.study_id = first.study_id AND a.device_class = first.device_class
+         JOIN results r ON r.attempt_id = a.id
+         WHERE c.study_id = ? AND a.id != first.id AND NOT ${IS_STRUCK}`,
+        studyId,
+      )
+      .map((row) => ({ ...row, metrics: decodeMetrics(JSON.parse(row.metrics)) }));
+  }
+
+  #count(from: string, parameter: string): number {
+    return (
+      this.database.first<{ count: number }>(`SELECT count(DISTINCT a.id) AS count FROM ${from}`, parameter)
+        ?.count ?? 0
+    );
+  }
+
+  resultCountOf(tokenId: string): number {
+    return this.#count("attempts a WHERE a.token_id = ? AND a.ending = 'result'", tokenId);
+  }
+
+  /** How many of the results that the study counts have been struck. */
+  struckCount(studyId: string): number {
+    return this.#count(`${COUNTED_RESULTS} AND ${IS_STRUCK}`, studyId);
+  }
+
+  /** Makes the study count afresh. Whatever is still sound comes straight back from the cache. */
+  uncount(studyId: string): void {
+    this.database.write('DELETE FROM counted WHERE study_id = ?', studyId);
   }
 
   /** What a result holds besides its metrics. In its curves, NaN has become null. */

@@ -1,21 +1,32 @@
 // The listening socket: plain on loopback, and TLS anywhere else.
-
 import { once } from 'node:events';
 import { createServer as createHttpServer, type Server } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
-import { type Address, formatAddress, type Invite, isLoopback } from '#shared/invite';
+import { type Address, type Contact, formatAddress, isLoopback } from '#shared/invite';
 import { timing } from '#shared/limits';
-import { loadCertificate } from './identity.ts';
+import { type CertificateFiles, ownCertificate, readCertificate } from './identity.ts';
+
+export interface ListenOptions {
+  /** Holds the ledger and the identity. */
+  folder: string;
+  listen: Address;
+  /** The address to put in invites. A port of 0 means the port listened on. */
+  advertise?: Address;
+  /** In place of `advertise`: a reverse proxy's address, or any other that a certificate authority vouches for. */
+  publicContact?: Contact;
+  /** In place of the self-made one. */
+  certificate?: CertificateFiles;
+}
 
 export interface Listener {
   server: Server;
   /** How this machine reaches it. */
-  local: Omit<Invite, 'token'>;
+  local: Contact;
   /** How other machines do. */
-  contact: Omit<Invite, 'token'>;
+  contact: Contact;
 }
 
 function ownAddress(): string {
@@ -23,12 +34,13 @@ function ownAddress(): string {
   return addresses.find(({ internal, family }) => !internal && family === 'IPv4')?.address ?? hostname();
 }
 
-/** An `advertise` port of 0 means the port listened on. */
-export async function listen(folder: string, address: Address, advertise?: Address): Promise<Listener> {
+export async function listen(options: ListenOptions): Promise<Listener> {
+  const { folder, listen: address, advertise } = options;
   const staysLocal = isLoopback(address.host) && isLoopback(advertise?.host ?? address.host);
-  const certificate = staysLocal ? undefined : await loadCertificate(folder);
+  const selfMade = options.certificate || staysLocal ? undefined : await ownCertificate(folder);
+  const certificate = options.certificate ? readCertificate(options.certificate) : selfMade;
   const server = certificate
-    ? createHttpsServer({ cert: certificate.pem, key: certificate.pem })
+    ? createHttpsServer({ cert: certificate.cert, key: certificate.key })
     : createHttpServer();
   // A large upload may take any time, as long as it keeps moving.
   server.requestTimeout = 0;
@@ -43,14 +55,11 @@ export async function listen(folder: string, address: Address, advertise?: Addre
   }
   const { port } = server.address() as AddressInfo;
   const everywhere = ['0.0.0.0', '::'].includes(address.host);
-  const pinned = certificate && { fingerprint: certificate.fingerprint };
+  const security = certificate && { tls: true, fingerprint: certificate.fingerprint };
+  const host = advertise?.host ?? (everywhere ? ownAddress() : address.host);
   return {
     server,
-    local: { host: everywhere ? '127.0.0.1' : address.host, port, ...pinned },
-    contact: {
-      host: advertise?.host ?? (everywhere ? ownAddress() : address.host),
-      port: advertise?.port || port,
-      ...pinned,
-    },
+    local: { host: everywhere ? '127.0.0.1' : address.host, port, ...security },
+    contact: options.publicContact ?? { host, port: advertise?.port || port, ...security },
   };
 }

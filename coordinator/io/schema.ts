@@ -6,7 +6,11 @@ export const migrations: readonly string[] = [
     id TEXT PRIMARY KEY,
     hash TEXT NOT NULL UNIQUE,
     role TEXT NOT NULL,
-    created_at TEXT NOT NULL
+    name TEXT,
+    created_at TEXT NOT NULL,
+    revoked_at TEXT,
+    -- Set where its agents' results are no longer trusted.
+    struck_at TEXT
   );
 
   CREATE TABLE studies (
@@ -14,6 +18,7 @@ export const migrations: readonly string[] = [
     name TEXT NOT NULL,
     state TEXT NOT NULL,
     fresh INTEGER NOT NULL,
+    priority INTEGER NOT NULL,
     shards INTEGER NOT NULL,
     token_id TEXT NOT NULL,
     submitted_at TEXT NOT NULL,
@@ -62,6 +67,9 @@ export const migrations: readonly string[] = [
     seed INTEGER NOT NULL,
     attempt_id TEXT NOT NULL,
     PRIMARY KEY (study_id, phase, key)
-  ) WITHOUT ROWID
+  ) WITHOUT ROWID;
+
+  -- Always empty between commits. Writing to it shows whether a full disk has room again.
+  CREATE TABLE scratch (filler BLOB)
   `,
 ];

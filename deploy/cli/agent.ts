@@ -11,15 +11,21 @@ import { onEndSignal } from './signals.ts';
 
 export async function agent(
   url: string | undefined,
-  options: { slots?: number; name?: string; python?: string },
+  options: { slots?: number; name?: string; python?: string; builtinOnly?: boolean },
 ): Promise<void> {
   const { name, slots = Math.min(availableParallelism(), limits.slotsPerAgent) } = options;
   if (name === '' || (name?.length ?? 0) > limits.nameLength) {
     throw new InputError(`--name needs 1 to ${limits.nameLength} characters.`);
   }
+  // Takes an invite given as an argument out of `ps`.
+  process.title = 'pairgrid agent';
   const log = createLog();
   const invite = findPool(url);
-  const machine = { python: await findPython(options.python), threads: threadsPerSlot(slots) };
+  const machine = {
+    python: await findPython(options.python),
+    threads: threadsPerSlot(slots),
+    builtinOnly: options.builtinOnly,
+  };
   const folders = { folder: agentsFolder(invite), cacheFolder: cacheFolder() };
   const { stopped, drain, stop } = startAgent({ invite, ...folders, slots, machine, name, log });
   let draining = false;

@@ -1,18 +1,48 @@
 import { startCoordinator } from '#coordinator/coordinator';
-import { formatAddress, parseAddress } from '#shared/invite';
+import { parseDurationMs } from '#shared/duration';
+import { InputError } from '#shared/errors';
+import { formatAddress, parseAddress, parsePublicUrl } from '#shared/invite';
+import { limits } from '#shared/limits';
 import { createLog } from '#shared/node/log';
 import { coordinatorFolder } from '../client/folders.ts';
 import { onEndSignal } from './signals.ts';
 
-export async function coordinator(options: { listen: string; advertise?: string }): Promise<void> {
+interface CoordinatorFlags {
+  listen: string;
+  advertise?: string;
+  publicUrl?: string;
+  cert?: string;
+  key?: string;
+  lease: string;
+}
+
+function leaseMsOf(text: string): number {
+  const ms = parseDurationMs(text);
+  if (ms >= 1000 && ms <= limits.timeoutMs) return ms;
+  throw new InputError(`--lease needs a duration of at least 1s, such as 30s or 5m, but got "${text}".`);
+}
+
+export async function coordinator({
+  listen,
+  advertise,
+  publicUrl,
+  cert,
+  key,
+  lease,
+}: CoordinatorFlags): Promise<void> {
+  if (key && !cert) throw new InputError('--key needs --cert.');
+  if (advertise && publicUrl)
+    throw new InputError('--advertise and --public-url both set the address in invites. Keep one.');
   const log = createLog();
   const folder = coordinatorFolder();
   const { contact, stopped, stop } = await startCoordinator({
     folder,
     log,
-    listen: parseAddress(options.listen, '--listen'),
-    advertise:
-      options.advertise === undefined ? undefined : parseAddress(options.advertise, '--advertise', 0),
+    listen: parseAddress(listen, '--listen'),
+    advertise: advertise === undefined ? undefined : parseAddress(advertise, '--advertise', 0),
+    publicContact: publicUrl === undefined ? undefined : parsePublicUrl(publicUrl),
+    certificate: cert === undefined ? undefined : { cert, key: key ?? cert },
+    leaseMs: leaseMsOf(lease),
   });
   onEndSignal(stop);
   log.info(

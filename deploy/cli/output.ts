@@ -3,13 +3,13 @@
 import { screenOf } from '#coordinator/console/terminal/layout';
 import { ProgressDisplay } from '#coordinator/console/terminal/progress';
 import { renderSummary, warningLines } from '#coordinator/console/terminal/summary';
-import type { StudyStatus } from '#shared/api';
+import { hasEnded, type StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
 import { codeOf, OperationError } from '#shared/errors';
 import type { Report, Warning } from '#shared/report';
 import { count, jsonText, oneLine } from '#shared/text';
 import { defaultOutFolder } from '../client/folders.ts';
-import type { PoolClient } from '../client/pool-client.ts';
+import { type PoolClient, throughOutages } from '../client/pool-client.ts';
 import { cannotWrite, writeResultFiles } from '../client/result-files.ts';
 import { writeShardFiles } from '../client/shard-files.ts';
 
@@ -21,6 +21,8 @@ export interface ResultOptions {
 export function note(line: string): void {
   process.stderr.write(`${oneLine(line)}\n`);
 }
+
+const noteOutage = (error: Error): void => note(`${error.message} Still waiting.`);
 
 export function printWarnings(warnings: readonly Warning[]): void {
   for (const line of warningLines(screenOf(process.stderr), warnings)) process.stderr.write(`${line}\n`);
@@ -39,7 +41,7 @@ export async function showProgress(
       onStatus: (status) => display.show(status),
       onOutage(error) {
         display.clear();
-        note(`${error.message} Still waiting.`);
+        noteOutage(error);
       },
     });
   } finally {
@@ -51,10 +53,12 @@ export async function showProgress(
 export function checkFinished({ id, name, state, shards, failure }: StudyStatus): void {
   if (state === 'finished') return;
   const progress = `${shards.done} of ${count(shards.total, 'shard')}`;
-  if (state === 'running')
+  if (!hasEnded(state))
     throw new OperationError(`Study ${id} has finished ${progress}. Add --wait to follow it.`);
   if (!failure)
-    throw new OperationError(`Study ${id} was cancelled after ${progress}. Submit it again to carry on.`);
+    throw new OperationError(
+      `Study ${id} was cancelled after ${progress}. "pairgrid retry ${id}" carries on.`,
+    );
   const { system, config, seed, agent, attempts, message, advice } = failure;
   throw new OperationError(
     [
@@ -77,12 +81,18 @@ export function deliverReport(
   note(`The report is in ${out}`);
 }
 
-/** As `deliverReport`, for a pool's study, whose shards have files of their own. */
-export async function deliverStudy(client: PoolClient, id: string, options: ResultOptions): Promise<void> {
-  const report = await client.report(id);
+/** As `deliverReport`, for a pool's study, whose shards have files of their own. `wait` rides out a restart. */
+export async function deliverStudy(
+  client: PoolClient,
+  id: string,
+  options: ResultOptions & { wait?: boolean },
+): Promise<void> {
+  const ask = <Answer>(work: () => Promise<Answer>): Promise<Answer> =>
+    options.wait ? throughOutages(work, { onOutage: noteOutage }) : work();
+  const report = await ask(() => client.report(id));
   const out = options.out ?? defaultOutFolder(report.name);
   deliverReport(report, { ...options, out });
-  await writeShardFiles(client, id, out).catch((error) => {
+  await ask(() => writeShardFiles(client, id, out)).catch((error) => {
     throw codeOf(error) ? new OperationError(cannotWrite(out, error)) : error;
   });
 }

@@ -1,8 +1,8 @@
 // Every command and flag. A command's own file loads only when it is used, which keeps --help quick.
 import { type Command, Option } from 'commander';
-import { invitedRoles } from '#shared/api';
+import { invitedRoles, steerings } from '#shared/api';
 import { DEFAULT_PORT } from '#shared/invite';
-import { limits } from '#shared/limits';
+import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
 import { PairgridCommand, repeated, wholeNumber } from './usage.ts';
 
@@ -25,6 +25,13 @@ const PYTHON = [
   '--python <path>',
   'an interpreter or environment (default: the active one, or python3)',
 ] as const;
+
+const STEERING_HELP = {
+  pause: "start no more of a study's shards; those running finish",
+  resume: 'carry on with a paused study',
+  cancel: 'end a study and its running shards; finished ones are kept',
+  retry: 'run what a failed or cancelled study is missing',
+};
 
 export function buildProgram(): Command {
   const program = new PairgridCommand('pairgrid')
@@ -74,11 +81,39 @@ export function buildProgram(): Command {
       `127.0.0.1:${DEFAULT_PORT}`,
     )
     .option('--advertise <host[:port]>', "the address to put in invites (default: this machine's)")
+    .option(
+      '--public-url <url>',
+      'in place of --advertise: an https:// address with a trusted certificate, such as a reverse proxy',
+    )
+    .option('--cert <file>', 'your own PEM certificate, in place of a self-made one')
+    .option('--key <file>', 'its private key')
+    .option('--lease <duration>', 'how long a silent agent keeps its shards', `${timing.leaseMs / 1000}s`)
     .action(async (options) => (await import('./coordinator.ts')).coordinator(options));
 
   withJson(program.command('invite').description("print a URL that lets its holder into this home's pool"))
     .addOption(new Option('--role <role>', 'what the holder may do').choices(invitedRoles).default('agent'))
-    .action(async (options) => (await import('./invite.ts')).invite(options));
+    .option('--name <name>', 'whom it is for, as "tokens" lists it')
+    .action(async (options) => (await import('./tokens.ts')).invite(options));
+
+  withJson(program.command('tokens').description("list the invites of this home's pool")).action(
+    async (options) => (await import('./tokens.ts')).tokens(options),
+  );
+
+  withJson(program.command('revoke').description('end an invite, at once'))
+    .argument('<id>', 'as "tokens" lists it')
+    .option('--strike', "also take its agents' results out of the cache")
+    .action(async (id, options) => (await import('./tokens.ts')).revoke(id, options));
+
+  withJson(
+    program.command('backup').description("copy this home's pool, even while it runs, into one private file"),
+  )
+    .argument('<file>')
+    .option('--force', 'replace the file if it exists')
+    .action(async (file, options) => (await import('./backup.ts')).backup(file, options));
+
+  withJson(program.command('restore').description('put a backup into this home'))
+    .argument('<file>')
+    .action(async (file, options) => (await import('./backup.ts')).restore(file, options));
 
   program
     .command('agent')
@@ -88,10 +123,16 @@ export function buildProgram(): Command {
     .option('--slots <n>', 'shards to run at once (default: one per core)', wholeNumber(limits.slotsPerAgent))
     .option('--name <name>', 'how the pool lists this agent (default: the host name)')
     .option(...PYTHON)
+    .option('--builtin-only', "run none of the members' own code")
     .action(async (url, options) => (await import('./agent.ts')).agent(url ?? options.url, options));
 
   withPool(withStudy(program.command('submit').description('send a study to the pool and print its id')))
     .option('--wait', 'follow it to its report')
+    .option(
+      '--priority <n>',
+      'a higher one is served first (default: 0)',
+      wholeNumber(limits.priority, -limits.priority),
+    )
     .action(async (study, options) => (await import('./submit.ts')).submit(study, options));
 
   withPool(
@@ -110,6 +151,23 @@ export function buildProgram(): Command {
     .option('--out <file>', 'the study file to write (default: study.yaml beside the script)')
     .option('--force', 'replace the file if it exists')
     .action(async (script, options) => (await import('./init.ts')).init(script, options));
+
+  withPool(
+    withJson(
+      program.command('why').description("show the history of a study's shards, or what they wait for"),
+    ),
+  )
+    .argument('<id>', 'the id that submit printed')
+    .option('--system <name>', "only this system's")
+    .option('--seed <n>', "only this seed's", wholeNumber(2 ** 32 - 1, 0))
+    .option('--config <key=value>', 'only those with this setting', repeated)
+    .action(async (id, options) => (await import('./why.ts')).why(id, options));
+
+  for (const steering of steerings) {
+    withPool(withJson(program.command(steering).description(STEERING_HELP[steering])))
+      .argument('<id>', 'the id that submit printed')
+      .action(async (id, options) => (await import('./steer.ts')).steer(steering, id, options));
+  }
 
   return program;
 }

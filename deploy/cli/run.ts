@@ -41,7 +41,7 @@ export async function run(argument: string, options: RunOptions): Promise<void> 
   });
   const signal = AbortSignal.any([interrupted.signal, pool.broken]);
   try {
-    const { id } = await sendStudy(pool.client, loaded, options.fresh, signal);
+    const { id } = await sendStudy(pool.client, loaded, options, signal);
     checkFinished(await showProgress(pool.client, id, signal));
     stopListening();
     note('');

@@ -16,6 +16,7 @@ import { note, printWarnings, type ResultOptions } from './output.ts';
 export interface StudyOptions extends ResultOptions {
   set?: string[];
   fresh?: boolean;
+  priority?: number;
   dryRun?: boolean;
 }
 
@@ -74,7 +75,7 @@ export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions): void {
 export async function sendStudy(
   client: PoolClient,
   loaded: LoadedStudy,
-  fresh = false,
+  options: StudyOptions,
   signal?: AbortSignal,
 ): Promise<Submitted> {
   const { study, frozen } = loaded;
@@ -82,5 +83,5 @@ export async function sendStudy(
   printWarnings(warningsBeforeRunning(study));
   for (const { id, read } of frozen ? [frozen.snapshot, ...frozen.data] : [])
     await client.upload(id, read, signal);
-  return client.submit(study, fresh);
+  return client.submit(study, options);
 }

@@ -15,7 +15,7 @@ export async function submit(
   const loaded = await readStudy(argument, options);
   if (options.dryRun) return printDryRun(loaded, options);
   const client = new PoolClient(findPool(options.url));
-  const submitted = await sendStudy(client, loaded, options.fresh);
+  const submitted = await sendStudy(client, loaded, options);
 
   if (!options.json) process.stdout.write(`${submitted.id}\n`);
   else if (options.wait) note(`Its id is ${submitted.id}.`);

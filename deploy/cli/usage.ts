@@ -31,10 +31,10 @@ export class PairgridCommand extends Command {
 }
 
 export const wholeNumber =
-  (most: number) =>
+  (most: number, least = 1) =>
   (text: string): number => {
-    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from 1 to ${most}.`);
+    if (/^-?\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
   };
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -19,7 +19,7 @@ export const agentsFolder = (pool: Invite): string =>
     pairgridHome(),
     'agents',
     safeSegment(hostname()),
-    pool.fingerprint?.slice(0, 16) ?? `loopback-${pool.port}`,
+    pool.fingerprint?.slice(0, 16) ?? safeSegment(`${pool.host}-${pool.port}${pool.path ?? ''}`),
   );
 
 export const cacheFolder = (): string => join(pairgridHome(), 'cache');

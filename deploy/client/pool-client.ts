@@ -2,12 +2,24 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readOwnerInvite } from '#coordinator/io/identity';
-import type { InvitedRole, PoolStatus, RunOutputs, StudyStatus, Submitted } from '#shared/api';
+import {
+  hasEnded,
+  type Invitation,
+  type InvitedRole,
+  type PoolStatus,
+  type Revocation,
+  type RunOutputs,
+  type ShardStories,
+  type Steering,
+  type StudyStatus,
+  type Submitted,
+  type TokenRecord,
+} from '#shared/api';
 import { OperationError } from '#shared/errors';
 import { type Invite, parseInvite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import type { Bytes } from '#shared/node/blobs';
-import { retryDelayMs, UnreachableError } from '#shared/node/dial';
+import { retryDelayMs, UnreachableError, unreachable } from '#shared/node/dial';
 import { pairgridHome } from '#shared/node/home';
 import { request, requestJson } from '#shared/node/request';
 import { downloadBlob, uploadBlob } from '#shared/node/transfer';
@@ -28,11 +40,32 @@ export function findPool(url: string | undefined): Invite {
   );
 }
 
-export interface Follower {
-  onStatus(status: StudyStatus): void;
+export interface Patience {
   /** Called once for each outage. */
   onOutage(error: Error): void;
   signal?: AbortSignal;
+}
+
+export interface Follower extends Patience {
+  onStatus(status: StudyStatus): void;
+}
+
+/** Repeats the work for as long as the coordinator is away. */
+export async function throughOutages<Answer>(
+  work: () => Promise<Answer>,
+  { onOutage, signal }: Patience,
+): Promise<Answer> {
+  for (let failures = 0; ; failures++) {
+    signal?.throwIfAborted();
+    try {
+      return await work();
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!(error instanceof UnreachableError)) throw error;
+      if (failures === 0) onOutage(error);
+      await sleep(retryDelayMs(failures), undefined, { signal }).catch(() => {});
+    }
+  }
 }
 
 const studyPath = (id: string): string => `/studies/${encodeURIComponent(id)}`;
@@ -48,12 +81,28 @@ export class PoolClient {
     return requestJson(this.#invite, 'GET', '/status');
   }
 
-  invite(role: InvitedRole): Promise<{ url: string }> {
-    return requestJson(this.#invite, 'POST', '/invites', { role });
+  invite(role: InvitedRole, name?: string): Promise<Invitation> {
+    return requestJson(this.#invite, 'POST', '/invites', { role, name });
   }
 
-  submit(study: Study, fresh: boolean): Promise<Submitted> {
-    return requestJson(this.#invite, 'POST', '/studies', { study, fresh });
+  tokens(): Promise<TokenRecord[]> {
+    return requestJson(this.#invite, 'GET', '/tokens');
+  }
+
+  revoke(id: string, strike: boolean): Promise<Revocation> {
+    return requestJson(this.#invite, 'POST', `/tokens/${encodeURIComponent(id)}/revoke`, { strike });
+  }
+
+  submit(study: Study, { fresh, priority }: { fresh?: boolean; priority?: number }): Promise<Submitted> {
+    return requestJson(this.#invite, 'POST', '/studies', { study, fresh, priority });
+  }
+
+  steer(id: string, steering: Steering): Promise<StudyStatus> {
+    return requestJson(this.#invite, 'POST', `${studyPath(id)}/${steering}`);
+  }
+
+  shards(id: string, filter: URLSearchParams): Promise<ShardStories> {
+    return requestJson(this.#invite, 'GET', `${studyPath(id)}/shards?${filter}`);
   }
 
   study(id: string, waitMs = 0): Promise<StudyStatus> {
@@ -67,10 +116,14 @@ export class PoolClient {
   async *outputs(id: string): AsyncGenerator<RunOutputs> {
     const response = await request(this.#invite, 'GET', `${studyPath(id)}/outputs`);
     let unfinished = '';
-    for await (const text of response.setEncoding('utf8')) {
-      const lines = (unfinished + text).split('\n');
-      unfinished = lines.pop() ?? '';
-      for (const line of lines) yield JSON.parse(line);
+    try {
+      for await (const text of response.setEncoding('utf8')) {
+        const lines = (unfinished + text).split('\n');
+        unfinished = lines.pop() ?? '';
+        for (const line of lines) yield JSON.parse(line);
+      }
+    } catch (error) {
+      throw unreachable(this.#invite, 'waiting for its answer', error);
     }
   }
 
@@ -82,21 +135,12 @@ export class PoolClient {
     return downloadBlob(this.#invite, id);
   }
 
-  /** Resolves when the study has ended, however often the coordinator restarts on the way. */
-  async follow(id: string, { onStatus, onOutage, signal }: Follower): Promise<StudyStatus> {
-    for (let failures = 0; ; ) {
-      signal?.throwIfAborted();
-      try {
-        const status = await this.study(id, timing.progressMs);
-        failures = 0;
-        onStatus(status);
-        if (status.state !== 'running') return status;
-      } catch (error) {
-        signal?.throwIfAborted();
-        if (!(error instanceof UnreachableError)) throw error;
-        if (failures === 0) onOutage(error);
-        await sleep(retryDelayMs(failures++));
-      }
+  /** Resolves when the study has ended. */
+  async follow(id: string, { onStatus, ...patience }: Follower): Promise<StudyStatus> {
+    for (;;) {
+      const status = await throughOutages(() => this.study(id, timing.progressMs), patience);
+      onStatus(status);
+      if (hasEnded(status.state)) return status;
     }
   }
 }

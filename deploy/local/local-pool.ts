@@ -62,7 +62,7 @@ export async function startLocalPool({
   const coordinator = await startCoordinator({
     folder,
     listen,
-    abandonStudies: true,
+    local: true,
     log: createLog(logFile),
   }).catch((error) => {
     if (!(error instanceof FolderInUseError)) throw error;

@@ -1,6 +1,7 @@
 // A study's design from its keys: what is compared, on which configs and seeds, with every default filled in.
 
 import { checkSize } from '#coordinator/study/plan';
+import { parseDurationMs } from '#shared/duration';
 import { goalOfName } from '#shared/goal';
 import { limits } from '#shared/limits';
 import type { Signature, Study, System } from '#shared/study';
@@ -62,19 +63,11 @@ function refuseIdleGridKeys(source: StudySource, grids: readonly (SystemGrid & {
   }
 }
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
-const DURATION_PART = /(\d*\.?\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z])\s*/g;
-
 function timeoutOf(source: StudySource): number | undefined {
   const { timeout } = source.file;
   if (timeout === undefined) return undefined;
-  const text = typeof timeout === 'number' ? `${timeout}s` : timeout.trim().toLowerCase();
-  const parts = [...text.matchAll(DURATION_PART)];
-  const ms = parts.reduce(
-    (sum, [, amount, unit = '']) => sum + 1000 * Number(amount) * (UNIT_SECONDS[unit.charAt(0)] ?? 0),
-    0,
-  );
-  if (text.replace(DURATION_PART, '') === '' && ms > 0 && ms <= limits.timeoutMs) return ms;
+  const ms = parseDurationMs(timeout);
+  if (ms > 0 && ms <= limits.timeoutMs) return ms;
   return source.fail(['timeout'], 'must be a duration of up to 24 days, such as 90s, 30m or 1h30m.');
 }
 

@@ -10,6 +10,8 @@ export const socketOptions = { maxPayload: limits.frameBytes, perMessageDeflate:
 
 export interface ChannelHandlers<Incoming> {
   onMessage(message: Incoming): void;
+  /** For one end only: two that each wait for the other to read would never go on. */
+  throttles?: boolean;
   /** Called once. */
   onClose(reason: string): void;
 }
@@ -58,8 +60,12 @@ export class Channel<Incoming, Outgoing> {
     const messages = this.#unsent;
     this.#unsent = [];
     if (this.#closed) return;
-    for (const frame of encodeFrames(messages)) this.#socket.send(frame);
-    if (this.#socket.bufferedAmount > limits.unreadBytes) this.close('the other side does not read');
+    const socket = this.#socket;
+    const isBacklogged = (): boolean => socket.bufferedAmount > limits.unreadBytes;
+    for (const frame of encodeFrames(messages))
+      socket.send(frame, () => socket.isPaused && !isBacklogged() && socket.resume());
+    // A peer that does not read is not heard either, so it can ask for nothing more and soon counts as silent.
+    if (this.#handlers.throttles && isBacklogged()) socket.pause();
   }
 
   close(reason: string): void {

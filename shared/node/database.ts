@@ -14,13 +14,7 @@ export class Database {
   constructor(path: string, migrations: readonly string[]) {
     if (path !== ':memory:') createPrivately(path);
     this.#sqlite = new Sqlite(path);
-    const version = this.#version(path);
-    if (version > migrations.length) {
-      this.#sqlite.close();
-      throw new OperationError(
-        `${path} has format ${version}, and this pairgrid reads up to ${migrations.length}. It was left untouched; upgrade pairgrid to open it.`,
-      );
-    }
+    const version = checkedVersion(this.#sqlite, path, migrations.length);
     this.#sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 5000');
     for (const [from, migration] of migrations.entries()) {
       if (from >= version)
@@ -28,13 +22,14 @@ export class Database {
     }
   }
 
-  #version(path: string): number {
+  /** A consistent copy of a database that another process may be writing. */
+  static copy(path: string, copyPath: string, newestVersion = Infinity): void {
+    const sqlite = new Sqlite(path, { timeout: 5000 });
+    checkedVersion(sqlite, path, newestVersion);
     try {
-      return this.first<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
-    } catch (error) {
-      throw new OperationError(
-        `Cannot read ${path} (${messageOf(error)}). Restore it from a copy, or move it away to start afresh.`,
-      );
+      sqlite.exec(`VACUUM INTO '${copyPath.replaceAll("'", "''")}'`);
+    } finally {
+      sqlite.close();
     }
   }
 
@@ -77,6 +72,20 @@ export class Database {
     this.rollBack();
     this.#sqlite.close();
   }
+}
+
+/** Reads and never writes, so that a file from a newer version is refused untouched. */
+function checkedVersion(sqlite: Sqlite.Database, path: string, newest: number): number {
+  let problem: string;
+  try {
+    const { user_version: version } = sqlite.prepare('PRAGMA user_version').get() as { user_version: number };
+    if (version <= newest) return version;
+    problem = `${path} has format ${version}, and this pairgrid reads up to ${newest}. It was left untouched; upgrade pairgrid to open it.`;
+  } catch (error) {
+    problem = `Cannot read ${path} (${messageOf(error)}). Check the disk's free space, or restore a backup.`;
+  }
+  sqlite.close();
+  throw new OperationError(problem);
 }
 
 function createPrivately(path: string): void {

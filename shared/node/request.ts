@@ -8,7 +8,7 @@ import { InputError, OperationError } from '../errors.ts';
 import type { Invite } from '../invite.ts';
 import { timing } from '../limits.ts';
 import type { Bytes } from './blobs.ts';
-import { dial, UnreachableError } from './dial.ts';
+import { dial, UnreachableError, unreachable } from './dial.ts';
 
 /** The error that a refusal stands for, in the coordinator's own words where it gave any. */
 export async function refusalOf(invite: Invite, response: IncomingMessage): Promise<Error> {
@@ -16,9 +16,10 @@ export async function refusalOf(invite: Invite, response: IncomingMessage): Prom
   try {
     const { error } = JSON.parse(await text(response));
     if (typeof error !== 'string') throw new TypeError('no error in the answer');
+    if (status === 503) return new UnreachableError(error);
     return [400, 404, 413].includes(status) ? new InputError(error) : new OperationError(error);
   } catch {
-    return new UnreachableError(invite, `something else answered, with HTTP ${status}`);
+    return unreachable(invite, 'waiting for its answer', `something else answered, with HTTP ${status}`);
   }
 }
 
@@ -37,14 +38,14 @@ export async function request(
       host,
       port,
       method,
-      path: API_PATH + path,
+      path: (invite.path ?? '') + API_PATH + path,
       headers,
       signal,
       createConnection: () => socket,
     };
     const outgoing = httpRequest(options, resolve);
     outgoing.setTimeout(timing.requestSilenceMs, () => outgoing.destroy(new Error('timed out')));
-    outgoing.on('error', (error) => reject(new UnreachableError(invite, error)));
+    outgoing.on('error', (error) => reject(unreachable(invite, 'waiting for its answer', error)));
     const source = Readable.from(body, { objectMode: false });
     outgoing.on('close', () => source.destroy());
     // A body that cannot be read is this side's fault, and no sign of an outage.
@@ -70,6 +71,6 @@ export async function requestJson<Answer>(
   try {
     return JSON.parse(await text(response));
   } catch (error) {
-    throw new UnreachableError(invite, error);
+    throw unreachable(invite, 'waiting for its answer', error);
   }
 }

@@ -1,7 +1,7 @@
 // Blobs to and from a coordinator.
 import type { Invite } from '../invite.ts';
 import { BlobHasher, type Bytes } from './blobs.ts';
-import { UnreachableError } from './dial.ts';
+import { unreachable } from './dial.ts';
 import { request, requestJson } from './request.ts';
 
 /** Sends the blob unless the coordinator has it. `read` is called only then. */
@@ -26,7 +26,7 @@ export async function* downloadBlob(
   try {
     yield* hasher.tap(response);
   } catch (error) {
-    throw response.errored ? new UnreachableError(invite, error) : error;
+    throw response.errored ? unreachable(invite, 'waiting for its answer', error) : error;
   }
   if (hasher.id() !== id)
     throw new Error(

@@ -1,7 +1,7 @@
 // A pool's agents and studies.
-import type { PoolStatus } from '#shared/api';
+import { hasEnded, type PoolStatus } from '#shared/api';
 import { count, oneLine } from '#shared/text';
-import { columns, paragraphs, type Screen } from './layout.ts';
+import { columns, paragraphs, type Screen, wrap } from './layout.ts';
 import { progressText } from './progress.ts';
 
 const MOST_ENDED_STUDIES = 20;
@@ -20,7 +20,7 @@ function agentLines(screen: Screen, { agents }: PoolStatus): string[] {
 function studyLines(screen: Screen, { studies }: PoolStatus): string[] {
   if (studies.length === 0) return ['  None yet. Send one with: pairgrid submit STUDY'];
   const shown = studies.filter(
-    (study, index) => study.state === 'running' || index >= studies.length - MOST_ENDED_STUDIES,
+    (study, index) => !hasEnded(study.state) || index >= studies.length - MOST_ENDED_STUDIES,
   );
   const rows = shown.map((study) => [study.id, study.name, progressText(study, undefined)]);
   const older = studies.length - shown.length;
@@ -32,6 +32,7 @@ export function renderPool(screen: Screen, pool: PoolStatus): string {
   const slots = pool.agents.reduce((sum, agent) => sum + agent.slots, 0);
   return paragraphs([
     [oneLine(`Pool at ${pool.address}: ${count(pool.agents.length, 'agent')}, ${count(slots, 'slot')}`)],
+    pool.paused ? wrap(screen, '', pool.paused).map((line) => screen.paint('red', line)) : [],
     [screen.paint('bold', 'Agents'), ...agentLines(screen, pool)],
     [screen.paint('bold', 'Studies'), ...studyLines(screen, pool)],
   ]);

@@ -28,8 +28,8 @@ export function progressText(status: StudyStatus, left: number | undefined): str
   const pace = status.waiting_for
     ? `waiting for ${status.waiting_for}`
     : left !== undefined && `ETA ${formatDuration(left)}`;
-  const doing =
-    status.state === 'running' ? [stage, running > 0 && `${running} running`, pace] : [status.state];
+  const active = running > 0 && `${running} running`;
+  const doing = status.state === 'running' ? [stage, active, pace] : [status.state, active];
   return [`${done}/${total} shards${cached > 0 ? ` (${cached} cached)` : ''}`, ...doing]
     .filter(Boolean)
     .join(', ');

@@ -1,57 +1,15 @@
-// The API's answers, read from the scheduler's state and the ledger.
-
-import type { AgentStatus, RunningShard, RunOutputs, StudyStatus } from '#shared/api';
+// A study's report and outputs, read from the ledger.
+import type { RunOutputs } from '#shared/api';
 import { projectOf } from '#shared/code';
 import { configValues } from '#shared/config';
 import { measuredName } from '#shared/metrics';
 import { hashData } from '#shared/node/hash';
 import type { Report } from '#shared/report';
 import type { Study } from '#shared/study';
-import { waitingFor } from '../core/placement.ts';
-import type { Agent, Lease, State } from '../core/state.ts';
+import type { Ledger } from '../io/ledger.ts';
 import { assembleReport } from '../report/assemble.ts';
-import { inStudyOrder, jsonMetrics, type RecordedRun, studyEvidence } from '../report/study-evidence.ts';
-import type { Dispatcher } from './dispatcher.ts';
-import type { Ledger, StudyRecord } from './ledger.ts';
-
-export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyStatus {
-  const { state } = dispatcher;
-  const { id } = record;
-  const { done, cached } = state.studies.get(id)?.tally ?? record;
-  const leases = state.leasesByStudy.get(id);
-  const partial = leases.reduce((sum, lease) => sum + (lease.progress?.fraction ?? 0), 0);
-  return {
-    id,
-    name: record.name,
-    state: record.state,
-    phase: dispatcher.phaseOf(id) ?? null,
-    submitted_at: record.submittedAt,
-    shards: { total: record.shards, done, cached, running: leases.length, partial },
-    waiting_for: waitingFor(state, id),
-    failure: record.failure,
-  };
-}
-
-function runningShard(state: State, { attempt, progress }: Lease): RunningShard[] {
-  const [task] = state.tasksByKey.get(attempt.key);
-  if (!task) return [];
-  const { system, config, seed } = task.shard;
-  const latest = { step: progress?.step ?? null, metrics: jsonMetrics(progress?.metrics ?? {}) };
-  return [{ study: attempt.studyId, system, config: configValues(config), seed, ...latest }];
-}
-
-export function agentStatus(state: State, { id, offer, draining, goneAtMs }: Agent): AgentStatus {
-  const present = draining ? 'draining' : 'ready';
-  return {
-    id,
-    name: offer.name,
-    version: offer.version,
-    state: goneAtMs === undefined ? present : 'away',
-    slots: offer.slots,
-    device_classes: [...new Set(Object.values(offer.deviceClasses))],
-    running: state.leasesByAgent.get(id).flatMap((lease) => runningShard(state, lease)),
-  };
-}
+import { disagreements, struckResults } from '../report/integrity.ts';
+import { inStudyOrder, type RecordedRun, studyEvidence } from '../report/study-evidence.ts';
 
 /** The printed lines that one of the paired runs' metric and select_on were read from. */
 function linesRead(ledger: Ledger, study: Study, runs: readonly RecordedRun[]): Record<string, string> {
@@ -85,7 +43,12 @@ export function studyReport(ledger: Ledger, studyId: string): Report {
     runtime: Object.fromEntries(versions.map(([name]) => [name, versionsOf(name)])),
     read_from: linesRead(ledger, study, runs),
   };
-  return assembleReport(studyEvidence(study, runs, provenance));
+  const evidence = studyEvidence(study, runs, provenance);
+  evidence.warnings.unshift(
+    ...struckResults(studyId, ledger.struckCount(studyId)),
+    ...disagreements(study, runs, ledger.duplicates(studyId)),
+  );
+  return assembleReport(evidence);
 }
 
 /** A JSON line for each counted run that left anything, read from the ledger as it is wanted. */

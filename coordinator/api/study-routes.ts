@@ -1,0 +1,128 @@
+import { once } from 'node:events';
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import {
+  hasEnded,
+  type PoolStatus,
+  type Steering,
+  type StudyStatus,
+  type Submitted,
+  steerings,
+} from '#shared/api';
+import { archivesOf, projectOf } from '#shared/code';
+import { randomId } from '#shared/ids';
+import { formatAddress } from '#shared/invite';
+import { limits, timing } from '#shared/limits';
+import { VERSION } from '#shared/node/installation';
+import { studySchema } from '#shared/study';
+import { HttpError, readJson } from '../io/http.ts';
+import type { StudyRecord } from '../io/ledger.ts';
+import { warningsBeforeRunning } from '../study/design-warnings.ts';
+import { studyOutputs, studyReport } from './report-view.ts';
+import { type Call, notFound, type Pool, type Route } from './route.ts';
+import { shardStories } from './shard-view.ts';
+import { agentStatus, studyStatus } from './status-view.ts';
+
+function recordOf({ pool: { ledger }, id }: Call): StudyRecord {
+  const [record] = ledger.studyRecords(id);
+  if (record) return record;
+  throw notFound(
+    'study',
+    id,
+    ledger.studyRecords().map((study) => study.id),
+    'status',
+  );
+}
+
+function statusOf({ supervisor }: Pool, record: StudyRecord): StudyStatus {
+  const status = studyStatus(supervisor.dispatcher, record);
+  return supervisor.pause && !hasEnded(record.state)
+    ? { ...status, waiting_for: "space on the coordinator's disk" }
+    : status;
+}
+
+function poolStatus({ pool }: Call): PoolStatus {
+  const { dispatcher, pause } = pool.supervisor;
+  return {
+    version: VERSION,
+    address: formatAddress(pool.contact),
+    paused: pause,
+    agents: [...dispatcher.state.agents.values()].map((agent) => agentStatus(dispatcher.state, agent)),
+    studies: pool.ledger.studyRecords().map((record) => statusOf(pool, record)),
+  };
+}
+
+const submissionSchema = z.object({
+  study: studySchema,
+  fresh: z.boolean().default(false),
+  priority: z.int().min(-limits.priority).max(limits.priority).default(0),
+});
+
+async function submit({ pool, tokenId, request }: Call): Promise<Submitted> {
+  const { study, ...options } = await readJson(request, submissionSchema);
+  const projects = study.systems.flatMap((system) => projectOf(system.code) ?? []);
+  const missing = projects.flatMap(archivesOf).find((archive) => !pool.blobs.has(archive));
+  if (missing) throw new HttpError(400, `The study names the blob ${missing}. Upload that first.`);
+  const id = randomId();
+  pool.supervisor.commit(() => pool.supervisor.dispatcher.submit(id, study, { ...options, member: tokenId }));
+  return { id, warnings: warningsBeforeRunning(study) };
+}
+
+/** With `wait_ms`, answers when the study ends or that time is up, whichever comes first. */
+async function study(call: Call): Promise<StudyStatus> {
+  const waitMs = Math.min(Math.floor(Number(call.query.get('wait_ms'))), timing.requestSilenceMs / 2);
+  if (!hasEnded(recordOf(call).state) && waitMs > 0) {
+    await once(call.pool.endings, call.id, { signal: AbortSignal.timeout(waitMs) }).catch(() => {});
+  }
+  return statusOf(call.pool, recordOf(call));
+}
+
+function report(call: Call): unknown {
+  const { id, state } = recordOf(call);
+  if (state !== 'finished')
+    throw new HttpError(409, `Study ${id} has no report, because its state is "${state}".`);
+  return studyReport(call.pool.ledger, id);
+}
+
+function steer(call: Call, steering: Steering): StudyStatus {
+  const { supervisor } = call.pool;
+  const { id } = recordOf(call);
+  supervisor.commit(() => supervisor.dispatcher.steer(id, steering));
+  return statusOf(call.pool, recordOf(call));
+}
+
+function shards(call: Call): unknown {
+  const { pool, query } = call;
+  const seed = query.get('seed');
+  const filter = {
+    system: query.get('system') ?? undefined,
+    seed: seed ? Number(seed) : undefined,
+    config: query.getAll('config'),
+  };
+  const status = statusOf(pool, recordOf(call));
+  return { study: status, ...shardStories(pool.supervisor.dispatcher.state, pool.ledger, status, filter) };
+}
+
+const READERS = ['viewer', 'member'] as const;
+
+export const studyRoutes: Route[] = [
+  { method: 'GET', path: '/status', roles: READERS, answer: poolStatus },
+  { method: 'POST', path: '/studies', roles: ['member'], answer: submit },
+  { method: 'GET', path: '/studies/:id', roles: READERS, answer: study },
+  { method: 'GET', path: '/studies/:id/report', roles: READERS, answer: report },
+  { method: 'GET', path: '/studies/:id/shards', roles: READERS, answer: shards },
+  {
+    method: 'GET',
+    path: '/studies/:id/outputs',
+    roles: READERS,
+    answer: (call) => Readable.from(studyOutputs(call.pool.ledger, recordOf(call).id)),
+  },
+  ...steerings.map(
+    (steering): Route => ({
+      method: 'POST',
+      path: `/studies/:id/${steering}`,
+      roles: ['member'],
+      answer: (call) => steer(call, steering),
+    }),
+  ),
+];

@@ -1,0 +1,86 @@
+// Which agents a group of shards may go to.
+import type { Code } from '#shared/code';
+import { limits } from '#shared/limits';
+import type { Agent, Group, Lease, State, Task } from './state.ts';
+import { mayUse } from './studies.ts';
+
+/** The device class on which the agent would run the code; undefined if it cannot. */
+function deviceClassFor({ offer }: Agent, code: Code): string | undefined {
+  if ('digest' in code && !offer.digests.includes(code.digest)) return undefined;
+  return offer.deviceClasses[code.kind];
+}
+
+/** The device class on which the agent would run every task of the group. */
+export function groupClassFor(agent: Agent, { tasks }: Group): string | undefined {
+  const [first, ...others] = tasks.map((task) => deviceClassFor(agent, task.shard.code));
+  return others.every((other) => other === first) ? first : undefined;
+}
+
+/** It may be away for a moment. */
+const staysInPool = (state: State, agent: Agent): boolean =>
+  !agent.draining && !state.quarantined.has(agent.id);
+
+export const takesWork = (state: State, agent: Agent): boolean =>
+  agent.goneAtMs === undefined && staysInPool(state, agent);
+
+/** The running attempts whose result the task could use. */
+export const leasesOf = (state: State, task: Task): Lease[] =>
+  state.leasesByKey.get(task.shard.key).filter(({ attempt }) => mayUse(task, attempt.studyId));
+
+export const isMissing = (state: State, task: Task, deviceClass: string): boolean =>
+  !task.results.has(deviceClass) &&
+  !leasesOf(state, task).some(({ attempt }) => attempt.deviceClass === deviceClass);
+
+const failuresOn = (agent: Agent, { tasks }: Group): number =>
+  tasks.reduce((sum, task) => sum + task.failedOn.filter((id) => id === agent.id).length, 0);
+
+export const hasFailures = ({ tasks }: Group): boolean => tasks.some((task) => task.failedOn.length > 0);
+
+/** The classes that the group should stay on: where it runs, or else where it has results. Empty means any. */
+export function boundClasses(state: State, group: Group): string[] {
+  const running = group.tasks.flatMap((task) =>
+    leasesOf(state, task).map(({ attempt }) => attempt.deviceClass),
+  );
+  const finished = group.tasks.flatMap((task) => [...task.results.keys()]);
+  // Once a class has left the pool, or all its agents have failed the group, the whole group may run on another.
+  const isViable = (deviceClass: string): boolean =>
+    [...state.agents.values()].some(
+      (agent) =>
+        staysInPool(state, agent) &&
+        groupClassFor(agent, group) === deviceClass &&
+        failuresOn(agent, group) === 0,
+    );
+  const stillRunning = hasFailures(group) ? running.filter(isViable) : running;
+  if (stillRunning.length > 0) return stillRunning;
+  return group.study.agentsDueAtMs === undefined ? finished.filter(isViable) : finished;
+}
+
+export function fits(agent: Agent, group: Group, bound: readonly string[]): boolean {
+  const deviceClass = groupClassFor(agent, group);
+  return deviceClass !== undefined && (bound.length === 0 || bound.includes(deviceClass));
+}
+
+/** Failures of this group weigh most. A streak in its study counts for a retry, and for any shard once it is long. */
+function doubtAbout(agent: Agent, group: Group): number {
+  const streak = Math.min(group.study.streaks.get(agent.id)?.failures ?? 0, limits.strikes);
+  return (
+    failuresOn(agent, group) * (limits.strikes + 1) +
+    (hasFailures(group) || streak === limits.strikes ? streak : 0)
+  );
+}
+
+/** Whether a likelier agent could run the group, even if that one is busy for now. */
+export function belongsElsewhere(
+  state: State,
+  group: Group,
+  agent: Agent,
+  bound: readonly string[],
+): boolean {
+  const doubt = doubtAbout(agent, group);
+  return (
+    doubt > 0 &&
+    [...state.agents.values()].some(
+      (other) => takesWork(state, other) && fits(other, group, bound) && doubtAbout(other, group) < doubt,
+    )
+  );
+}

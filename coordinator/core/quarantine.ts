@@ -1,0 +1,35 @@
+// Telling a broken machine from a broken shard. Failures only cast doubt on an agent, until others finish the same shards.
+import { limits, timing } from '#shared/limits';
+import type { Step } from './events.ts';
+import type { Task } from './state.ts';
+
+export function noteFailure({ nowMs }: Step, task: Task, agentId: string): void {
+  const { streaks } = task.group.study;
+  task.failedOn.push(agentId);
+  streaks.set(agentId, {
+    failures: (streaks.get(agentId)?.failures ?? 0) + 1,
+    forgottenAtMs: nowMs + timing.quarantineMs,
+  });
+}
+
+export function noteSuccess({ state, nowMs, effects }: Step, task: Task, agentId: string): void {
+  task.group.study.streaks.delete(agentId);
+  state.strikes.delete(agentId);
+  for (const failer of new Set(task.failedOn)) {
+    if (failer === agentId || state.quarantined.has(failer)) continue;
+    const strikes = (state.strikes.get(failer) ?? 0) + 1;
+    state.strikes.set(failer, strikes);
+    if (strikes < limits.strikes) continue;
+    state.strikes.delete(failer);
+    state.quarantined.set(failer, nowMs + timing.quarantineMs);
+    effects.push({ type: 'announceQuarantine', agentId: failer });
+  }
+}
+
+/** Whatever was wrong with a machine may since have been mended. */
+export function forgive({ state, nowMs }: Step): void {
+  for (const [agentId, untilMs] of state.quarantined) if (untilMs <= nowMs) state.quarantined.delete(agentId);
+  for (const { streaks } of state.studies.values()) {
+    for (const [agentId, { forgottenAtMs }] of streaks) if (forgottenAtMs <= nowMs) streaks.delete(agentId);
+  }
+}

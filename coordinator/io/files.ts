@@ -1,0 +1,8 @@
+/** What a coordinator keeps in its folder. */
+export const STATE_FILES = {
+  ledger: 'ledger.sqlite',
+  blobs: 'blobs',
+  certificate: 'certificate.pem',
+  ownerInvite: 'owner-invite',
+  lock: 'lock',
+} as const;
