@@ -1,0 +1,84 @@
+// Trees of files as tar streams. Equal trees give equal bytes, whatever their owner and their times.
+import { createReadStream, createWriteStream } from 'node:fs';
+import { mkdir, readdir, realpath, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { extract, type Pack, pack } from 'tar-stream';
+import { staysInside } from '../code.ts';
+import { codeOf } from '../errors.ts';
+import type { Bytes } from './blobs.ts';
+
+export interface TreeEntry {
+  /** Relative, with `/` separators. */
+  path: string;
+  bytes: number;
+  isFolder: boolean;
+}
+
+/** What is at `path` and under it, sorted. A link is read as its target, or else passed over. */
+export async function listTree(
+  root: string,
+  path: string,
+  links: 'follow' | 'skip',
+  above: string[] = [],
+): Promise<TreeEntry[]> {
+  const info = await stat(join(root, path));
+  if (!info.isDirectory()) return info.isFile() ? [{ path, bytes: info.size, isFolder: false }] : [];
+  const real = await realpath(join(root, path));
+  // A link to a folder above it would make the tree endless.
+  if (above.includes(real)) return [];
+  const lists: TreeEntry[][] = path ? [[{ path, bytes: 0, isFolder: true }]] : [];
+  const children = await readdir(real, { withFileTypes: true });
+  for (const child of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    if (child.isSymbolicLink() && links === 'skip') continue;
+    lists.push(await listTree(root, path ? `${path}/${child.name}` : child.name, links, [...above, real]));
+  }
+  return lists.flat();
+}
+
+const EXECUTABLE = 0o755;
+const PLAIN = 0o644;
+const modeLike = (mode: number): number => (mode & 0o100 ? EXECUTABLE : PLAIN);
+
+async function addEntries(archive: Pack, root: string, entries: readonly TreeEntry[]): Promise<void> {
+  for (const { path: name, isFolder } of entries) {
+    if (!staysInside(name))
+      throw Object.assign(new Error(`the name ${name} cannot be used on every system`), { code: 'EINVAL' });
+    const { size, mode } = await stat(join(root, name));
+    const header = { name, mode: modeLike(mode), mtime: new Date(0) };
+    if (isFolder) archive.entry({ ...header, type: 'directory' }, '');
+    else await pipeline(createReadStream(join(root, name)), archive.entry({ ...header, size }));
+  }
+  archive.finalize();
+}
+
+/** An archive of exactly these entries, holding only plain files and folders. */
+export async function* packTree(root: string, entries: readonly TreeEntry[]): AsyncGenerator<Uint8Array> {
+  const archive = pack();
+  addEntries(archive, root, entries).catch((error) => archive.destroy(error));
+  yield* archive;
+}
+
+/** Makes only plain files and folders, and none outside `folder`. Reads `bytes` to their end. */
+export async function unpackTree(bytes: Bytes, folder: string): Promise<void> {
+  const archive = extract();
+  const feeding = pipeline(bytes, archive);
+  async function writeEntries(): Promise<void> {
+    for await (const entry of archive) {
+      const { name, type, mode = PLAIN } = entry.header;
+      if (!staysInside(name) || (type !== 'file' && type !== 'directory')) {
+        throw new Error(`The archive holds ${name}, which is not a plain file inside its folder.`);
+      }
+      const path = join(folder, name);
+      await mkdir(type === 'file' ? dirname(path) : path, { recursive: true });
+      if (type === 'file') await pipeline(entry, createWriteStream(path, { mode: modeLike(mode) }));
+      else entry.resume();
+    }
+  }
+  // A fault on either side tears the other down, and that echo is not the cause.
+  const faults = (await Promise.allSettled([feeding, writeEntries()])).filter(
+    (side) => side.status === 'rejected',
+  );
+  const cause = faults.find(({ reason }) => codeOf(reason) !== 'ERR_STREAM_PREMATURE_CLOSE') ?? faults[0];
+  if (cause) throw cause.reason;
+}
