@@ -57,13 +57,14 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
     const about = {
       ...study?.about,
       track: study?.about.track ?? name,
+      pairgrid: version,
       howToRun: shellLine(['pairgrid', 'compare', file.path, ...flagWords(settled)]),
       files: [file.path],
       limitations: LIMITATIONS,
     };
     const question = { name, metric: metric ?? UNNAMED_METRIC, goal, margin, about };
     return {
-      report: assembleReport(fileEvidence(results, question, version)),
+      report: assembleReport(fileEvidence(results, question)),
       inferred: flagWords(settled, flags),
     };
   });

@@ -63,7 +63,7 @@ function protocolOf(
   };
 }
 
-export function fileEvidence(results: Results, question: Question, version: string): Evidence {
+export function fileEvidence(results: Results, question: Question): Evidence {
   const { metric } = question;
   const selectOn = selectOnOf(results, metric);
   const pairing = pairRuns(results, metric);
@@ -94,7 +94,7 @@ export function fileEvidence(results: Results, question: Question, version: stri
       ...(results.warnings ?? []),
     ],
     provenance: {
-      pairgrid: version,
+      pairgrid: question.about.pairgrid,
       study_id: null,
       code_hash: null,
       snapshot: null,
