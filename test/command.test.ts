@@ -93,7 +93,11 @@ describe('nothing is computed twice', () => {
   it('unless the code, the data or the command changes, or with --fresh', async () => {
     const workspace = workspaceWith(SCORE, 'data: [data]', { 'data/a': '1' });
     await workspace.json(RUN);
-    expect(ran(await workspace.write({ 'helper.sh': '' }).json(RUN))).toBe(12);
+    const { stdout, stderr } = await workspace.write({ 'helper.sh': '' }).run([...RUN, '--json']);
+    expect([ran(JSON.parse(stdout)), stderr]).toEqual([
+      12,
+      expect.stringMatching(/Changed since the last run.*: helper.sh\n/),
+    ]);
     expect(ran(await workspace.write({ 'data/a': '2' }).json(RUN))).toBe(12);
     expect(ran(await workspace.json([...RUN, '--set', 'command=sh train.sh {system} {seed} x']))).toBe(12);
     expect(ran(await workspace.json([...RUN, '--fresh']))).toBe(12);
@@ -130,6 +134,16 @@ describe('frozen code', () => {
     const report = await workspace.json([...RUN, '--slots', '1']);
     expect(report.runs.map((run) => run.attempts)).toEqual(Array(12).fill(1));
     expect(workspace.read('lib/n')).toBe('1');
+  });
+
+  it('lets no shard change the data that another reads', async () => {
+    const adds = `test ! -e data/cache || exit 1\ntouch data/cache\necho "n=$(cat data/n)"\n[ -z "$OVERWRITE" ] || echo 2 > data/n || exit 1\n${SCORE}`;
+    const workspace = workspaceWith(adds, 'data: [data]', { 'data/n': '1' });
+    expect(await workspace.run(RUN, { OVERWRITE: '1' })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('data/n'),
+    });
+    expect((await workspace.json(RUN)).runs.map((run) => run.metrics.n)).toEqual(Array(12).fill(1));
   });
 
   it.skipIf(!hasGit)('records the git commit, and whether the code differs from it', async () => {

@@ -79,6 +79,11 @@ if __name__ == "__main__":
       /last\):\n +File "train.py", line 2, in run.*ZeroDivisionError/s,
     ],
     ['lacks a module', 'import no_such_module', /No module named 'no_such_module'.*--python/s],
+    [
+      'ends on a value that is no number',
+      'def run(a, b, c):\n    yield {"loss": 1}\n    yield {"loss": None}',
+      /last value of "loss" is None/,
+    ],
     ['has another name', 'def main(a, b, c): pass', /has no function run. It has: main/],
     ['has other arguments', 'def run(config): pass', /must take three arguments/],
     ['returns a number', 'def run(system, config, seed): return 0.5', /a dict of metrics, and not a float/],
@@ -92,6 +97,32 @@ if __name__ == "__main__":
       status: 1,
       stderr: expect.stringMatching(message),
     });
+  });
+
+  it("runs a snapshot's setup again after another's has replaced its packages", async () => {
+    const install =
+      'import shutil, sysconfig, os\nto = sysconfig.get_path("purelib") + "/installed.py"\nshutil.copy("k.py", to + "~")\nos.replace(to + "~", to)';
+    const source = 'import installed\ndef run(a, b, c): return {"loss": installed.K}';
+    const workspace = workspaceWith(source, 'setup: python install.py', { 'install.py': install });
+    execFileSync(python.path, ['-m', 'venv', '--without-pip', workspace.path('../env')]);
+    const meanWith = async (k) =>
+      (await workspace.write({ 'k.py': `K = ${k}` }).json([...RUN, '--fresh', '--python', '../env']))
+        .systems[0].mean;
+    expect([await meanWith(1), await meanWith(100), await meanWith(1)]).toEqual([1, 100, 1]);
+  });
+
+  it("imports a package's frozen copy, relative imports included, ahead of a live one", async () => {
+    const workspace = workspaceWith('', '', {
+      'pyproject.toml': '',
+      'src/package/__init__.py': '',
+      'jobs/more.py': 'import package',
+      'jobs/train.py':
+        'from .more import package\ndef run(a, b, c): return {"loss": int("étude" in package.__file__)}',
+    });
+    const report = await workspace.json([...RUN, '--set', 'python=jobs.train:run'], {
+      PYTHONPATH: workspace.path('src'),
+    });
+    expect(report.systems[0].mean).toBe(0);
   });
 
   it('has diverged when it raises what diverged_if names', async () => {

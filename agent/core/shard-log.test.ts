@@ -18,3 +18,10 @@ it('keeps all of a short log, and the head and tail of a long one, however it is
 it('shows only the last state of a progress bar', () => {
   expect(lastLines('start\r\n10%\r50%\r100%\nend\n')).toBe('start\n100%\nend');
 });
+
+it('digs out a traceback that later output has buried', () => {
+  const traceback = 'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: bad';
+  expect(lastLines(`start\n${traceback}\n${'syncing\n'.repeat(50)}`)).toBe(
+    `${traceback}\n…${'\nsyncing'.repeat(40)}`,
+  );
+});

@@ -43,15 +43,23 @@ export class ShardLog {
   }
 }
 
-/** The end of a log as a terminal would have left it: a carriage return overwrites its line. */
+const TRACEBACK_START = 'Traceback (most recent call last):';
+
+/** The end of a log as a terminal would have left it, and the last traceback if later output has buried that. */
 export function lastLines(text: string): string {
   const lines = text
     .slice(-10 * LAST_BYTES)
     .trimEnd()
     .split(/\r*\n/);
-  return lines
+  const end = lines
     .slice(-LAST_LINES)
     .map((line) => line.slice(line.lastIndexOf('\r') + 1))
     .join('\n')
     .slice(-LAST_BYTES);
+  const start = text.lastIndexOf(TRACEBACK_START);
+  if (start < 0 || end.includes(TRACEBACK_START)) return end;
+  const [heading = '', ...rest] = text.slice(start, start + LAST_BYTES).split(/\r*\n/);
+  // The frames are indented, and the error is the first line that is not.
+  const error = rest.findIndex((line) => /^\S/.test(line));
+  return [heading, ...rest.slice(0, error < 0 ? undefined : error + 1), '…', end].join('\n');
 }

@@ -1,8 +1,10 @@
 // Snapshots and data, unpacked once for all the agents of this machine.
+
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { randomId } from '#shared/ids';
 import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { unpackTree } from '#shared/node/archive';
@@ -10,6 +12,7 @@ import { tryLock } from '#shared/node/database';
 import { retryDelayMs, UnreachableError } from '#shared/node/dial';
 import { makePrivateFolder } from '#shared/node/home';
 import { downloadBlob } from '#shared/node/transfer';
+import { seal } from './data-links.ts';
 
 /** Waits until no other holds the lock at `path`. */
 export async function withLock(path: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
@@ -28,14 +31,14 @@ export class ArchiveCache {
   }
 
   /** The folder that holds the archive's files. It appears only once they are whole and checked. */
-  async unpacked(id: string, signal: AbortSignal): Promise<string> {
-    const folder = join(this.#folder, id);
+  async unpacked(id: string, kind: 'snapshot' | 'data', signal: AbortSignal): Promise<string> {
+    const folder = join(this.#folder, `${kind}-${id}`);
     if (existsSync(folder)) return folder;
     makePrivateFolder(this.#folder);
     await withLock(`${folder}.lock`, signal, async () => {
       for (let failures = 0; !existsSync(folder); failures++) {
         try {
-          await this.#fetch(id, folder, signal);
+          await this.#fetch(id, kind, folder, signal);
         } catch (error) {
           if (!(error instanceof UnreachableError)) throw error;
           await sleep(retryDelayMs(failures), undefined, { signal });
@@ -45,13 +48,22 @@ export class ArchiveCache {
     return folder;
   }
 
-  async #fetch(id: string, folder: string, signal: AbortSignal): Promise<void> {
+  /** Forgets data that a shard has written to, so that the next attempt fetches it again. */
+  async evictData(id: string): Promise<void> {
+    const folder = join(this.#folder, `data-${id}`);
+    const doomed = `${folder}.${randomId()}`;
+    // Another slot may have got there first.
+    await rename(folder, doomed).catch(() => {});
+    await rm(doomed, { recursive: true, force: true });
+  }
+
+  async #fetch(id: string, kind: 'snapshot' | 'data', folder: string, signal: AbortSignal): Promise<void> {
     const partial = `${folder}.partial`;
     const clear = (): Promise<void> => rm(partial, { recursive: true, force: true, maxRetries: 3 });
     try {
       await clear();
       await mkdir(partial);
-      await unpackTree(downloadBlob(this.#invite, id, signal), partial);
+      await unpackTree(downloadBlob(this.#invite, id, signal), partial, kind === 'data' ? seal : undefined);
       await rename(partial, folder);
     } finally {
       await clear();

@@ -1,4 +1,5 @@
 // The program and the environment with which a user's code starts.
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { interpreterIn, type Python } from './python.ts';
@@ -24,6 +25,9 @@ export const threadsPerSlot = (slots: number): number =>
 
 const THREAD_VARIABLES = ['OMP_NUM_THREADS', 'MKL_NUM_THREADS', 'OPENBLAS_NUM_THREADS'];
 
+const pathList = (first: string, rest: string | undefined): string =>
+  rest ? first + delimiter + rest : first;
+
 /** A .venv that the study's `setup` made comes before the machine's own Python. */
 export const pythonFor = (machine: Machine, cwd: string | undefined): string | undefined =>
   (cwd && interpreterIn(join(cwd, '.venv'))) || machine.python?.path;
@@ -48,9 +52,13 @@ export function launchOf(
     ...variables,
   };
   // So that pip, torchrun and a script's own calls of python belong to that interpreter too.
-  const searched = (env.PATH ?? '').split(delimiter);
-  if (python && !searched.includes(dirname(python)))
-    env.PATH = [dirname(python), ...searched].join(delimiter);
+  const isOnPath = python === machine.python?.path && machine.python?.fromPath;
+  if (python && !isOnPath) env.PATH = pathList(dirname(python), env.PATH);
+  // An editable install points at the live folder, so a package's frozen copy has to come first.
+  if (cwd && ['pyproject.toml', 'setup.py'].some((file) => existsSync(join(cwd, file)))) {
+    const hasSourceFolder = existsSync(join(cwd, 'src')) && !existsSync(join(cwd, 'src/__init__.py'));
+    env.PYTHONPATH = pathList(hasSourceFolder ? join(cwd, 'src') : cwd, env.PYTHONPATH);
+  }
 
   const first = Math.max(
     0,

@@ -1,17 +1,21 @@
 // Gets a study's files ready on this agent: its snapshot, its data, and whatever its `setup` makes.
+
 import { existsSync } from 'node:fs';
-import { cp, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Project } from '#shared/code';
+import { listTree } from '#shared/node/archive';
 import { hashData } from '#shared/node/hash';
 import { shellLine } from '#shared/text';
 import { withOutput } from '../core/outcome.ts';
 import { lastLines, ShardLog } from '../core/shard-log.ts';
 import { RunFailure } from '../runners/runner.ts';
 import { type ArchiveCache, withLock } from './archive-cache.ts';
-import { launchOf, type Machine } from './environment.ts';
+import { linkSealed } from './data-links.ts';
+import { launchOf, type Machine, pythonFor } from './environment.ts';
 import type { Processes } from './processes.ts';
+import { packagesStamp } from './python.ts';
 import { SharedJobs } from './shared-jobs.ts';
 
 export interface ProjectsOptions {
@@ -19,6 +23,14 @@ export interface ProjectsOptions {
   cache: ArchiveCache;
   machine: Machine;
   processes: Processes;
+}
+
+async function linkTree(from: string, path: string, to: string): Promise<void> {
+  await mkdir(dirname(join(to, path)), { recursive: true });
+  for (const entry of await listTree(from, path, 'skip')) {
+    if (entry.isFolder) await mkdir(join(to, entry.path));
+    else await linkSealed(join(from, entry.path), join(to, entry.path));
+  }
 }
 
 export class Projects {
@@ -31,35 +43,44 @@ export class Projects {
 
   /** The folder that working folders are copied from. */
   prepared(project: Project, signal: AbortSignal): Promise<string> {
-    // A setup that installs packages has to run again for another interpreter.
-    const key = hashData([project, this.#options.machine.python?.path]).slice(0, 32);
-    return this.#jobs.join(key, signal, (shared) =>
-      this.#prepare(project, join(this.#options.folder, key), shared),
-    );
+    const folder = this.#folderOf(project);
+    return this.#jobs.join(folder, signal, (shared) => this.#prepare(project, folder, shared));
+  }
+
+  /** Call it when a shard has written to the data. */
+  async discard(project: Project): Promise<void> {
+    await rm(`${this.#folderOf(project)}.ready`, { force: true });
+    for (const { archive } of project.data) await this.#options.cache.evictData(archive);
+  }
+
+  // A setup that installs packages has to run again for another interpreter.
+  #folderOf(project: Project): string {
+    return join(this.#options.folder, hashData([project, this.#options.machine.python?.path]).slice(0, 32));
   }
 
   async #prepare({ snapshot, data, setup }: Project, folder: string, signal: AbortSignal): Promise<string> {
-    const { cache } = this.#options;
-    const source = await cache.unpacked(snapshot, signal);
-    const links = new Map<string, string>();
-    for (const { path, archive } of data)
-      links.set(join(folder, path), join(await cache.unpacked(archive, signal), path));
-    if (links.size === 0 && !setup) return source;
+    const { cache, machine } = this.#options;
+    const source = await cache.unpacked(snapshot, 'snapshot', signal);
+    if (data.length === 0 && !setup) return source;
 
     // Made in place and marked afterwards, because a venv cannot be moved.
     const marker = `${folder}.ready`;
+    // What a setup installed outside its folder, another snapshot's may since have replaced.
+    const packages = (): string =>
+      setup && pythonFor(machine, folder) === machine.python?.path ? packagesStamp(machine.python) : '';
     await mkdir(dirname(folder), { recursive: true });
     await withLock(`${folder}.lock`, signal, async () => {
-      if (existsSync(marker) && existsSync(folder)) return;
+      const isBuilt = existsSync(marker) && existsSync(folder);
+      if (isBuilt && (await readFile(marker, 'utf8')) === packages()) return;
       await rm(marker, { force: true });
-      await rm(folder, { recursive: true, force: true });
-      await cp(source, folder, { recursive: true });
-      for (const [link, target] of links) {
-        await mkdir(dirname(link), { recursive: true });
-        await symlink(target, link);
+      if (!isBuilt) {
+        await rm(folder, { recursive: true, force: true });
+        await cp(source, folder, { recursive: true });
+        for (const { path, archive } of data)
+          await linkTree(await cache.unpacked(archive, 'data', signal), path, folder);
       }
       if (setup) await this.#setUp(setup, folder, signal);
-      await writeFile(marker, '');
+      await writeFile(marker, packages());
     });
     return folder;
   }

@@ -1,6 +1,6 @@
 // Finds this machine's own Python.
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError } from '#shared/errors';
@@ -10,6 +10,10 @@ import { builtFile } from '#shared/node/installation';
 export interface Python {
   path: string;
   version: string;
+  /** Where pip installs. */
+  packageFolders: string[];
+  /** Whether it was found by searching PATH, which then needs no change. */
+  fromPath?: boolean;
 }
 
 export const PYTHON_WORKER: string = builtFile('agent/runners/python/worker.py');
@@ -21,12 +25,19 @@ const output = async (program: string, args: string[]): Promise<string> =>
 export const interpreterIn = (environment: string): string | undefined =>
   ['bin/python', 'Scripts/python.exe', 'python.exe'].map((path) => join(environment, path)).find(existsSync);
 
-async function probe(program: string): Promise<Python | undefined> {
-  const script =
-    'import sys; assert sys.version_info >= (3, 8); print(sys.executable); print(sys.version.split()[0])';
-  const [path, version] = (await output(program, ['-c', script]).catch(() => '')).trim().split(/\r?\n/);
-  return path && version ? { path, version } : undefined;
-}
+const PROBE = `import json, site, sys, sysconfig
+assert sys.version_info >= (3, 8)
+folders = [sysconfig.get_path("purelib"), site.getusersitepackages()]
+print(json.dumps({"path": sys.executable, "version": sys.version.split()[0], "packageFolders": folders}))`;
+
+const probe = (program: string): Promise<Python | undefined> =>
+  output(program, ['-c', PROBE])
+    .then(JSON.parse)
+    .catch(() => undefined);
+
+/** Changes whenever a package is installed or removed. */
+export const packagesStamp = (python: Python | undefined): string =>
+  (python?.packageFolders ?? []).map((folder) => statSync(folder, { throwIfNoEntry: false })?.mtimeMs).join();
 
 /** `chosen` if given; else the active venv or conda environment; else the one on PATH. */
 export async function findPython(chosen?: string): Promise<Python | undefined> {
@@ -42,7 +53,7 @@ export async function findPython(chosen?: string): Promise<Python | undefined> {
   );
   for (const program of [...active, 'python3', 'python']) {
     const python = await probe(program);
-    if (python) return python;
+    if (python) return { ...python, fromPath: !active.includes(program) };
   }
   return undefined;
 }

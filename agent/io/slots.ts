@@ -1,4 +1,5 @@
 // Runs attempts, each in a slot that is kept warm for the next shard of the same code.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Code, projectOf } from '#shared/code';
@@ -12,6 +13,7 @@ import { RunFailure, type Runner } from '../runners/runner.ts';
 import { startRunner } from '../runners/start-runner.ts';
 import type { ArchiveCache } from './archive-cache.ts';
 import type { Courier } from './courier.ts';
+import { DataChanged } from './data-links.ts';
 import type { Machine } from './environment.ts';
 import { Processes } from './processes.ts';
 import { Projects } from './projects.ts';
@@ -87,6 +89,8 @@ export class Slots {
     } catch (error) {
       reusable = false;
       await slot.runner?.close();
+      const project = projectOf(shard.code);
+      if (project && error instanceof DataChanged) await this.#projects.discard(project).catch(() => {});
       outcome = recording.failed(stop.signal.aborted ? stop.signal.reason : error, slot.folder?.path);
     }
     outcome = await this.#withOutputs(attemptId, outcome, recording, slot);
@@ -110,7 +114,11 @@ export class Slots {
     const project = projectOf(code);
     if (!project || slot.folder) return;
     const root = join(this.#options.folder, 'work', String(++this.#foldersMade));
-    slot.folder = new WorkingFolder(root, await this.#projects.prepared(project, signal));
+    slot.folder = new WorkingFolder(
+      root,
+      await this.#projects.prepared(project, signal),
+      project.data.map(({ path }) => path),
+    );
     await slot.folder.create();
   }
 
@@ -141,7 +149,9 @@ export class Slots {
         signal.throwIfAborted();
       }
       recording.restartClock();
-      return recording.succeeded(await runner.run(shard, recording));
+      const measured = await runner.run(shard, recording);
+      await slot.folder?.checkData();
+      return recording.succeeded(measured);
     } finally {
       clearTimeout(timer);
     }

@@ -1,15 +1,17 @@
 // A slot's own copy of a study's files. It is put back after each shard, so that no shard sees another's
 // checkpoint, and two that run at once never write to one file.
+
 import { constants, type Stats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, normalize, sep } from 'node:path';
 import { limits } from '#shared/limits';
 import { isEnvironment } from '#shared/node/environments';
+import { DataChanged, isSealed, linkSealed } from './data-links.ts';
 
 const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
 
 const fingerprint = (info: Stats): string =>
-  info.isDirectory() ? 'folder' : `${info.ino} ${info.size} ${info.ctimeMs}`;
+  info.isDirectory() ? 'folder' : `${info.ino} ${info.size} ${info.mtimeMs} ${info.mode}`;
 
 export class WorkingFolder {
   /** Where the code runs. */
@@ -18,12 +20,15 @@ export class WorkingFolder {
   readonly output: string;
   readonly #root: string;
   readonly #source: string;
+  readonly #dataPaths: readonly string[];
+  readonly #dataFiles = new Set<string>();
   /** By relative path, how each entry looked when it was copied. Parents come before their children. */
   readonly #copied = new Map<string, string>();
   /** What the code made as it loaded, and may count on in every shard. */
   readonly #loaded = new Set<string>();
 
-  constructor(root: string, source: string) {
+  constructor(root: string, source: string, dataPaths: readonly string[]) {
+    this.#dataPaths = dataPaths.map(normalize);
     this.#root = root;
     this.#source = source;
     this.path = join(root, 'code');
@@ -39,16 +44,26 @@ export class WorkingFolder {
     const from = join(this.#source, relative);
     const to = join(this.path, relative);
     const info = await lstat(from);
-    // Data, and the large things that a setup makes, are shared rather than copied.
+    const isData = isSealed(info) && this.#dataPaths.some((path) => (relative + sep).startsWith(path + sep));
+    if (isData) this.#dataFiles.add(relative);
+    // The large things that a setup makes are shared rather than copied.
     const shared = info.isDirectory()
       ? relative !== '' && isEnvironment(from)
       : !info.isFile() || info.size > limits.snapshotBytes;
-    if (shared) await symlink(from, to);
+    if (isData) await linkSealed(from, to);
+    else if (shared) await symlink(from, to);
     else if (info.isFile()) await copyFile(from, to, constants.COPYFILE_FICLONE);
     else await mkdir(to);
     this.#copied.set(relative, fingerprint(await lstat(to)));
     if (info.isDirectory() && !shared)
       for (const name of await readdir(from)) await this.#copy(join(relative, name));
+  }
+
+  /** Throws if this or any other shard has written to the machine's copy of the data. */
+  async checkData(): Promise<void> {
+    for (const relative of this.#dataFiles) {
+      if ((await lstat(join(this.#source, relative))).mtimeMs !== 0) throw new DataChanged(relative);
+    }
   }
 
   /** Visits every entry. `visit` says whether to go on into it. */

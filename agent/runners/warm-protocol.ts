@@ -13,5 +13,11 @@ type EncodedMetrics = Record<string, number | string>;
 export type Reply =
   | { type: 'loaded' }
   | { type: 'progress'; step: number; fraction?: number; metrics: EncodedMetrics }
-  | { type: 'result'; metrics: EncodedMetrics; runtime: Record<string, string> }
+  /** `others` says what each name last held, where that was no number. */
+  | {
+      type: 'result';
+      metrics: EncodedMetrics;
+      others?: Record<string, string>;
+      runtime: Record<string, string>;
+    }
   | { type: 'error'; message: string };

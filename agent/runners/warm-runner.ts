@@ -2,14 +2,23 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { decodeMetrics } from '#shared/metrics';
+import { decodeMetrics, type Metrics } from '#shared/metrics';
 import type { Reading } from '#shared/reading';
 import type { Shard } from '#shared/shard';
-import { MetricReducer } from '../core/output/reducer.ts';
+import { couldMean, MetricReducer } from '../core/output/reducer.ts';
 import type { Launch } from '../io/environment.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import { type Measured, RunFailure, type Runner, type RunObserver, shardVariables } from './runner.ts';
 import { REPLY_FD, REQUEST_FD, type Reply } from './warm-protocol.ts';
+
+/** An earlier value never stands in for a last one that is no number. */
+function finalMetrics(metrics: Metrics, others: Record<string, string>, needs: readonly string[]): Metrics {
+  const kept = Object.fromEntries(Object.entries(metrics).filter(([name]) => !Object.hasOwn(others, name)));
+  const lacking = needs.filter((need) => !Object.hasOwn(kept, need));
+  const unusable = Object.keys(others).find((name) => lacking.some((need) => couldMean(need, name)));
+  if (unusable === undefined) return kept;
+  throw new RunFailure('error', `The last value of "${unusable}" is ${others[unusable]}. Give one number.`);
+}
 
 export class WarmRunner implements Runner {
   readonly #reduce: Reading['reduce'];
@@ -57,7 +66,11 @@ export class WarmRunner implements Runner {
       if (reply.type === 'loaded') continue;
       const metrics = decodeMetrics(reply.metrics);
       reducer.add(metrics);
-      if (reply.type === 'result') return { metrics: reducer.metrics(), runtime: reply.runtime };
+      if (reply.type === 'result')
+        return {
+          metrics: finalMetrics(reducer.metrics(), reply.others ?? {}, shard.needs),
+          runtime: reply.runtime,
+        };
       observer.onProgress({ step: reply.step, fraction: reply.fraction, metrics });
     }
   }

@@ -12,11 +12,14 @@ function mentions(message: string, path: string): boolean {
 }
 
 export function adviceOn(failureMessage: string, { about, systems }: Study): string | undefined {
+  if (failureMessage.includes('attempted relative import')) {
+    return 'Put the study file above the package, and run it as "python -m package.module" or "python: package.module:run".';
+  }
   const complaints = failureMessage.split('\n').filter((line) => MISSING_FILE.test(line));
   if (complaints.length === 0 || !projectOf(systems[0].code)) return undefined;
   const missed = about.leftOut?.find((path) => mentions(complaints.join('\n'), path));
   if (missed) {
-    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs and links to other folders. Ship it with "data: [${missed}]".`;
+    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs and links to other folders. If the code reads it, ship it with "data: [${missed}]". If it only writes there, have it make the folder.`;
   }
   if (complaints.some((line) => /no module named/i.test(line))) return undefined;
   return 'A shard sees only the study\'s folder, without its git-ignored files. Ship any other input with "data:".';

@@ -3,11 +3,12 @@
 import { screenOf } from '#coordinator/console/terminal/layout';
 import { ProgressDisplay } from '#coordinator/console/terminal/progress';
 import { renderSummary, warningLines } from '#coordinator/console/terminal/summary';
+import { reportJson } from '#coordinator/report/json';
 import { hasEnded, type StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
 import { codeOf, OperationError } from '#shared/errors';
 import type { Report, Warning } from '#shared/report';
-import { count, jsonText, oneLine } from '#shared/text';
+import { count, oneLine } from '#shared/text';
 import { defaultOutFolder } from '../client/folders.ts';
 import { type PoolClient, throughOutages } from '../client/pool-client.ts';
 import { cannotWrite, writeResultFiles } from '../client/result-files.ts';
@@ -75,7 +76,8 @@ export function deliverReport(
   report: Report,
   { json, out = defaultOutFolder(report.name) }: ResultOptions,
 ): void {
-  process.stdout.write(json ? jsonText(report) : renderSummary(screenOf(process.stdout), report));
+  for (const piece of json ? reportJson(report) : [renderSummary(screenOf(process.stdout), report)])
+    process.stdout.write(piece);
   writeResultFiles(out, report);
   note('');
   note(`The report is in ${out}`);

@@ -1,8 +1,11 @@
 import { findPython, type Python } from '#agent/io/python';
 import { InputError, InterruptedError } from '#shared/errors';
 import type { Study } from '#shared/study';
+import { clip } from '#shared/text';
 import { runFolder } from '../client/folders.ts';
 import { startLocalPool } from '../local/local-pool.ts';
+import { changedSinceLastRun } from '../snapshot/changes.ts';
+import type { LoadedStudy } from '../study-file/load.ts';
 import { checkFinished, deliverStudy, note, showProgress } from './output.ts';
 import { onEndSignal } from './signals.ts';
 import { printDryRun, readStudy, type StudyOptions, sendStudy } from './study.ts';
@@ -21,6 +24,12 @@ async function pythonFor(study: Study, chosen: string | undefined): Promise<Pyth
   throw new InputError(
     'The study needs Python 3.8 or later, and none was found. Activate an environment, or name one with --python.',
   );
+}
+
+function noteChanges({ origin, frozen }: LoadedStudy): void {
+  const changed = frozen ? changedSinceLastRun(runFolder(origin), origin, frozen) : [];
+  if (changed.length === 0) return;
+  note(`Changed since the last run, whose results therefore do not apply: ${clip(changed.join(', '), 200)}`);
 }
 
 export async function run(argument: string, options: RunOptions): Promise<void> {
@@ -42,6 +51,7 @@ export async function run(argument: string, options: RunOptions): Promise<void> 
   const signal = AbortSignal.any([interrupted.signal, pool.broken]);
   try {
     const { id } = await sendStudy(pool.client, loaded, options, signal);
+    noteChanges(loaded);
     checkFinished(await showProgress(pool.client, id, signal));
     stopListening();
     note('');

@@ -1,10 +1,8 @@
 // A file of results in, a report out.
-
 import { parse } from 'node:path';
 import { assembleReport } from '#coordinator/report/assemble';
 import { InputError } from '#shared/errors';
 import { goalOfName } from '#shared/goal';
-import { VERSION } from '#shared/node/installation';
 import type { Report } from '#shared/report';
 import type { Goal } from '#shared/study-keys';
 import { oneLine, shellLine } from '#shared/text';
@@ -55,19 +53,28 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
       metric: flags.metric ?? metric,
       goal,
     };
-    const { name } = parse(file.path);
+    const name = reportName(file.path);
     const about = {
       ...study?.about,
       track: study?.about.track ?? name,
-      pairgrid: VERSION,
+      pairgrid: version,
       howToRun: shellLine(['pairgrid', 'compare', file.path, ...flagWords(settled)]),
       files: [file.path],
       limitations: LIMITATIONS,
     };
     const question = { name, metric: metric ?? UNNAMED_METRIC, goal, margin, about };
     return {
-      report: assembleReport(fileEvidence(results, question, version)),
+      report: assembleReport(fileEvidence(results, question)),
       inferred: flagWords(settled, flags),
     };
   });
+}
+
+/** Every study's files have the same names, so their folder tells them apart. */
+function reportName(path: string): string {
+  const { dir, name } = parse(path);
+  const folder = parse(dir).base;
+  return ['runs', 'report', 'bench_report'].includes(name) && /[^.]/.test(folder)
+    ? `${folder}-${name}`
+    : name;
 }

@@ -31,7 +31,7 @@ async function parcelOf(root: string, entries: TreeEntry[]): Promise<Parcel> {
 
 async function dataParcel(root: string, path: string): Promise<Frozen['data'][number]> {
   const isShipped = (entry: TreeEntry): boolean =>
-    !isSecret(entry.path) && !entry.path.split('/').includes('.git');
+    !isSecret(entry.path) && !/(^|\/)(\.git|\.DS_Store)(\/|$)/.test(entry.path);
   return { path, ...(await parcelOf(root, (await listTree(root, path, 'follow')).filter(isShipped))) };
 }
 
@@ -69,8 +69,6 @@ export async function freeze(
     return { snapshot: { ...snapshot, ...(await parcelOf(root, snapshot.entries)) }, data, git: await git };
   } catch (error) {
     if (!codeOf(error)) throw error;
-    throw new InputError(
-      `Cannot read the study's files (${messageOf(error)}). Mend that file, or list it in .pairgridignore.`,
-    );
+    throw new InputError(`Cannot read the study's files (${messageOf(error)}). Mend or remove that file.`);
   }
 }

@@ -15,7 +15,7 @@ const TOOL_FOLDERS =
   /^(\.(git|hg|svn|jj|idea|vscode|ipynb_checkpoints|(mypy|pytest|ruff)_cache)|__pycache__)$/;
 const TOOL_FILES = /^(\.git|\.(git|pairgrid)ignore|\.DS_Store|Thumbs\.db|\.#.*|.*~|\..*\.sw[a-p])$/;
 const SECRETS = /^(\.env|\.env\..*|.*\.env|\.envrc)$/;
-const LOGS = /^(.*\.log|nohup\.out|slurm-.*\.out)$/;
+const LOGS = /^(.*\.log|nohup\.out|slurm-.*\.out|wandb|mlruns|lightning_logs)$/;
 
 export const isSecret = (path: string): boolean => SECRETS.test(basename(path));
 
@@ -40,10 +40,10 @@ const isRedirection = (info: Stats): boolean =>
     .map((descriptor) => fstatSync(descriptor))
     .some(({ dev, ino }) => dev === info.dev && ino === info.ino);
 
-/** Written by pairgrid, under whatever --out or redirection. */
+/** Written by pairgrid, under whatever --out or redirection, or by TensorBoard. */
 export function isResult(path: string, info: Stats): boolean {
   const name = basename(path);
-  if (name === RESULTS_FOLDER) return true;
+  if (name === RESULTS_FOLDER || name.startsWith('events.out.tfevents.')) return true;
   if (RESULT_NAMES.includes(name)) {
     if (['bench_report.json', 'runs.csv'].every((sign) => existsSync(join(dirname(path), sign)))) return true;
   }

@@ -1,8 +1,10 @@
 // A study's `command`, `python`, `setup` and `data`, checked against its systems and its folder.
+
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, posix, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
 import { staysInside } from '#shared/code';
 import { keysOf } from '#shared/config';
+import { isEnvironment } from '#shared/node/environments';
 import { argumentText, placeholdersOf } from '#shared/placeholders';
 import { didYouMean } from '#shared/suggest';
 import { isSecret } from '../snapshot/not-code.ts';
@@ -81,6 +83,22 @@ function checkPlaceholders(
   }
 }
 
+/** A shard runs in a copy of the folder, so a path that misses that copy is wrong, or reads code that is not frozen. */
+function checkPaths(source: StudySource, path: Path, root: string, words: string[]): void {
+  const live = words.find((word) => word.startsWith(root + sep) && !isEnvironment(dirname(dirname(word))));
+  if (live)
+    source.fail(path, `names ${live}, which would bypass the snapshot. Write it as ${relative(root, live)}.`);
+  const [program = '', script = ''] = words;
+  if (!/^python[\d.]*$/.test(program) || !/^[^{]*\.py$/.test(script) || isAbsolute(script)) return;
+  if (script.startsWith('..'))
+    source.fail(
+      path,
+      `runs ${script}, which is outside the study's folder. Put the study file beside or above the script.`,
+    );
+  // A setup may yet make it.
+  if (source.file.setup === undefined) innerPath(source, path, root, script);
+}
+
 function pythonEntry(source: StudySource, path: Path, root: string, written: string): EntryPoint {
   const [, module, name] = /^(.+):([\p{L}_][\p{L}\p{N}_]*)$/u.exec(written.trim()) ?? [];
   if (!module || !name)
@@ -113,5 +131,6 @@ export function entryPointOf(source: StudySource, root: string, system: SystemDe
   }
   const words = wordsOf(source, at('command'), command);
   checkPlaceholders(source, at('command'), words, system);
+  checkPaths(source, at('command'), root, words);
   return { kind: 'command', words };
 }

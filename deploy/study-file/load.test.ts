@@ -8,7 +8,12 @@ import { loadStudy } from './load.ts';
 import { studyFileSchema } from './schema.ts';
 
 async function load(content, ...assignments) {
-  const workspace = new Workspace().write({ 'my study.yaml': content, 'train.py': '', 'sub/data/a': '' });
+  const workspace = new Workspace().write({
+    'my study.yaml': content,
+    'train.py': '',
+    'my train.py': '',
+    'sub/data/a': '',
+  });
   return (await loadStudy(workspace.path('my study.yaml'), assignments)).study;
 }
 
@@ -170,6 +175,9 @@ describe('a study of your own code', () => {
     ['command: x "a', 'never closed'],
     ['command: x && y', 'holds &&, but it runs without a shell'],
     ['command: x 2>log', 'without a shell'],
+    ['command: x "$HOME/a"', 'without a shell'],
+    ['command: python trian.py', 'names trian.py, which is not in'],
+    ['command: python ../train.py', 'beside or above the script'],
     ['command: x $HOME', 'without a shell'],
     ['command: bash -ec "x {a}"\ngrid: { a: "1; rm b" }', 'where "1; rm b" would be syntax'],
     ['python: /usr/bin/python3', 'must be FILE:FUNCTION'],

@@ -6,16 +6,19 @@ export class WordsError extends Error {}
 const PIECE = /(\s+|\\\n)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)|(.)/gs;
 const SHELL_SYNTAX = /&&|\|\||^\d?[<>|&]+|[;&|]$|\$[({a-z_]|`|^~(?=\/|$)/i;
 
+/** What a shell acts on even between double quotes. */
+const EXPANSION = /(?<!\\)(\$[({a-z_]|`)/i;
+
 export function splitWords(line: string): string[] {
   const words: string[] = [];
   let inWord = false;
   for (const [, gap, single, double, escaped, bare, stray] of line.matchAll(PIECE)) {
     if (stray)
       throw new WordsError(`has a ${stray} that is never closed. Close it, or put a backslash before it.`);
-    const syntax = bare && SHELL_SYNTAX.exec(bare)?.[0];
+    const syntax = (bare && SHELL_SYNTAX.exec(bare)?.[0]) || (double && EXPANSION.exec(double)?.[0]);
     if (syntax) {
       throw new WordsError(
-        `holds ${syntax}, but it runs without a shell. Put the steps in a script, or quote it if it is plain text.`,
+        `holds ${syntax}, but it runs without a shell. Put the steps in a script, or put plain text in single quotes.`,
       );
     }
     const piece = single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? bare;

@@ -60,7 +60,11 @@ export async function* packTree(root: string, entries: readonly TreeEntry[]): As
 }
 
 /** Makes only plain files and folders, and none outside `folder`. Reads `bytes` to their end. */
-export async function unpackTree(bytes: Bytes, folder: string): Promise<void> {
+export async function unpackTree(
+  bytes: Bytes,
+  folder: string,
+  afterFile?: (path: string, mode: number) => Promise<void>,
+): Promise<void> {
   const archive = extract();
   const feeding = pipeline(bytes, archive);
   async function writeEntries(): Promise<void> {
@@ -73,6 +77,7 @@ export async function unpackTree(bytes: Bytes, folder: string): Promise<void> {
       await mkdir(type === 'file' ? dirname(path) : path, { recursive: true });
       if (type === 'file') await pipeline(entry, createWriteStream(path, { mode: modeLike(mode) }));
       else entry.resume();
+      if (type === 'file') await afterFile?.(path, modeLike(mode));
     }
   }
   // A fault on either side tears the other down, and that echo is not the cause.

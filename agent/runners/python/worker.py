@@ -13,6 +13,7 @@ import json
 import math
 import os
 import random
+import re
 import sys
 import traceback
 from collections.abc import Callable, Generator, Mapping
@@ -84,7 +85,9 @@ def load_function(file: str, name: str) -> Callable[..., object]:
     sys.path[:1] = [folder, os.getcwd()]
     sys.argv = [file]
     parts = os.path.splitext(file)[0].split("/")
-    if len(parts) > 1 and os.path.exists(os.path.join(folder, "__init__.py")):
+    with open(file, "rb") as source:
+        imports_relatively = re.search(rb"(?m)^\s*from +\.", source.read())
+    if len(parts) > 1 and (imports_relatively or os.path.exists(os.path.join(folder, "__init__.py"))):
         module = importlib.import_module(".".join(parts))
     else:
         spec = importlib.util.spec_from_file_location(parts[-1], os.path.abspath(file))
@@ -115,17 +118,25 @@ def as_number(value: Any) -> float | None:
         return None
 
 
-def as_metrics(values: object, prefix: str = "") -> dict[str, float]:
-    """The numbers of a dict. Those of a nested dict are named by their path, with spaces."""
+def kind_of(value: object) -> str:
+    shape = f" of shape {tuple(value.shape)}" if hasattr(value, "shape") else ""
+    return "None" if value is None else f"a {type(value).__name__}{shape}"
+
+
+def as_metrics(values: object, others: dict[str, str], prefix: str = "") -> dict[str, float]:
+    """The numbers of a dict, nested names joined by spaces. `others` tracks those whose latest value is none."""
     if not isinstance(values, Mapping):
-        kind = "None" if values is None else f"a {type(values).__name__}"
-        raise UsageError(f"The function must return or yield a dict of metrics, and not {kind}.")
+        raise UsageError(f"The function must return or yield a dict of metrics, and not {kind_of(values)}.")
     metrics: dict[str, float] = {}
     for key, value in values.items():
+        name = f"{prefix}{key}"
         if isinstance(value, Mapping):
-            metrics.update(as_metrics(value, f"{prefix}{key} "))
+            metrics.update(as_metrics(value, others, f"{name} "))
         elif (number := as_number(value)) is not None:
-            metrics[f"{prefix}{key}"] = number
+            metrics[name] = number
+            others.pop(name, None)
+        else:
+            others[name] = kind_of(value)
     return metrics
 
 
@@ -140,12 +151,12 @@ def reply(replies: TextIO, kind: str, metrics: Mapping[str, float] | None = None
     replies.flush()
 
 
-def follow(replies: TextIO, points: Generator[object, None, object]) -> object:
+def follow(replies: TextIO, points: Generator[object, None, object], others: dict[str, str]) -> object:
     """Reports each yield as a point of the curves, and gives what the generator returns."""
     index = 0
     while True:
         try:
-            metrics = as_metrics(next(points))
+            metrics = as_metrics(next(points), others)
         except StopIteration as end:
             return {} if end.value is None else end.value
         steps = [metrics.pop(name) for name in STEP_NAMES if name in metrics]
@@ -196,9 +207,10 @@ def serve(requests: TextIO, replies: TextIO, file: str, name: str) -> None:
         seed = int(shard["PAIRGRID_SEED"])
         seeder.reseed(seed)
         returned = function(shard["PAIRGRID_SYSTEM"], json.loads(shard["PAIRGRID_CONFIG"]), seed)
+        others: dict[str, str] = {}
         if inspect.isgenerator(returned):
-            returned = follow(replies, returned)
-        reply(replies, "result", as_metrics(returned), runtime=loaded_versions())
+            returned = follow(replies, returned, others)
+        reply(replies, "result", as_metrics(returned, others), others=others, runtime=loaded_versions())
 
 
 def main() -> None:
