@@ -1,17 +1,22 @@
 // The coordinator's door, over real sockets.
+
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { connect as connectTcp } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import pino from 'pino';
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { decodeFrame, encode } from '#shared/codec';
-import { limits } from '#shared/limits';
+import { limits, MiB } from '#shared/limits';
 import { Database } from '#shared/node/database';
 import { requestJson } from '#shared/node/request';
 import { coordinatorMessageSchema, PROTOCOL_VERSION } from '#shared/protocol';
+import { randomStream } from '#shared/random';
 import { DIGEST, makeStudy } from '../test/support/studies.ts';
 import { startCoordinator } from './coordinator.ts';
 import { migrations } from './io/schema.ts';
@@ -118,4 +123,109 @@ it('refuses a ledger from a newer version, and leaves it untouched', async () =>
   const before = readFileSync(path);
   await expect(start({ folder })).rejects.toThrow('upgrade pairgrid');
   expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+describe('an unwelcome client', () => {
+  /** What this process holds on to, the coordinator in it included. */
+  function retainedMiB() {
+    setFlagsFromString('--expose-gc');
+    const collect = runInNewContext('gc');
+    collect();
+    collect();
+    const { heapUsed, external } = process.memoryUsage();
+    return (heapUsed + external) / MiB;
+  }
+
+  const closed = (socket) => new Promise((resolve) => socket.on('error', () => {}).on('close', resolve));
+
+  /** Pesters the coordinator once to warm it up, then again and again while its memory is watched. */
+  async function survives(pester, options) {
+    const owner = await start(options);
+    await pester(owner, 0);
+    const before = retainedMiB();
+    for (let round = 1; round <= 3; round++) await pester(owner, round);
+    expect(retainedMiB() - before).toBeLessThan(4);
+    expect(await ask(await joined(owner, 'g'), { type: 'heartbeat', holding: [] })).toEqual(['heartbeat']);
+  }
+
+  it('cannot stop it or grow it with fuzzed frames', async () => {
+    const result = {
+      kind: 'result',
+      metrics: { loss: 1 },
+      seconds: 1,
+      curves: { loss: [[1, 2]] },
+      runtime: {},
+    };
+    const samples = [
+      { type: 'hello', secret: 'f'.repeat(16), offer, holding: ['a'] },
+      { type: 'finished', attemptId: 'a', outcome: result },
+    ].map(encode);
+    await survives(async (owner, round) => {
+      const random = randomStream(round, 'fuzz');
+      for (let count = 0; count < 150; count++) {
+        const frame = Buffer.from(samples[count % 2]);
+        for (let flips = 1 + random.below(4); flips > 0; flips--)
+          frame[random.below(frame.length)] = random.below(256);
+        const socket = await joined(owner, 'f');
+        socket.send(count % 50 ? frame : Buffer.alloc(500_000, 0x91));
+        socket.close();
+        await closed(socket);
+      }
+    });
+  });
+
+  it('cannot stop it or grow it with wrong tokens and fingerprints', async () => {
+    const owner = await start({ advertise: { host: 'pool.invalid', port: 0 } });
+    const pester = async () => {
+      for (let count = 0; count < 60; count++) {
+        await expect(requestJson({ ...owner, token: 'wrong' }, 'GET', '/status')).rejects.toThrow(
+          'does not know',
+        );
+        await expect(requestJson({ ...owner, fingerprint: DIGEST }, 'GET', '/status')).rejects.toThrow(
+          'does not match',
+        );
+      }
+    };
+    await pester();
+    const before = retainedMiB();
+    await pester().then(pester);
+    expect(retainedMiB() - before).toBeLessThan(4);
+    expect((await requestJson(owner, 'GET', '/status')).agents).toEqual([]);
+  });
+
+  it('cannot keep agents out, or grow it, with a flood of idle connections', async () => {
+    const open = new Set();
+    onTestFinished(() => [...open].map((socket) => socket.destroy()));
+    await survives(async ({ port }) => {
+      for (let count = 0; count < 2 * limits.strangers; count++) {
+        const socket = connectTcp(port, '127.0.0.1').resume();
+        open.add(socket);
+        closed(socket).then(() => open.delete(socket));
+        await once(socket, 'connect');
+        socket.write(`GET /agent HTTP/1.1\r\nFiller: ${'x'.repeat(8000)}`);
+      }
+      await expect.poll(() => open.size).toBeLessThanOrEqual(limits.strangers);
+    });
+  });
+
+  it('cannot make it queue answers without end by never reading', async () => {
+    const owner = await start({ leaseMs: 2000 });
+    const socket = await joined(owner, 'n');
+    socket.pause();
+    // Each of these unknown attempts is answered with a cancel.
+    const frame = encode({
+      type: 'heartbeat',
+      holding: Array.from({ length: 4000 }, (_, index) => String(index).padStart(40, 'a')),
+    });
+    const before = retainedMiB();
+    let peak = before;
+    let sent = 0;
+    for (let failure = null; !failure && sent < 2000; sent++) {
+      failure = await new Promise((resolve) => socket.send(frame, resolve));
+      if (sent % 20 === 0) peak = Math.max(peak, retainedMiB());
+    }
+    expect(sent).toBeLessThan(2000);
+    expect(peak - before).toBeLessThan(16);
+    expect(await ask(await joined(owner, 'g'), { type: 'heartbeat', holding: [] })).toEqual(['heartbeat']);
+  });
 });

@@ -38,9 +38,11 @@ it('says what it inferred, and never overwrites its input', async () => {
   const before = workspace.read(input);
   symlinkSync('pairgrid-results/runs', workspace.path('link'));
   const [same, linked, other] = await Promise.all(
-    [[], ['--out', 'link'], ['--out', 'other']].map((out) =>
-      workspace.run(['compare', input, '--idea', 'SAC', '--goal', 'maximize', ...out]),
-    ),
+    [
+      ['--out', 'pairgrid-results/runs'],
+      ['--out', 'link'],
+      ['--out', 'other'],
+    ].map((out) => workspace.run(['compare', input, '--idea', 'SAC', '--goal', 'maximize', ...out])),
   );
   for (const refused of [same, linked]) {
     expect(refused).toMatchObject({

@@ -53,32 +53,6 @@ it('streams the metrics of a running shard, which a stopped agent gives back', a
   ]);
 });
 
-it('rides out kill -9 of the coordinator over TLS, and runs nothing twice', async () => {
-  const workspace = new Workspace();
-  // A name that is not plainly loopback turns TLS on. Only the owner's invite, which is to loopback, is used.
-  const flags = ['--advertise', 'pool.invalid'];
-  const first = await workspace.startCoordinator('127.0.0.1:0', ...flags);
-  const url = await workspace.invite();
-  expect(url).toMatch(/^wss:\/\/\w{32}:[0-9a-f]{64}@pool\.invalid:\d+$/);
-  workspace.start(['agent', url.replace('pool.invalid', '127.0.0.1'), '--slots', '1']);
-  const submit = workspace.start(['submit', ...SMALL, '--set', 'grid.epochs=5', '--wait', '--json']);
-  await submit.says(/^[3-9]\/24 shards/m);
-  first.kill('SIGKILL');
-  await submit.says('Still waiting');
-  await workspace.startCoordinator(first.address.replace('pool.invalid', '127.0.0.1'), ...flags);
-
-  const { status, stdout } = await submit.ended;
-  expect(status).toBe(0);
-  // An assignment that died with the coordinator is an attempt, though it never ran.
-  expect(JSON.parse(stdout).runs.reduce((sum, run) => sum + run.attempts, 0)).toBeOneOf([24, 25]);
-
-  const forged = url.replace('pool.invalid', '127.0.0.1').replace(/:[0-9a-f]{64}@/, `:${'0'.repeat(64)}@`);
-  expect(await workspace.run(['agent', forged])).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('the token was not sent'),
-  });
-});
-
 it('lets each role do only its part, and keeps tokens out of the ledger and the log', async () => {
   const workspace = new Workspace();
   const coordinator = await workspace.startCoordinator();

@@ -80,3 +80,9 @@ it('stops: ends what runs, and leaves without a coordinator', () => {
   expect(handle({ type: 'stop' })).toEqual(['stopRun a']);
   expect(handle(ended('a', { kind: 'failure' }))).toEqual(['saveOutcome a returned', 'leave']);
 });
+
+it('does not blame a shard that fails during a drain', () => {
+  const handle = runningOne();
+  handle({ type: 'drain' });
+  expect(handle(ended('a', { kind: 'failure' }))).toContain('finished a returned');
+});

@@ -1,109 +1,8 @@
-// The scheduler with its real ledger and plan, driven by hand: no sockets, and a clock that the test moves.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import pino from 'pino';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { configValues } from '#shared/config';
+import { describe, expect, it } from 'vitest';
 import { limits, timing } from '#shared/limits';
-import { DIGEST, ideaWins, makeStudy, system } from '../../test/support/studies.ts';
-import { studyReport } from '../api/report-view.ts';
-import { studyStatus } from '../api/status-view.ts';
-import { Dispatcher } from './dispatcher.ts';
+import { assignments, Bench, brief, FAILURE, untuned } from '../../test/support/bench.ts';
+import { makeStudy } from '../../test/support/studies.ts';
 import { Ledger } from './ledger.ts';
-
-const untuned = (seeds) =>
-  makeStudy({ systems: [system('baseline', [0.2]), system('idea', [0.2])], seeds, tuningSeeds: [] });
-
-class Bench {
-  nowMs = 0;
-  starts = 0;
-  sent = [];
-  onSend = () => {};
-
-  constructor({ duplicatesStragglers = false } = {}) {
-    this.duplicatesStragglers = duplicatesStragglers;
-    const folder = mkdtempSync(join(tmpdir(), 'pairgrid-'));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
-    this.path = join(folder, 'ledger.sqlite');
-    this.restart();
-  }
-
-  /** As after kill -9: whatever was not committed is gone. */
-  restart() {
-    this.ledger?.database.close();
-    this.ledger = new Ledger(this.path);
-    this.dispatcher = new Dispatcher({
-      ledger: this.ledger,
-      log: pino({ level: 'silent' }),
-      epoch: `e${this.starts++}`,
-      leaseMs: timing.leaseMs,
-      duplicatesStragglers: this.duplicatesStragglers,
-      nowMs: () => this.nowMs,
-      wake: () => {
-        this.awake = true;
-      },
-      send: (to, message) => {
-        this.onSend(message);
-        this.sent.push({ to, ...message });
-      },
-      onStudyEnded() {},
-    });
-  }
-
-  /** The messages sent since the last call, besides greetings. */
-  settle() {
-    while (this.awake) {
-      this.awake = false;
-      this.dispatcher.flush();
-    }
-    return this.sent.splice(0).filter(({ type }) => type !== 'welcome' && type !== 'heartbeat');
-  }
-
-  say(agent, message) {
-    this.dispatcher.receive(agent, 'token', message);
-    return this.settle();
-  }
-
-  join(name, { slots = 1, deviceClass = 'cpu', holding = [], digests = [DIGEST] } = {}) {
-    const offer = { name, version: '1', slots, deviceClasses: { builtin: deviceClass }, digests };
-    return this.say(name, { type: 'hello', secret: name, offer, holding });
-  }
-
-  submit(id, study, terms = {}) {
-    this.dispatcher.submit(id, study, { fresh: false, priority: 0, member: 'owner', ...terms });
-    return this.settle();
-  }
-
-  finish({ to, attemptId, shard }, outcome = {}) {
-    const metrics = ideaWins({ ...shard, ...configValues(shard.config) });
-    const result = { kind: 'result', metrics, seconds: 1, curves: {}, runtime: {} };
-    return this.say(to, { type: 'finished', attemptId, outcome: { ...result, ...outcome } });
-  }
-
-  /** Finishes these assignments and all that follow. Returns them all. */
-  finishAll(messages) {
-    const assigned = assignments(messages);
-    for (const assignment of assigned) assigned.push(...assignments(this.finish(assignment)));
-    return assigned;
-  }
-
-  pass(ms) {
-    this.nowMs += ms;
-    this.dispatcher.dispatch({ type: 'tick' });
-    return this.settle();
-  }
-
-  status = (id) => studyStatus(this.dispatcher, this.ledger.studyRecords(id)[0]);
-  report = (id) => studyReport(this.ledger, id);
-}
-
-const assignments = (messages) => messages.filter(({ type }) => type === 'assign');
-const brief = (messages) =>
-  messages.map(({ to, type, shard }) =>
-    [to, type, shard?.system, shard?.seed].filter((part) => part !== undefined).join(' '),
-  );
-const FAILURE = { kind: 'failure', reason: 'error', message: 'boom' };
 
 describe('a study', () => {
   it('fills each slot, and runs every shard once', () => {
@@ -339,6 +238,17 @@ describe('a pair', () => {
     expect(brief(first)).toEqual(['a assign baseline 0', 'b assign baseline 1']);
     bench.finishAll(first);
     expect(bench.report('s').runs.map((run) => run.device_class)).toEqual(['x', 'y', 'x', 'y']);
+  });
+
+  it('waits for its class after a restart, though another reconnects first', () => {
+    const bench = new Bench();
+    bench.join('a', { deviceClass: 'x' });
+    const [first] = bench.submit('s', untuned([0]));
+    bench.say('a', { type: 'draining' });
+    bench.finish(first);
+    bench.restart();
+    expect(bench.join('b', { deviceClass: 'y' })).toEqual([]);
+    expect(brief(bench.pass(timing.comebackMs))).toEqual(['b assign baseline 0']);
   });
 
   it('runs again whole when its class leaves', () => {

@@ -1,13 +1,32 @@
 // A throw-away folder and home in which a test runs the real, built command.
+
 import { execFileSync, spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { readOwnerInvite } from '#coordinator/io/identity';
 import { builtFile } from '#shared/node/installation';
+import { requestJson } from '#shared/node/request';
+
+// No test may reach for a proxy of the machine that runs it.
+const NO_PROXY = Object.fromEntries(
+  Object.keys(process.env)
+    .filter((name) => /proxy$/i.test(name))
+    .map((name) => [name, '']),
+);
 
 export class Workspace {
   #started = [];
+  wrapper = [];
 
   constructor() {
     this.root = realpathSync(mkdtempSync(join(tmpdir(), 'pairgrid-')));
@@ -32,11 +51,19 @@ export class Workspace {
     return this;
   }
 
-  /** Starts `pairgrid`. Its `stdout` and `stderr` grow as it prints. */
-  start(args, env = {}) {
-    const child = spawn(process.execPath, [builtFile('deploy/cli/main.js'), ...args], {
+  /** Starts `pairgrid`, through the words of `wrapper` if any. Its `stdout` and `stderr` grow as it prints. */
+  start(args, env = {}, wrapper = this.wrapper) {
+    const [program, ...words] = [...wrapper, process.execPath, builtFile('deploy/cli/main.js'), ...args];
+    const child = spawn(program, words, {
       cwd: this.folder,
-      env: { ...process.env, PAIRGRID_HOME: this.home, PAIRGRID_URL: '', PAIRGRID_LOG: '', ...env },
+      env: {
+        ...process.env,
+        PAIRGRID_HOME: this.home,
+        PAIRGRID_URL: '',
+        PAIRGRID_LOG: '',
+        ...NO_PROXY,
+        ...env,
+      },
     });
     const command = { pid: child.pid, stdout: '', stderr: '', kill: (signal) => child.kill(signal) };
     for (const stream of ['stdout', 'stderr']) {
@@ -66,6 +93,14 @@ export class Workspace {
   }
 
   invite = async (role = 'agent') => (await this.run(['invite', '--role', role])).stdout.trim();
+
+  /** Asks this home's coordinator directly, which spares a poll the start of a process. */
+  api = (method, path, body) =>
+    requestJson(readOwnerInvite(join(this.home, 'coordinator')), method, path, body);
+
+  /** The lines that shards have appended to a file beside the study's folder. */
+  lines = (name) =>
+    existsSync(join(this.root, name)) ? this.read(`../${name}`).split('\n').slice(0, -1) : [];
 }
 
 function liveProcesses() {

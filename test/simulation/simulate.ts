@@ -1,0 +1,174 @@
+// One seed's story: a pool, two studies, a minute of faults, and then calm. The promise is checked at every step.
+import assert from 'node:assert/strict';
+import { hasEnded } from '#shared/api';
+import { randomStream } from '#shared/random';
+import { makeStudy } from '../support/studies.ts';
+import { SimulatedAgent, SimulatedCoordinator, truth, World } from './world.ts';
+
+const FAULTY_MS = 60_000;
+/** Long enough for a quarantine to end. */
+const DEADLINE_MS = 30 * 60_000;
+
+const STUDIES = {
+  first: makeStudy({ selectOn: 'val_loss', seeds: [0, 1, 2, 3, 4, 5], tuningSeeds: [1000, 1001] }),
+  // It shares shards with the first, and with itself.
+  second: makeStudy({ selectOn: 'val_loss', seeds: [3, 4, 5, 6, 7], tuningSeeds: [3, 4], protocol: 'reuse' }),
+};
+
+function faultsOf(world, coordinator, agents) {
+  const { pick } = world;
+  const later = (mostMs, action) => world.after(world.random.uniform(100, mostMs), action);
+  const withAgent = (fault) => () => fault(pick(agents));
+  const restart = (agent) => later(15_000, () => agent.start());
+  return {
+    crashCoordinator() {
+      coordinator.crash();
+      later(12_000, () => coordinator.start());
+    },
+    crashAgent: withAgent((agent) => {
+      agent.crash();
+      restart(agent);
+    }),
+    signalAgent: withAgent((agent) => {
+      agent.handle({ type: pick(['drain', 'stop']) });
+      restart(agent);
+    }),
+    partition: withAgent((agent) => {
+      agent.cutOff = true;
+      later(20_000, () => {
+        agent.cutOff = false;
+      });
+    }),
+    jumpClock() {
+      coordinator.clockJumpsMs += world.random.uniform(0, 60_000);
+    },
+    steer() {
+      const [record] = coordinator.ledger.studyRecords(pick(Object.keys(STUDIES)));
+      if (record)
+        coordinator.dispatcher?.steer(
+          record.id,
+          hasEnded(record.state) ? 'retry' : pick(['pause', 'resume', 'resume', 'cancel']),
+        );
+    },
+  };
+}
+
+function checkNothingIsLost(world, coordinator) {
+  for (const [attemptId, agent] of world.produced) {
+    assert(
+      coordinator.durable.has(attemptId) || agent.disk.has(attemptId),
+      `the result of ${attemptId} is on no disk`,
+    );
+  }
+}
+
+function checkCounted(ledger) {
+  for (const { id } of ledger.studyRecords()) {
+    const runs = ledger.countedRuns(id);
+    const labels = runs.map(({ phase, system, config, seed }) =>
+      JSON.stringify([phase, system, phase === 'tune' && config, seed]),
+    );
+    assert.equal(new Set(labels).size, labels.length, 'a shard is counted twice');
+    for (const run of runs) {
+      assert.equal(run.metrics.val_loss, truth(run), 'a wrong result is counted');
+      if (run.phase === 'tune') continue;
+      const pair = runs.filter((other) => other.phase === 'pair' && other.seed === run.seed);
+      assert.deepEqual(
+        pair.map((each) => each.deviceClass),
+        [run.deviceClass, run.deviceClass],
+        'a pair is split',
+      );
+    }
+  }
+}
+
+function checkReport({ bench_report: { comparison } }, study) {
+  const differences = study.seeds.map((seed) => {
+    const [baseline, idea] = study.systems.map(({ name }) =>
+      truth({ system: name, config: { lr: '0.2' }, seed }),
+    );
+    return idea - baseline;
+  });
+  const rounded = (values) => values.map((value) => value.toFixed(12));
+  assert.deepEqual(rounded(comparison.per_seed_diffs), rounded(differences), 'the report is wrong');
+}
+
+/** What the people around a pool do once the faults are over. */
+function mend(world, coordinator, agents) {
+  world.chances = { drop: 0, repeat: 0, delay: 0, fail: 0 };
+  coordinator.start();
+  for (const agent of agents) agent.start();
+  for (const { id, state } of coordinator.ledger.studyRecords()) {
+    if (state !== 'finished') coordinator.dispatcher.steer(id, state === 'paused' ? 'resume' : 'retry');
+  }
+}
+
+function play(world, seed) {
+  // In one story of five, nothing fails but the coordinator.
+  const onlyCoordinator = seed % 5 === 0;
+  const coordinator = new SimulatedCoordinator(world, {
+    duplicatesStragglers: !onlyCoordinator,
+    onCommit: () => checkCounted(coordinator.ledger),
+  });
+  const agents = Array.from(
+    { length: 1 + world.random.below(4) },
+    (_, index) =>
+      new SimulatedAgent(world, coordinator, {
+        id: `agent-${index}`,
+        slots: 1 + world.random.below(2),
+        deviceClass: world.pick(['x', 'y']),
+      }),
+  );
+  const studies = Object.entries(STUDIES).slice(0, onlyCoordinator ? 1 : 2);
+  for (const [id, study] of studies)
+    coordinator.dispatcher.submit(id, study, {
+      fresh: world.happens(0.2),
+      priority: world.random.below(2),
+      member: id,
+    });
+  coordinator.dispatcher.flush();
+
+  const faults = faultsOf(world, coordinator, agents);
+  const possible = onlyCoordinator ? [faults.crashCoordinator] : Object.values(faults);
+  for (let count = world.random.below(25); count >= 0; count--)
+    world.after(world.random.uniform(0, FAULTY_MS), world.pick(possible));
+  if (!onlyCoordinator)
+    for (const kind of Object.keys(world.chances)) world.chances[kind] = world.random.uniform(0, 0.15);
+
+  let finished = false;
+  world.after(FAULTY_MS, () =>
+    world.every(1000, () => {
+      finished =
+        coordinator.dispatcher !== undefined &&
+        coordinator.ledger.studyRecords().every(({ state }) => state === 'finished');
+      mend(world, coordinator, agents);
+    }),
+  );
+  while (!finished || agents.some((agent) => agent.disk.size > 0)) {
+    world.step();
+    checkNothingIsLost(world, coordinator);
+    for (const { state, offer } of agents)
+      assert((state?.running.size ?? 0) <= offer.slots, 'an agent runs more than its slots');
+    assert(world.nowMs < DEADLINE_MS, 'the studies never finish');
+  }
+
+  checkCounted(coordinator.ledger);
+  for (const [id, study] of studies) checkReport(world.parts.studyReport(coordinator.ledger, id), study);
+  if (onlyCoordinator) assert.equal(new Set(world.started).size, world.started.length, 'a shard ran twice');
+  coordinator.ledger.database.close();
+}
+
+/** Returns the keys of the runs in the order that they started. Throws, naming the seed, if the promise is broken. */
+export function simulate(parts, seed) {
+  const world = new World(parts, randomStream(seed, 'simulation'));
+  try {
+    play(world, seed);
+    return world.started;
+  } catch (cause) {
+    const again = `FIRST_SEED=${seed} SEEDS=1 npm run simulate`;
+    throw new Error(
+      `Seed ${seed}, at ${Math.round(world.nowMs)} ms: ${cause.message.split('\n')[0]}. Repeat it with: ${again}`,
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,259 @@
+// A pool in one process, on a simulated clock and network. The scheduler, the plan, the SQLite ledger and the agents'
+// core are real; this file stands in for sockets, timers and runners.
+import { configValues } from '#shared/config';
+import { timing } from '#shared/limits';
+import { DIGEST, ideaWins } from '../support/studies.ts';
+
+const LEASE_MS = 8000;
+const TICK_MS = 500;
+const SILENT_LOG = { info() {}, warn() {} };
+
+/** Hardware moves every score by more than the idea does, so a pair that is split across classes shows. */
+const CLASS_OFFSETS = { x: 0, y: 1 };
+
+export const truth = ({ system, config, seed }) => ideaWins({ system, seed, ...configValues(config) }).loss;
+
+export class World {
+  nowMs = 0;
+  /** How often a message is dropped, repeated or held back, and how often a run fails for no reason. */
+  chances = { drop: 0, repeat: 0, delay: 0, fail: 0 };
+  /** By attempt, the agent that finished it with a result. */
+  produced = new Map();
+  /** The key of every run that was started. */
+  started = [];
+  #due = [];
+
+  constructor(parts, random) {
+    this.parts = parts;
+    this.random = random;
+  }
+
+  happens = (chance) => this.random.uniform() < chance;
+  pick = (items) => items[this.random.below(items.length)];
+
+  after(ms, action) {
+    const atMs = this.nowMs + ms;
+    this.#due.splice(this.#due.findLastIndex((entry) => entry.atMs <= atMs) + 1, 0, { atMs, action });
+  }
+
+  every(ms, action) {
+    this.after(ms, () => {
+      action();
+      this.every(ms, action);
+    });
+  }
+
+  step() {
+    const { atMs, action } = this.#due.shift();
+    this.nowMs = atMs;
+    action();
+  }
+
+  /** One message, over a link that keeps its order unless a fault says otherwise. */
+  carry(link, deliver) {
+    if (link.agent.cutOff || this.happens(this.chances.drop)) return;
+    const copies = this.happens(this.chances.repeat) ? 2 : 1;
+    for (let copy = 0; copy < copies; copy++)
+      this.after(this.happens(this.chances.delay) ? this.random.uniform(0, 6000) : 5, deliver);
+  }
+}
+
+export class SimulatedCoordinator {
+  /** The attempts whose results are committed. */
+  durable = new Set();
+  clockJumpsMs = 0;
+  #uncommitted = [];
+  #links = new Map();
+  #starts = 0;
+
+  constructor(world, { duplicatesStragglers, onCommit }) {
+    this.world = world;
+    this.duplicatesStragglers = duplicatesStragglers;
+    const ledger = new world.parts.Ledger(':memory:');
+    this.ledger = ledger;
+    const [addResult, commit] = [ledger.addResult.bind(ledger), ledger.database.commit.bind(ledger.database)];
+    ledger.addResult = (attemptId, result) => {
+      addResult(attemptId, result);
+      this.#uncommitted.push(attemptId);
+    };
+    ledger.database.commit = () => {
+      commit();
+      const committed = this.#uncommitted.splice(0);
+      for (const attemptId of committed) this.durable.add(attemptId);
+      if (committed.length > 0) onCommit();
+    };
+    world.every(TICK_MS, () => this.#tick());
+    this.start();
+  }
+
+  nowMs = () => this.world.nowMs + this.clockJumpsMs;
+
+  start() {
+    if (this.dispatcher) return;
+    const epoch = `e${this.#starts++}`;
+    let flushIsDue = false;
+    this.dispatcher = new this.world.parts.Dispatcher({
+      ledger: this.ledger,
+      log: SILENT_LOG,
+      epoch,
+      leaseMs: LEASE_MS,
+      duplicatesStragglers: this.duplicatesStragglers,
+      nowMs: this.nowMs,
+      // A commit takes time, in which a crash can come.
+      wake: () => {
+        if (flushIsDue) return;
+        flushIsDue = true;
+        this.world.after(50, () => {
+          flushIsDue = false;
+          if (this.dispatcher?.state.epoch === epoch) this.dispatcher.flush();
+        });
+      },
+      send: (agentId, message) => {
+        const link = this.#links.get(agentId);
+        if (link) this.world.carry(link, () => link.agent.receive(link, message));
+      },
+      onStudyEnded() {},
+    });
+  }
+
+  crash() {
+    this.dispatcher = undefined;
+    this.ledger.database.rollBack();
+    this.#uncommitted = [];
+    for (const link of [...this.#links.values()]) this.close(link);
+  }
+
+  connect(agent) {
+    if (!this.dispatcher || agent.cutOff) return undefined;
+    return { agent, epoch: this.dispatcher.state.epoch, heardAtMs: this.nowMs() };
+  }
+
+  receive(link, message) {
+    const { id } = link.agent;
+    if (link.closed) return;
+    const isKnown = this.#links.get(id) === link;
+    if (link.epoch !== this.dispatcher?.state.epoch || (!isKnown && message.type !== 'hello'))
+      return this.close(link);
+    if (!isKnown && this.#links.has(id)) this.close(this.#links.get(id));
+    this.#links.set(id, link);
+    link.heardAtMs = this.nowMs();
+    this.dispatcher.receive(id, 'token', message);
+  }
+
+  close(link) {
+    link.closed = true;
+    if (!link.agent.cutOff) this.world.after(5, () => link.agent.lose(link));
+    if (this.#links.get(link.agent.id) !== link) return;
+    this.#links.delete(link.agent.id);
+    this.dispatcher?.disconnect(link.agent.id);
+  }
+
+  #tick() {
+    for (const link of [...this.#links.values()])
+      if (this.nowMs() - link.heardAtMs > LEASE_MS) this.close(link);
+    this.dispatcher?.dispatch({ type: 'tick' });
+  }
+}
+
+export class SimulatedAgent {
+  disk = new Map();
+  cutOff = false;
+  #link;
+  #heardAtMs = 0;
+
+  constructor(world, coordinator, { id, slots, deviceClass }) {
+    Object.assign(this, { world, coordinator, id, deviceClass });
+    this.offer = {
+      name: id,
+      version: '1',
+      slots,
+      deviceClasses: { builtin: deviceClass },
+      digests: [DIGEST],
+    };
+    world.after(world.random.uniform(0, timing.heartbeatMs), () =>
+      world.every(timing.heartbeatMs, () => this.#beat()),
+    );
+    this.start();
+  }
+
+  start() {
+    this.state ??= this.world.parts.initialAgentState(this.id, this.offer, new Map(this.disk));
+  }
+
+  crash() {
+    this.state = undefined;
+    this.lose(this.#link);
+  }
+
+  handle(event) {
+    for (const effect of this.state ? this.world.parts.handleAgentEvent(this.state, event) : [])
+      this.#carryOut(effect);
+  }
+
+  receive(link, message) {
+    if (link !== this.#link) return;
+    this.#heardAtMs = this.world.nowMs;
+    this.handle({ type: 'received', message });
+  }
+
+  lose(link) {
+    if (!link || link !== this.#link) return;
+    this.#link = undefined;
+    if (!this.cutOff) this.world.after(5, () => this.coordinator.close(link));
+    this.handle({ type: 'disconnected' });
+  }
+
+  #beat() {
+    if (!this.state) return;
+    if (this.world.nowMs - this.#heardAtMs > LEASE_MS) this.lose(this.#link);
+    if (this.#link) return this.handle({ type: 'heartbeatDue' });
+    this.#link = this.coordinator.connect(this);
+    this.#heardAtMs = this.world.nowMs;
+    if (this.#link) this.handle({ type: 'connected' });
+  }
+
+  #endRun(afterMs, attemptId, outcome) {
+    const run = this.state.running.get(attemptId);
+    this.world.after(afterMs, () => {
+      if (this.state?.running.get(attemptId) !== run) return;
+      if (outcome.kind === 'result' && !run.stopping) this.world.produced.set(attemptId, this);
+      this.handle({ type: 'runEnded', attemptId, outcome });
+    });
+  }
+
+  #carryOut({ type, attemptId, shard, message, outcome }) {
+    const { world } = this;
+    const link = this.#link;
+    if (type === 'send') world.carry(link, () => this.coordinator.receive(link, message));
+    else if (type === 'saveOutcome') this.disk.set(attemptId, outcome);
+    else if (type === 'dropOutcome') this.disk.delete(attemptId);
+    else if (type === 'leave') this.crash();
+    // As a script does that catches the signal, prints what it has, and exits with status 0.
+    else if (type === 'stopRun')
+      this.#endRun(20, attemptId, {
+        kind: 'result',
+        metrics: { loss: -1, val_loss: -1 },
+        seconds: 1,
+        curves: {},
+        runtime: {},
+      });
+    else {
+      world.started.push(shard.key);
+      const ms = world.random.uniform(200, world.happens(0.05) ? 20_000 : 3000);
+      const result = {
+        kind: 'result',
+        metrics: { loss: truth(shard) + CLASS_OFFSETS[this.deviceClass], val_loss: truth(shard) },
+        seconds: ms / 1000,
+        curves: {},
+        runtime: {},
+      };
+      this.#endRun(
+        ms,
+        attemptId,
+        world.happens(world.chances.fail)
+          ? { kind: 'failure', reason: 'crash', message: 'bad luck' }
+          : result,
+      );
+    }
+  }
+}
