@@ -25,8 +25,11 @@ export function formatDuration(seconds: number): string {
   return `${Math.floor(whole / 3600)}h ${Math.floor((whole % 3600) / 60)}m`;
 }
 
+/** `12,345`, without `toLocaleString`, whose first call costs 40 ms of every command's start. */
+export const formatCount = (amount: number): string => String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+
 export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  `${formatCount(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
 /** Without control characters but newline and tab, so that users' text cannot drive a terminal. */
 export const printable = (text: string): string => text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '');

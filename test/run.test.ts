@@ -28,7 +28,7 @@ it('trains a track, prints a summary and writes the files', async () => {
 
 it('gives bit-identical results with 1 agent and with 3', async () => {
   const workspace = new Workspace();
-  const study = ['run', ...SMALL, '--set', 'grid.epochs=6', '--slots', '1'];
+  const study = ['run', ...SMALL, '--set', 'grid.epochs=3', '--slots', '1'];
   const one = await workspace.json([...study, '--agents', '1']);
   const three = await workspace.json([...study, '--agents', '3', '--fresh']);
   expect(three.runs.some((run) => run.cached)).toBe(false);
@@ -79,7 +79,7 @@ it('fails with the stack and the shard when a track throws, and keeps finished s
 describe('stopping', () => {
   it('leaves no process after Ctrl-C, and carries on from the finished shards', async () => {
     const workspace = new Workspace();
-    const study = ['run', ...SMALL, '--set', 'grid.epochs=8', '--agents', '2'];
+    const study = ['run', ...SMALL, '--set', 'grid.epochs=5', '--agents', '2'];
     const run = workspace.start(study);
     await run.says(/^[3-9]\/24 shards/m);
     const family = descendantsOf(run.pid);

@@ -3,7 +3,7 @@ import { type Config, configIdentity } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
 import type { Phase, Study, System } from '#shared/study';
-import { count } from '#shared/text';
+import { count, formatCount } from '#shared/text';
 import { bestConfig, type CountedRun, isTuned, sweepOf } from './selection.ts';
 
 export interface PlannedShard {
@@ -38,7 +38,7 @@ export function studySize(study: Study): { tune: number; pair: number; total: nu
 export function checkSize(shards: number): void {
   if (shards <= limits.shardsPerStudy) return;
   throw new InputError(
-    `The study has ${count(shards, 'shard')}, and the limit is ${limits.shardsPerStudy.toLocaleString('en-US')}. Use a smaller grid or fewer seeds.`,
+    `The study has ${count(shards, 'shard')}, and the limit is ${formatCount(limits.shardsPerStudy)}. Use a smaller grid or fewer seeds.`,
   );
 }
 

@@ -2,11 +2,11 @@
 
 import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { findPython } from '#agent/io/python';
+import { inject } from 'vitest';
 
 const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
 
-export const python = await findPython();
+export const python = inject('python');
 
 export const hasPythonModules = (...names) =>
   python !== undefined &&

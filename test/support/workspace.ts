@@ -11,18 +11,22 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { delimiter, dirname, join } from 'node:path';
+import { expect, inject, onTestFinished } from 'vitest';
 import { readOwnerInvite } from '#coordinator/io/identity';
 import { builtFile } from '#shared/node/installation';
 import { requestJson } from '#shared/node/request';
 
-// No test may reach for a proxy of the machine that runs it.
-const NO_PROXY = Object.fromEntries(
-  Object.keys(process.env)
-    .filter((name) => /proxy$/i.test(name))
-    .map((name) => [name, '']),
-);
+const python = inject('python');
+
+const BASE_ENV = {
+  // No test may reach for this machine's proxy or pool, and its extra certificates slow every start.
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/proxy$|^PAIRGRID_|^NODE_EXTRA_CA_CERTS$/i.test(name)),
+  ),
+  // The same Python, without a version manager's slow shim in front of it.
+  PATH: [python && dirname(python.path), process.env.PATH].filter(Boolean).join(delimiter),
+};
 
 export class Workspace {
   #started = [];
@@ -56,14 +60,7 @@ export class Workspace {
     const [program, ...words] = [...wrapper, process.execPath, builtFile('deploy/cli/main.js'), ...args];
     const child = spawn(program, words, {
       cwd: this.folder,
-      env: {
-        ...process.env,
-        PAIRGRID_HOME: this.home,
-        PAIRGRID_URL: '',
-        PAIRGRID_LOG: '',
-        ...NO_PROXY,
-        ...env,
-      },
+      env: { ...BASE_ENV, PAIRGRID_HOME: this.home, ...env },
     });
     const command = { pid: child.pid, stdout: '', stderr: '', kill: (signal) => child.kill(signal) };
     for (const stream of ['stdout', 'stderr']) {
