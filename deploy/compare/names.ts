@@ -1,7 +1,7 @@
 // Finds a column or a system by the name that the user typed, and lists the choices when that fails.
 import { InputError } from '#shared/errors';
 import { didYouMean } from '#shared/suggest';
-import { clip } from '#shared/text';
+import { clip, formatCount } from '#shared/text';
 
 const MOST_LISTED = 12;
 
@@ -23,7 +23,7 @@ export const plainName = (name: string): string =>
 export function listed<Item>(items: readonly Item[], describe: (item: Item) => string = String): string {
   const shown = items.slice(0, MOST_LISTED).map((item) => clip(describe(item), 80));
   const rest = items.length - shown.length;
-  const last = rest > 0 ? `${rest.toLocaleString('en-US')} more` : shown.pop();
+  const last = rest > 0 ? `${formatCount(rest)} more` : shown.pop();
   return shown.length > 0 ? `${shown.join(', ')} and ${last}` : (last ?? 'none');
 }
 
