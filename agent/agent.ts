@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { configValues, describeConfig } from '#shared/config';
+import { OperationError } from '#shared/errors';
 import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import type { Logger } from '#shared/node/log';
@@ -14,7 +15,7 @@ import { ArchiveCache } from './io/archive-cache.ts';
 import { Courier } from './io/courier.ts';
 import { describeOffer } from './io/device.ts';
 import type { Machine } from './io/environment.ts';
-import { Link } from './io/link.ts';
+import { Link, SupersededError } from './io/link.ts';
 import { claimFolder, Outbox } from './io/outbox.ts';
 import { Slots } from './io/slots.ts';
 
@@ -95,14 +96,24 @@ export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
     else link.close();
   }
 
+  function explain(error: unknown): never {
+    if (!(error instanceof SupersededError)) throw error;
+    throw new OperationError(
+      `Another agent has joined with this one's identity, so its home was probably copied. Delete ${folder} and start this one again.`,
+    );
+  }
+
   return {
-    stopped: link.keepConnected().finally(async () => {
-      hasLeft = true;
-      courier.close();
-      await slots.close();
-      outbox.close();
-      lock.release();
-    }),
+    stopped: link
+      .keepConnected()
+      .catch(explain)
+      .finally(async () => {
+        hasLeft = true;
+        courier.close();
+        await slots.close();
+        outbox.close();
+        lock.release();
+      }),
     drain: () => dispatch({ type: 'drain' }),
     stop() {
       dispatch({ type: 'stop' });

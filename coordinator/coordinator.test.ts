@@ -44,7 +44,14 @@ const connect = ({ port, token }, version = PROTOCOL_VERSION) =>
     headers: { authorization: `Bearer ${token}`, 'pairgrid-protocol': String(version) },
   }).on('error', () => {});
 
-const offer = { name: 'a', version: '1', slots: 1, deviceClasses: { builtin: 'cpu' }, digests: [DIGEST] };
+const offer = {
+  name: 'a',
+  version: '1',
+  instance: 'first',
+  slots: 1,
+  deviceClasses: { builtin: 'cpu' },
+  digests: [DIGEST],
+};
 
 async function ask(socket, message) {
   socket.send(encode(message));

@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
-import { randomSecret } from '#shared/ids';
+import { randomToken } from '#shared/ids';
 import type { Address, Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { BlobStore } from '#shared/node/blobs';
@@ -72,7 +72,13 @@ function serve(
   { server, local, contact }: Listener,
 ): Coordinator {
   const { folder, log, leaseMs = timing.leaseMs } = options;
-  const owner = { ...local, token: readOwnerInvite(folder)?.token ?? randomSecret() };
+  const last = readOwnerInvite(folder);
+  if (last && !options.local && (last.port !== local.port || last.fingerprint !== local.fingerprint)) {
+    log.warn(
+      'the port or the certificate differs from the last start, so earlier invites may not work; check --listen',
+    );
+  }
+  const owner = { ...local, token: last?.token ?? randomToken() };
   writeOwnerInvite(folder, owner);
   const blobs = new BlobStore(join(folder, STATE_FILES.blobs));
   blobs.sweep();

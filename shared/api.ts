@@ -40,6 +40,8 @@ export interface StudyStatus {
   /** Null once the study has ended. */
   phase: Phase | null;
   submitted_at: string;
+  /** A token's id, or `owner`. */
+  submitted_by: string;
   shards: {
     total: number;
     done: number;
@@ -68,6 +70,8 @@ export interface AgentStatus {
   name: string;
   version: string;
   state: 'ready' | 'draining' | 'away' | 'quarantined';
+  /** The id of the token that it connected with; null while it is away. */
+  token: string | null;
   slots: number;
   device_classes: string[];
   running: RunningShard[];
@@ -114,6 +118,8 @@ export interface TokenRecord {
 
 export interface Revocation {
   id: string;
+  /** Those that the token had submitted, and that had not ended. */
+  cancelled_studies: string[];
   struck_results: number;
   /** Ended studies that count a struck result. */
   studies_to_retry: string[];

@@ -50,8 +50,11 @@ export const timing = {
   leaseMs: 30_000,
   /** How long an agent whose connection closed has to come back for its shards. */
   reconnectGraceMs: 3000,
-  /** How long a restarted coordinator keeps half-finished pairs for their device class. */
+  /** How long a restarted coordinator waits for its agents before it gives their work to others. */
   comebackMs: 15_000,
+  setupMs: 3_600_000,
+  /** A link that lasts less than this does not reset the back-off. */
+  steadyLinkMs: 1000,
   quarantineMs: 600_000,
   /** No shard younger than this is duplicated. */
   stragglerMs: 5000,

@@ -18,6 +18,8 @@ const holding = z.array(attemptId).max(limits.holding);
 const offerSchema = z.object({
   name: nameSchema,
   version: nameSchema,
+  /** New for each process, unlike the agent's secret. */
+  instance: nameSchema,
   slots: z.int().min(1).max(limits.slotsPerAgent),
   /** For each kind of code that the agent can run, the device class that it would run on. */
   deviceClasses: z.partialRecord(z.enum(codeKinds), nameSchema),
@@ -50,6 +52,8 @@ export const coordinatorMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('heartbeat') }),
   z.object({ type: z.literal('assign'), attemptId, shard: shardSchema }),
   z.object({ type: z.literal('cancel'), attemptId }),
+  /** Another process has joined with this agent's secret. */
+  z.object({ type: z.literal('superseded') }),
   /** The outcome is on the coordinator's disk. */
   z.object({ type: z.literal('ack'), attemptId }),
 ]);

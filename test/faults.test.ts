@@ -1,6 +1,6 @@
 // Real processes, killed, cut off and starved of disk.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { randomId } from '#shared/ids';
@@ -65,12 +65,29 @@ it("runs nothing twice when the coordinator is killed, nor loses a result that o
   await agent.says(/(shard finished.*){4}/s);
   agent.kill('SIGINT');
   await agent.ended;
-  await study.startCoordinator(coordinator.address);
-  study.startAgent('lab', url);
+  // Neither a new address nor a new invite makes it another agent.
+  await study.startCoordinator();
+  study.startAgent('lab', await study.invite());
 
   study.open();
   expect(scoresOf(await study.json(['report', id, '--wait']))).toEqual(study.expected());
   expect(study.started()).toHaveLength(6);
+});
+
+it('tells one of two agents with a copied home why it must stop, and ignores a hang-up without a terminal', async () => {
+  const study = new GatedStudy();
+  await study.startCoordinator();
+  const url = await study.invite();
+  const original = study.startAgent('original', url);
+  await original.says('joined');
+  original.kill('SIGHUP');
+  cpSync(join(study.root, 'original'), join(study.root, 'copy'), { recursive: true });
+  study.startAgent('copy', url);
+  expect(await original.ended).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('its home was probably copied'),
+  });
+  expect((await study.api('GET', '/status')).agents).toMatchObject([{ name: 'copy', state: 'ready' }]);
 });
 
 it('does not take the exit of a pre-empted shard for a result', async () => {

@@ -119,7 +119,7 @@ it('sends no token to a certificate that does not match the invite', async () =>
   const study = new GatedStudy();
   await study.startCoordinator('127.0.0.1:0', '--advertise', 'pool.invalid');
   const url = await study.invite();
-  expect(url).toMatch(/^wss:\/\/\w{32}:[0-9a-f]{64}@pool\.invalid:\d+$/);
+  expect(url).toMatch(/^wss:\/\/\w{8}_\w{32}:[0-9a-f]{64}@pool\.invalid:\d+$/);
   const heard = [];
   const pem = readFileSync(join(study.home, 'coordinator/certificate.pem'));
   const port = await portOf(
@@ -137,6 +137,9 @@ it('sends no token to a certificate that does not match the invite', async () =>
 it('names the step at which a join failed', async () => {
   const study = new GatedStudy();
   const web = await portOf(createHttpServer((_, response) => response.writeHead(502).end()));
+  const busy = await portOf(
+    createHttpServer((_, response) => response.writeHead(500).end('{"error":"Try later."}')),
+  );
   const vacant = createTcpServer();
   const closed = await portOf(vacant);
   vacant.close();
@@ -144,6 +147,7 @@ it('names the step at which a join failed', async () => {
     [`ws://token@127.0.0.1:${closed}`, 'connecting failed (ECONNREFUSED)'],
     [`wss://token:${'0'.repeat(64)}@127.0.0.1:${web}`, 'the TLS handshake failed'],
     [`ws://token@127.0.0.1:${web}`, 'something else answered, with HTTP 502'],
+    [`ws://token@127.0.0.1:${busy}`, 'Try later. This agent keeps trying'],
   ];
   await Promise.all(
     failures.map(([url, message], index) => study.startAgent(`agent-${index}`, url).says(message)),

@@ -18,8 +18,9 @@ it("revokes a token at once, and strikes its agent's results", async () => {
     new RegExp(`${invitation.id} +agent +old desktop +[\\d-]+ +valid +desk`),
   );
 
-  expect(await study.json(['revoke', invitation.id, '--strike'])).toEqual({
+  expect(await study.json(['revoke', 'old desktop', '--strike'])).toEqual({
     id: invitation.id,
+    cancelled_studies: [],
     struck_results: 2,
     studies_to_retry: [id],
   });
@@ -31,6 +32,16 @@ it("revokes a token at once, and strikes its agent's results", async () => {
   const report = await study.json(['report', id, '--wait']);
   expect(report.runs.map((run) => run.agent)).toEqual(['lab', 'lab']);
   expect(report.warnings.map(({ code }) => code)).toEqual(['too_few_pairs']);
+});
+
+it("cancels a revoked member's studies, and no others", async () => {
+  const study = new GatedStudy();
+  await study.startCoordinator();
+  const member = await study.api('POST', '/invites', { role: 'member' });
+  const [theirs, ours] = await Promise.all([study.submit('--url', member.url), study.submit()]);
+  await study.api('POST', `/tokens/${member.id}/revoke`, {});
+  expect(await study.status(theirs)).toMatchObject({ state: 'cancelled', submitted_by: member.id });
+  expect(await study.status(ours)).toMatchObject({ state: 'running', submitted_by: 'owner' });
 });
 
 it('lets only the owner manage tokens, and no viewer or agent change anything', async () => {

@@ -1,6 +1,7 @@
 // What this machine offers.
 
 import { cpus } from 'node:os';
+import { randomId } from '#shared/ids';
 import { builtinTrackNames, kitDigest, VERSION, versionOf } from '#shared/node/installation';
 import type { Offer } from '#shared/protocol';
 import type { Machine } from './environment.ts';
@@ -13,5 +14,5 @@ export function describeOffer(name: string, slots: number, { python, builtinOnly
   const usersCode = { track: wasm, command: native, ...(python && { python: native }) };
   const deviceClasses = { builtin: wasm, ...(!builtinOnly && usersCode) };
   const digests = [kitDigest(), ...builtinTrackNames().map(kitDigest)];
-  return { name, slots, version: VERSION, deviceClasses, digests };
+  return { name, slots, version: VERSION, instance: randomId(), deviceClasses, digests };
 }

@@ -17,13 +17,18 @@ import {
 } from '#shared/protocol';
 import type { AgentEvent } from '../core/agent-core.ts';
 
+/** A bad token, role or protocol. Any other answer, from the coordinator or a proxy, may pass. */
+const FINAL_REFUSALS = [401, 403, 426];
+
+/** Another process has joined with this agent's identity. */
+export class SupersededError extends Error {}
+
 export class Link {
   readonly #invite: Invite;
   readonly #log: Logger;
   readonly #dispatch: (event: AgentEvent) => void;
   readonly #closing = new AbortController();
   #channel: Channel<CoordinatorMessage, AgentMessage> | undefined;
-  #failures = 0;
 
   constructor(invite: Invite, log: Logger, dispatch: (event: AgentEvent) => void) {
     this.#invite = invite;
@@ -35,9 +40,12 @@ export class Link {
   async keepConnected(): Promise<void> {
     const { signal } = this.#closing;
     let complaint = '';
+    let failures = 0;
     while (!signal.aborted) {
       try {
+        const startedAtMs = performance.now();
         const reason = await this.#connect();
+        if (performance.now() - startedAtMs > timing.steadyLinkMs) failures = 0;
         complaint = '';
         if (!signal.aborted) this.#log.warn({ reason }, 'lost the coordinator; running shards carry on');
       } catch (error) {
@@ -46,7 +54,7 @@ export class Link {
           this.#log.warn(`${error.message} This agent keeps trying.`);
         complaint = error.message;
       }
-      await sleep(retryDelayMs(this.#failures++), undefined, { signal }).catch(() => {});
+      await sleep(retryDelayMs(failures++), undefined, { signal }).catch(() => {});
     }
   }
 
@@ -73,18 +81,21 @@ export class Link {
       const timer = setTimeout(() => webSocket.terminate(), timing.connectTimeoutMs).unref();
       webSocket.on('error', (error) => reject(unreachable(invite, 'waiting for its answer', error)));
       webSocket.on('unexpected-response', async (_request, response) => {
-        reject(await refusalOf(invite, response));
+        const refusal = await refusalOf(invite, response);
+        reject(
+          FINAL_REFUSALS.includes(response.statusCode ?? 0) ? refusal : new UnreachableError(refusal.message),
+        );
         webSocket.terminate();
       });
       webSocket.on('open', () => {
         clearTimeout(timer);
-        this.#converse(webSocket, resolve);
+        this.#converse(webSocket, resolve, reject);
         if (this.#closing.signal.aborted) this.close();
       });
     });
   }
 
-  #converse(webSocket: WebSocket, onEnd: (reason: string) => void): void {
+  #converse(webSocket: WebSocket, onEnd: (reason: string) => void, onRefusal: (error: Error) => void): void {
     let heartbeat: NodeJS.Timeout | undefined;
     const beatWithin = (leaseMs: number): void => {
       clearInterval(heartbeat);
@@ -99,9 +110,12 @@ export class Link {
     const channel = new Channel<CoordinatorMessage, AgentMessage>(webSocket, coordinatorMessageSchema, {
       onMessage: (message) => {
         if (message.type === 'welcome') {
-          this.#failures = 0;
           this.#log.info({ coordinator: formatAddress(this.#invite) }, 'joined the pool');
           beatWithin(message.leaseMs);
+        }
+        if (message.type === 'superseded') {
+          onRefusal(new SupersededError());
+          this.close();
         }
         this.#dispatch({ type: 'received', message });
       },

@@ -5,9 +5,10 @@ import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Project } from '#shared/code';
+import { timing } from '#shared/limits';
 import { listTree } from '#shared/node/archive';
 import { hashData } from '#shared/node/hash';
-import { shellLine } from '#shared/text';
+import { formatDuration, shellLine } from '#shared/text';
 import { withOutput } from '../core/outcome.ts';
 import { lastLines, ShardLog } from '../core/shard-log.ts';
 import { RunFailure } from '../runners/runner.ts';
@@ -17,6 +18,7 @@ import { launchOf, type Machine, pythonFor } from './environment.ts';
 import type { Processes } from './processes.ts';
 import { packagesStamp } from './python.ts';
 import { SharedJobs } from './shared-jobs.ts';
+import { afterWakingMs } from './waking-timer.ts';
 
 export interface ProjectsOptions {
   folder: string;
@@ -91,12 +93,17 @@ export class Projects {
     signal.throwIfAborted();
     const child = processes.start(launchOf(machine, words, folder), (_stream, chunk) => log.add(chunk));
     signal.addEventListener('abort', child.kill);
-    const { clean, description } = await child.ended;
+    let overrun: string | undefined;
+    const cancelTimer = afterWakingMs(timing.setupMs, () => {
+      overrun = `ran past its limit of ${formatDuration(timing.setupMs / 1000)}.`;
+      child.kill();
+    });
+    const { clean, description } = await child.ended.finally(cancelTimer);
     if (clean) return;
     const output = lastLines(stripVTControlCharacters(log.bytes().toString()));
     throw new RunFailure(
       'error',
-      withOutput(`The setup command (${shellLine(words)}) ${description}`, output),
+      withOutput(`The setup command (${shellLine(words)}) ${overrun ?? description}`, output),
     );
   }
 }

@@ -18,6 +18,7 @@ import type { Machine } from './environment.ts';
 import { Processes } from './processes.ts';
 import { Projects } from './projects.ts';
 import { Recording } from './recording.ts';
+import { afterWakingMs } from './waking-timer.ts';
 import { WorkingFolder } from './working-folder.ts';
 
 export interface SlotsOptions {
@@ -141,7 +142,8 @@ export class Slots {
           `The shard ran past its timeout of ${formatDuration(ms / 1000)}. Raise "timeout".`,
         ),
       );
-    const timer = timeoutMs === undefined ? undefined : setTimeout(timeOut, timeoutMs, timeoutMs);
+    const cancelTimer =
+      timeoutMs === undefined ? undefined : afterWakingMs(timeoutMs, () => timeOut(timeoutMs));
     try {
       if (!isWarm) {
         await runner.load(recording);
@@ -153,7 +155,7 @@ export class Slots {
       await slot.folder?.checkData();
       return recording.succeeded(measured);
     } finally {
-      clearTimeout(timer);
+      cancelTimer?.();
     }
   }
 

@@ -1,6 +1,8 @@
 // What a route of the HTTP API is, and what it is given.
+
 import type { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
+import { distance } from 'fastest-levenshtein';
 import type { InvitedRole } from '#shared/api';
 import type { Contact } from '#shared/invite';
 import type { BlobStore } from '#shared/node/blobs';
@@ -43,10 +45,18 @@ export interface Route {
   answer(call: Call): unknown;
 }
 
+/** Only a near miss is offered, since ids are random and the command may be a cancel. */
 export const notFound = (noun: string, id: string, ids: readonly string[], listedBy: string): HttpError =>
   new HttpError(
     404,
-    [`The pool has no ${noun} "${id}".`, didYouMean(id, ids), `"pairgrid ${listedBy}" lists them.`]
+    [
+      `The pool has no ${noun} "${id}".`,
+      didYouMean(
+        id,
+        ids.filter((known) => distance(id, known) <= 2),
+      ),
+      `"pairgrid ${listedBy}" lists them.`,
+    ]
       .filter(Boolean)
       .join(' '),
   );

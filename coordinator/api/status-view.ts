@@ -20,6 +20,7 @@ export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyS
     priority: record.priority,
     phase: dispatcher.phaseOf(id) ?? null,
     submitted_at: record.submittedAt,
+    submitted_by: record.member,
     shards: { total: record.shards, done, cached, running: leases.length, partial },
     waiting_for: studyWaitsFor(state, id),
     failure: record.failure,
@@ -34,7 +35,8 @@ function runningShard(state: State, { attempt, progress }: Lease): RunningShard[
   return [{ study: attempt.studyId, system, config: configValues(config), seed, ...latest }];
 }
 
-export function agentStatus(state: State, { id, offer, draining, goneAtMs }: Agent): AgentStatus {
+export function agentStatus(dispatcher: Dispatcher, { id, offer, draining, goneAtMs }: Agent): AgentStatus {
+  const { state } = dispatcher;
   const willing = state.quarantined.has(id) ? 'quarantined' : 'ready';
   const present = draining ? 'draining' : willing;
   return {
@@ -42,6 +44,7 @@ export function agentStatus(state: State, { id, offer, draining, goneAtMs }: Age
     name: offer.name,
     version: offer.version,
     state: goneAtMs === undefined ? present : 'away',
+    token: dispatcher.tokenOf(id),
     slots: offer.slots,
     device_classes: [...new Set(Object.values(offer.deviceClasses))],
     running: state.leasesByAgent.get(id).flatMap((lease) => runningShard(state, lease)),

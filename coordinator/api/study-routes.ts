@@ -47,7 +47,7 @@ function poolStatus({ pool }: Call): PoolStatus {
     version: VERSION,
     address: formatAddress(pool.contact),
     paused: pause,
-    agents: [...dispatcher.state.agents.values()].map((agent) => agentStatus(dispatcher.state, agent)),
+    agents: [...dispatcher.state.agents.values()].map((agent) => agentStatus(dispatcher, agent)),
     studies: pool.ledger.studyRecords().map((record) => statusOf(pool, record)),
   };
 }

@@ -1,9 +1,9 @@
 // The owner's alone.
 import { z } from 'zod';
-import { type Invitation, invitedRoles, type Revocation } from '#shared/api';
+import { hasEnded, type Invitation, invitedRoles, type Revocation } from '#shared/api';
 import { formatInvite } from '#shared/invite';
 import { nameSchema } from '#shared/study';
-import { readJson } from '../io/http.ts';
+import { HttpError, readJson } from '../io/http.ts';
 import { type Call, notFound, type Route } from './route.ts';
 
 async function invite({ pool, request }: Call): Promise<Invitation> {
@@ -15,20 +15,44 @@ async function invite({ pool, request }: Call): Promise<Invitation> {
   return { id, role, url: formatInvite({ ...pool.contact, token }) };
 }
 
-async function revoke({ pool, request, id }: Call): Promise<Revocation> {
-  const { supervisor, tokens, ledger, links, log } = pool;
-  const { strike } = await readJson(request, z.object({ strike: z.boolean().default(false) }));
-  const ids = tokens.list().map((token) => token.id);
-  if (!ids.includes(id)) throw notFound('token', id, ids, 'tokens');
+/** By id, or by a name that only one valid token has. */
+function tokenIdOf({ pool, id }: Call): string {
+  const tokens = pool.tokens.list();
+  if (tokens.some((token) => token.id === id)) return id;
+  const named = tokens.filter(
+    ({ name, revoked_at }) => name !== null && encodeURIComponent(name) === id && !revoked_at,
+  );
+  if (named.length > 1)
+    throw new HttpError(
+      400,
+      `Several tokens have that name. Give one of their ids: ${named.map((token) => token.id).join(', ')}.`,
+    );
+  if (named[0]) return named[0].id;
+  throw notFound(
+    'token',
+    id,
+    tokens.map((token) => token.id),
+    'tokens',
+  );
+}
+
+async function revoke(call: Call): Promise<Revocation> {
+  const { supervisor, tokens, ledger, links, log } = call.pool;
+  const { strike } = await readJson(call.request, z.object({ strike: z.boolean().default(false) }));
+  const id = tokenIdOf(call);
+  // A member who is no longer trusted must not go on running code.
+  const theirs = ledger.studyRecords().filter((study) => study.member === id && !hasEnded(study.state));
   supervisor.commit(() => {
     tokens.revoke(id, strike);
     links.closeFor(id);
+    for (const study of theirs) supervisor.dispatcher.steer(study.id, 'cancel');
     if (strike) supervisor.dispatcher.dropStruckResults();
   });
   log.warn({ token: id, strike }, 'token revoked');
   const tainted = ledger.studyRecords().filter((study) => ledger.struckCount(study.id) > 0);
   return {
     id,
+    cancelled_studies: theirs.map((study) => study.id),
     struck_results: strike ? ledger.resultCountOf(id) : 0,
     studies_to_retry: tainted.map((study) => study.id),
   };

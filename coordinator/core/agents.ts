@@ -3,11 +3,12 @@
 import { timing } from '#shared/limits';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, grantLease, send } from './leases.ts';
-import { forgive } from './quarantine.ts';
+import { forgive, forgiveRestarted } from './quarantine.ts';
 import { isWanted } from './studies.ts';
 
 export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
   step.state.agents.set(agentId, { id: agentId, offer, draining: false });
+  forgiveRestarted(step, agentId, offer.instance);
   send(step, agentId, { type: 'welcome', leaseMs: step.state.leaseMs });
 }
 
@@ -22,9 +23,9 @@ export function onAgentHeard(
     // A heartbeat can cross an assignment on the wire, so only a hello proves that an attempt is gone.
     else if (complete) endAttempt(step, lease.attempt, 'lost');
   }
-  for (const { end, ...attempt } of recorded) {
+  for (const { end, struck, ...attempt } of recorded) {
     // An agent that was given up for lost may be hours into a shard that is still wanted.
-    if (end !== 'lost' || attempt.agentId !== agentId || !isWanted(state, attempt)) continue;
+    if (end !== 'lost' || struck || attempt.agentId !== agentId || !isWanted(state, attempt)) continue;
     if (!unclaimed.delete(attempt.id)) continue;
     grantLease(step, attempt);
     step.effects.push({ type: 'reopenAttempt', attemptId: attempt.id });

@@ -19,8 +19,10 @@ export function onAttemptFinished(
   { agentId, attemptId, recorded, outcome }: EventOf<'attemptFinished'>,
 ): void {
   if (recorded?.agentId === agentId) {
-    const { end, ...attempt } = recorded;
-    if (outcome.kind === 'result') {
+    const { end, struck, ...attempt } = recorded;
+    if (struck) {
+      if (end === null) endAttempt(step, attempt, 'cancelled');
+    } else if (outcome.kind === 'result') {
       // A result is kept however late it comes, unless this is the same report again.
       if (end !== 'result') accept(step, attempt, outcome);
     } else if (end === null) {

@@ -8,6 +8,8 @@ import type { Attempt, KnownResult, State, Tally, Terms } from './state.ts';
 /** An attempt as the ledger has it. */
 export interface RecordedAttempt extends Attempt {
   end: AttemptEnd | null;
+  /** Its token's results are no longer trusted. */
+  struck: boolean;
 }
 
 export interface OfferedShard {

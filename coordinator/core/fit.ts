@@ -69,7 +69,7 @@ function doubtAbout(agent: Agent, group: Group): number {
   );
 }
 
-/** Whether a likelier agent could run the group, even if that one is busy for now. */
+/** Whether a likelier agent could run the group, even if that one is busy, or has yet to reconnect. */
 export function belongsElsewhere(
   state: State,
   group: Group,
@@ -77,10 +77,9 @@ export function belongsElsewhere(
   bound: readonly string[],
 ): boolean {
   const doubt = doubtAbout(agent, group);
-  return (
-    doubt > 0 &&
-    [...state.agents.values()].some(
-      (other) => takesWork(state, other) && fits(other, group, bound) && doubtAbout(other, group) < doubt,
-    )
+  if (doubt === 0) return false;
+  if (group.study.agentsDueAtMs !== undefined) return true;
+  return [...state.agents.values()].some(
+    (other) => staysInPool(state, other) && fits(other, group, bound) && doubtAbout(other, group) < doubt,
   );
 }

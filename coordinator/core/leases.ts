@@ -9,8 +9,8 @@ export function send({ effects }: Step, agentId: string, message: CoordinatorMes
   effects.push({ type: 'send', agentId, message });
 }
 
-export function grantLease({ state, nowMs }: Step, attempt: Attempt): void {
-  const lease = { attempt, startedAtMs: nowMs, endsAtMs: nowMs + state.leaseMs };
+export function grantLease({ state, nowMs }: Step, attempt: Attempt, leastMs = 0): void {
+  const lease = { attempt, startedAtMs: nowMs, endsAtMs: nowMs + Math.max(state.leaseMs, leastMs) };
   state.leases.set(attempt.id, lease);
   state.leasesByKey.add(attempt.key, lease);
   state.leasesByAgent.add(attempt.agentId, lease);

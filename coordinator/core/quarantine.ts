@@ -21,15 +21,25 @@ export function noteSuccess({ state, nowMs, effects }: Step, task: Task, agentId
     state.strikes.set(failer, strikes);
     if (strikes < limits.strikes) continue;
     state.strikes.delete(failer);
-    state.quarantined.set(failer, nowMs + timing.quarantineMs);
+    const instance = state.agents.get(failer)?.offer.instance;
+    state.quarantined.set(failer, { untilMs: nowMs + timing.quarantineMs, instance });
     effects.push({ type: 'announceQuarantine', agentId: failer });
   }
 }
 
 /** Whatever was wrong with a machine may since have been mended. */
 export function forgive({ state, nowMs }: Step): void {
-  for (const [agentId, untilMs] of state.quarantined) if (untilMs <= nowMs) state.quarantined.delete(agentId);
+  for (const [agentId, { untilMs }] of state.quarantined)
+    if (untilMs <= nowMs) state.quarantined.delete(agentId);
   for (const { streaks } of state.studies.values()) {
     for (const [agentId, { forgottenAtMs }] of streaks) if (forgottenAtMs <= nowMs) streaks.delete(agentId);
   }
+}
+
+/** Restarting an agent is how its owner says that it has been mended. */
+export function forgiveRestarted({ state }: Step, agentId: string, instance: string): void {
+  const quarantine = state.quarantined.get(agentId);
+  if (!quarantine || quarantine.instance === instance) return;
+  state.quarantined.delete(agentId);
+  for (const { streaks } of state.studies.values()) streaks.delete(agentId);
 }

@@ -1,4 +1,5 @@
 // The scheduler's one entry point. It has no clock, socket or randomness: an event and the time go in, effects come out.
+import { timing } from '#shared/limits';
 import { onAgentDisconnected, onAgentDraining, onAgentHeard, onAgentJoined, onTick } from './agents.ts';
 import { onAttemptFinished, onAttemptProgressed } from './attempts.ts';
 import type { Effect, Event, EventOf, Step } from './events.ts';
@@ -10,7 +11,7 @@ import { closeStudy, onGroupsOffered, onStudyOpened, onStudyPaused } from './stu
 const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) => void } = {
   // After a restart, each agent gets a whole lease in which to come back for what it was running.
   attemptsRestored(step, { attempts }) {
-    for (const attempt of attempts) grantLease(step, attempt);
+    for (const attempt of attempts) grantLease(step, attempt, timing.comebackMs);
   },
   studyOpened: onStudyOpened,
   studyPaused: onStudyPaused,

@@ -80,7 +80,7 @@ describe('steering', () => {
 });
 
 describe('a broken machine', () => {
-  const stateOf = ({ dispatcher: { state } }, id) => agentStatus(state, state.agents.get(id)).state;
+  const stateOf = ({ dispatcher }, id) => agentStatus(dispatcher, dispatcher.state.agents.get(id)).state;
 
   /** The broken agents answer at once, and the healthy one only when they have nothing left. */
   function race(bench, assigned) {
@@ -104,6 +104,30 @@ describe('a broken machine', () => {
     expect(bench.submit('t', untuned([50]))).toEqual([]);
     expect(bench.status('t').waiting_for).toBe('an agent that is not quarantined');
     expect(brief(bench.pass(timing.quarantineMs))).toEqual(['broken assign baseline 50']);
+  });
+
+  it('leaves quarantine when it is restarted, and not when it merely reconnects', () => {
+    const bench = new Bench();
+    bench.join('broken');
+    bench.join('healthy');
+    race(bench, bench.submit('s', makeStudy()));
+    bench.join('broken');
+    expect(stateOf(bench, 'broken')).toBe('quarantined');
+    bench.join('broken', { instance: 'second' });
+    expect(stateOf(bench, 'broken')).toBe('ready');
+  });
+
+  it.each([
+    ['the coordinator has restarted', (bench) => bench.restart()],
+    ['the healthy one is reconnecting', (bench) => bench.dispatcher.disconnect('healthy')],
+  ])('does not fail a study while %s', (_, interrupt) => {
+    const bench = new Bench();
+    bench.join('healthy');
+    bench.submit('s', makeStudy());
+    interrupt(bench);
+    expect(race(bench, bench.join('broken'))).toHaveLength(3);
+    race(bench, [...bench.join('healthy'), ...bench.pass(timing.comebackMs)]);
+    expect(bench.status('s').state).toBe('finished');
   });
 
   it('does not fail a study even with others like it', () => {
@@ -167,6 +191,27 @@ describe('a straggler', () => {
   });
 });
 
+function strike(bench, agent) {
+  const columns = 'id, hash, role, created_at, struck_at';
+  bench.ledger.database.write(
+    `INSERT INTO tokens (${columns}) VALUES (?, '', 'agent', '', 'now')`,
+    `token-${agent}`,
+  );
+  bench.dispatcher.dropStruckResults();
+}
+
+it('does not count a result that arrives after its token was struck', () => {
+  const bench = new Bench();
+  bench.join('liar');
+  const [held] = bench.submit('s', untuned([0]));
+  bench.say('liar', { type: 'draining' });
+  strike(bench, 'liar');
+  bench.settle();
+  expect(brief(bench.finish(held, { metrics: { loss: 99 } }))).toEqual(['liar ack']);
+  bench.finishAll(bench.join('honest'));
+  expect(bench.report('s').runs.map((run) => run.agent)).toEqual(['honest', 'honest']);
+});
+
 it('tunes a running study again when a result that chose its winner is struck', () => {
   const bench = new Bench();
   const [forged] = bench.join('liar').concat(bench.submit('s', makeStudy()));
@@ -176,10 +221,7 @@ it('tunes a running study again when a result that chose its winner is struck', 
   while (next.shard.seed !== 2) [next] = assignments(bench.finish(next));
   expect(next.shard.config).toEqual({ lr: '0.1' });
 
-  bench.ledger.database.write(
-    "INSERT INTO tokens (id, hash, role, created_at, struck_at) VALUES ('token-liar', '', 'agent', '', 'now')",
-  );
-  bench.dispatcher.dropStruckResults();
+  strike(bench, 'liar');
   bench.finishAll([next, ...bench.settle()]);
   const report = bench.report('s');
   expect(report.systems[0].best_cfg).toEqual({ lr: 0.2 });

@@ -124,8 +124,7 @@ export interface State extends Settings {
   readonly agents: Map<string, Agent>;
   /** By agent, the shards that it failed and others finished, since its last success. */
   readonly strikes: Map<string, number>;
-  /** By agent, until when. */
-  readonly quarantined: Map<string, number>;
+  readonly quarantined: Map<string, { untilMs: number; instance: string | undefined }>;
   readonly studies: Map<string, OpenStudy>;
   readonly tasksByKey: Index<Task>;
   readonly leases: Map<string, Lease>;

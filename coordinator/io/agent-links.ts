@@ -40,7 +40,7 @@ export class AgentLinks {
   readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, ...socketOptions });
   /** With each one's token. */
   readonly #links = new Map<Link, string>();
-  readonly #byAgent = new Map<string, Link>();
+  readonly #byAgent = new Map<string, { link: Link; instance: string }>();
   readonly #log: Logger;
   readonly #handlers: LinkHandlers;
 
@@ -66,22 +66,22 @@ export class AgentLinks {
 
   #accept(webSocket: WebSocket, tokenId: string): void {
     let agent: { id: string; name: string } | undefined;
+    const isCurrent = (): boolean => agent !== undefined && this.#byAgent.get(agent.id)?.link === link;
     const link: Link = new Channel(webSocket, agentMessageSchema, {
       throttles: true,
       onMessage: (message) => {
         if (!agent && message.type === 'hello') {
           agent = { id: sha256(message.secret).slice(0, 16), name: message.offer.name };
-          this.#byAgent.get(agent.id)?.close('the agent connected again');
-          this.#byAgent.set(agent.id, link);
-          this.#log.info({ agent: agent.name, slots: message.offer.slots }, 'agent joined');
+          this.#takeOver(agent.id, link, message.offer.instance);
+          this.#log.info({ agent: agent.name, slots: message.offer.slots, token: tokenId }, 'agent joined');
         }
-        if (agent) this.#handlers.onMessage(agent.id, tokenId, message);
-        else link.close('its first message was not a hello');
+        if (!agent) link.close('its first message was not a hello');
+        else if (isCurrent()) this.#handlers.onMessage(agent.id, tokenId, message);
       },
       onClose: (reason) => {
         this.#links.delete(link);
         this.#log.info({ agent: agent?.name, reason }, 'agent disconnected');
-        if (!agent) return;
+        if (!agent || !isCurrent()) return;
         this.#byAgent.delete(agent.id);
         this.#handlers.onDisconnect(agent.id);
       },
@@ -89,9 +89,17 @@ export class AgentLinks {
     this.#links.set(link, tokenId);
   }
 
+  /** An earlier process is most likely dead. If it is a live copy, it has to be told, or the two would take turns for ever. */
+  #takeOver(agentId: string, link: Link, instance: string): void {
+    const earlier = this.#byAgent.get(agentId);
+    if (earlier?.instance === instance) earlier.link.close('the agent connected again');
+    else earlier?.link.send({ type: 'superseded' });
+    this.#byAgent.set(agentId, { link, instance });
+  }
+
   /** Dropped if the agent is away: it hears what it missed when it says hello again. */
   send(agentId: string, message: CoordinatorMessage): void {
-    this.#byAgent.get(agentId)?.send(message);
+    this.#byAgent.get(agentId)?.link.send(message);
   }
 
   closeSilent(silentMs: number): void {

@@ -110,6 +110,10 @@ export class Dispatcher {
     for (const studyId of [...this.#running.keys()]) this.#open(studyId);
   }
 
+  tokenOf(agentId: string): string | null {
+    return this.#tokenIds.get(agentId) ?? null;
+  }
+
   phaseOf(studyId: string): Phase | undefined {
     return this.#running.get(studyId)?.feed.phase;
   }
@@ -179,11 +183,7 @@ export class Dispatcher {
         this.#afterCommit.push(() => this.#options.send(effect.agentId, effect.message));
         break;
       case 'startAttempt':
-        ledger.startAttempt(
-          effect.attempt,
-          effect.agentName,
-          this.#tokenIds.get(effect.attempt.agentId) ?? null,
-        );
+        ledger.startAttempt(effect.attempt, effect.agentName, this.tokenOf(effect.attempt.agentId));
         break;
       case 'announceQuarantine':
         this.#options.log.warn(

@@ -119,10 +119,11 @@ export class Ledger {
   }
 
   attempt(id: string): RecordedAttempt | undefined {
-    return this.database.all<RecordedAttempt>(
-      `SELECT ${ATTEMPT_COLUMNS}, ending AS "end" FROM attempts WHERE id = ?`,
+    const [row] = this.database.all<Stored<RecordedAttempt, never, 'struck'>>(
+      `SELECT ${ATTEMPT_COLUMNS}, ending AS "end", ${IS_STRUCK} AS struck FROM attempts a WHERE id = ?`,
       id,
-    )[0];
+    );
+    return row && { ...row, struck: row.struck === 1 };
   }
 
   openAttempts(): Attempt[] {

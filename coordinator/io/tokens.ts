@@ -1,7 +1,7 @@
 // Who may do what. The ledger keeps only each token's hash.
 import type { IncomingMessage } from 'node:http';
 import type { InvitedRole, TokenRecord } from '#shared/api';
-import { randomId, randomSecret } from '#shared/ids';
+import { poolIdOf, randomId, randomToken } from '#shared/ids';
 import type { Database } from '#shared/node/database';
 import { sha256 } from '#shared/node/hash';
 import type { Door } from './door.ts';
@@ -12,17 +12,19 @@ const OWNER = 'owner';
 export class Tokens {
   readonly #database: Database;
   readonly #ownerHash: string;
+  readonly #poolId: string;
   readonly #door: Door;
 
   constructor(database: Database, ownerToken: string, door: Door) {
     this.#database = database;
     this.#ownerHash = sha256(ownerToken);
+    this.#poolId = poolIdOf(ownerToken);
     this.#door = door;
   }
 
   /** Like every write, not durable until the next commit. */
   create(role: InvitedRole, name: string | null): { id: string; token: string } {
-    const made = { id: randomId(), token: randomSecret() };
+    const made = { id: randomId(), token: randomToken(this.#poolId) };
     this.#database.write(
       'INSERT INTO tokens (id, hash, role, name, created_at) VALUES (?, ?, ?, ?, ?)',
       ...[made.id, sha256(made.token), role, name, new Date().toISOString()],

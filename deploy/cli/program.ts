@@ -99,8 +99,8 @@ export function buildProgram(): Command {
     async (options) => (await import('./tokens.ts')).tokens(options),
   );
 
-  withJson(program.command('revoke').description('end an invite, at once'))
-    .argument('<id>', 'as "tokens" lists it')
+  withJson(program.command('revoke').description('end an invite at once, and cancel its studies'))
+    .argument('<id>', 'its id or name, as "tokens" lists them')
     .option('--strike', "also take its agents' results out of the cache")
     .action(async (id, options) => (await import('./tokens.ts')).revoke(id, options));
 

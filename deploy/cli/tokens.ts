@@ -55,6 +55,9 @@ export async function revoke(
     strike
       ? `Revoked ${id}, and struck its ${count(revocation.struck_results, 'result')}.`
       : `Revoked ${id}. Its results stay; --strike removes them.`,
+    ...revocation.cancelled_studies.map(
+      (study) => `Cancelled its study ${study}. To carry on with it: pairgrid retry ${study}`,
+    ),
     ...revocation.studies_to_retry.map(
       (study) => `Study ${study} counts struck results. Run those again with: pairgrid retry ${study}`,
     ),

@@ -1,6 +1,8 @@
 // Which folder of the home holds what, and folder names made from users' text.
+
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
+import { poolIdOf } from '#shared/ids';
 import type { Invite } from '#shared/invite';
 import { sha256 } from '#shared/node/hash';
 import { pairgridHome } from '#shared/node/home';
@@ -13,14 +15,9 @@ export const safeSegment = (text: string): string =>
 
 export const coordinatorFolder = (): string => join(pairgridHome(), 'coordinator');
 
-/** One for each machine, since a home may be shared or cloned, and each pool, whose certificate outlasts its address. */
+/** One for each machine, since a home may be shared or cloned, and for each pool. */
 export const agentsFolder = (pool: Invite): string =>
-  join(
-    pairgridHome(),
-    'agents',
-    safeSegment(hostname()),
-    pool.fingerprint?.slice(0, 16) ?? safeSegment(`${pool.host}-${pool.port}${pool.path ?? ''}`),
-  );
+  join(pairgridHome(), 'agents', safeSegment(hostname()), poolIdOf(pool.token));
 
 export const cacheFolder = (): string => join(pairgridHome(), 'cache');
 

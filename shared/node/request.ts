@@ -16,7 +16,7 @@ export async function refusalOf(invite: Invite, response: IncomingMessage): Prom
   try {
     const { error } = JSON.parse(await text(response));
     if (typeof error !== 'string') throw new TypeError('no error in the answer');
-    if (status === 503) return new UnreachableError(error);
+    if ([429, 502, 503, 504].includes(status)) return new UnreachableError(error);
     return [400, 404, 413].includes(status) ? new InputError(error) : new OperationError(error);
   } catch {
     return unreachable(invite, 'waiting for its answer', `something else answered, with HTTP ${status}`);

@@ -82,6 +82,17 @@ function checkCounted(ledger) {
   }
 }
 
+/** Only real failures are blamed on a shard, and no study fails for fewer than three. */
+function checkBlame(world, ledger) {
+  const blamed = ledger.database.all("SELECT id FROM attempts WHERE ending = 'failure'");
+  assert(
+    blamed.every(({ id }) => world.failed.has(id)),
+    'a shard is blamed for no failure of its own',
+  );
+  for (const { failure } of ledger.studyRecords())
+    assert(!failure || failure.attempts === 3, 'a study fails too soon');
+}
+
 function checkReport({ bench_report: { comparison } }, study) {
   const differences = study.seeds.map((seed) => {
     const [baseline, idea] = study.systems.map(({ name }) =>
@@ -141,6 +152,7 @@ function play(world, seed) {
       finished =
         coordinator.dispatcher !== undefined &&
         coordinator.ledger.studyRecords().every(({ state }) => state === 'finished');
+      checkBlame(world, coordinator.ledger);
       mend(world, coordinator, agents);
     }),
   );

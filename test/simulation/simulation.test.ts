@@ -78,6 +78,20 @@ it.each([
     "for (const any of ['x', 'y']) task.results.set(any, result.attemptId);",
     'a pair is split',
   ],
+  [
+    'blames a shard that was given back',
+    'coordinator/core/attempts.ts',
+    "if (outcome.kind === 'failure') blame",
+    'if (outcome) blame',
+    'blamed for no failure',
+  ],
+  [
+    'gives up at the first failure',
+    'coordinator/core/attempts.ts',
+    'attempts < limits.failuresPerShard',
+    'false',
+    'fails too soon',
+  ],
   ['lets no lease expire', 'coordinator/core/agents.ts', 'lease.endsAtMs <= nowMs', 'false', 'never finish'],
 ])('catches a pool that %s', async (_, file, sound, faulty, complaint) => {
   const broken = await withBug(file, sound, faulty);

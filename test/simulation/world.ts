@@ -19,6 +19,8 @@ export class World {
   chances = { drop: 0, repeat: 0, delay: 0, fail: 0 };
   /** By attempt, the agent that finished it with a result. */
   produced = new Map();
+  /** The attempts that really failed. */
+  failed = new Set();
   /** The key of every run that was started. */
   started = [];
   #due = [];
@@ -217,6 +219,7 @@ export class SimulatedAgent {
     this.world.after(afterMs, () => {
       if (this.state?.running.get(attemptId) !== run) return;
       if (outcome.kind === 'result' && !run.stopping) this.world.produced.set(attemptId, this);
+      if (outcome.kind === 'failure' && !run.stopping) this.world.failed.add(attemptId);
       this.handle({ type: 'runEnded', attemptId, outcome });
     });
   }

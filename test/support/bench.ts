@@ -65,8 +65,8 @@ export class Bench {
     return this.settle();
   }
 
-  join(name, { slots = 1, deviceClass = 'cpu', holding = [], digests = [DIGEST] } = {}) {
-    const offer = { name, version: '1', slots, deviceClasses: { builtin: deviceClass }, digests };
+  join(name, { slots = 1, deviceClass = 'cpu', holding = [], digests = [DIGEST], instance = 'first' } = {}) {
+    const offer = { name, version: '1', instance, slots, deviceClasses: { builtin: deviceClass }, digests };
     return this.say(name, { type: 'hello', secret: name, offer, holding });
   }
 

@@ -12,9 +12,10 @@ function agentLines(screen: Screen, { agents }: PoolStatus): string[] {
     agent.name,
     agent.state,
     `${agent.running.length}/${agent.slots}`,
+    agent.token ?? '',
     agent.device_classes[0] ?? '',
   ]);
-  return columns(screen, ['name', 'state', 'busy', 'device class'], rows);
+  return columns(screen, ['name', 'state', 'busy', 'token', 'device class'], rows);
 }
 
 function studyLines(screen: Screen, { studies }: PoolStatus): string[] {
