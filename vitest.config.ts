@@ -1,10 +1,18 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+const ALL = ['{agent,coordinator,deploy,shared,tracks,test}/**/*.test.ts'];
+
+/** These change or measure their whole process. The rest share workers, which spares each the loading of modules. */
+const ALONE = ['agent/runners/tfjs/*.test.ts', 'coordinator/coordinator.test.ts', 'tracks/kit/index.test.ts'];
+
 export default defineConfig({
   ssr: { resolve: { conditions: ['pairgrid-source'] } },
   test: {
-    include: ['{agent,coordinator,deploy,shared,tracks,test}/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'shared', include: ALL, exclude: ALONE, isolate: false } },
+      { extends: true, test: { name: 'alone', include: ALONE } },
+    ],
     globalSetup: 'test/support/global-setup.ts',
     // Tests often wait for child processes, so even two cores are worth three workers.
     maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),

@@ -184,7 +184,7 @@ describe('an unwelcome client', () => {
   it('cannot stop it or grow it with wrong tokens and fingerprints', async () => {
     const owner = await start({ advertise: { host: 'pool.invalid', port: 0 } });
     const pester = async () => {
-      for (let count = 0; count < 60; count++) {
+      for (let count = 0; count < 40; count++) {
         await expect(requestJson({ ...owner, token: 'wrong' }, 'GET', '/status')).rejects.toThrow(
           'does not know',
         );

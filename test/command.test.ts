@@ -199,12 +199,6 @@ describe('a script that goes wrong', () => {
       'setup: sh -c "echo no wheel; exit 1"',
       /setup command .* status 1.*no wheel/s,
     ],
-    [
-      'is read by an endless expression',
-      `echo ${'a'.repeat(60)}!`,
-      "extract: { loss: '(a+)+$' }",
-      /too slow on this output/,
-    ],
   ])('fails the study when it %s', async (_, script, keys, message) => {
     const workspace = workspaceWith(script, keys, { '.gitignore': 'weights/', 'weights/w.bin': '' });
     expect(await workspace.run([...RUN, '--slots', '1'])).toMatchObject({

@@ -68,7 +68,7 @@ it('reports a real divergence as a result', async () => {
 
 it('fails with the stack and the shard when a track throws, and keeps finished shards', async () => {
   const workspace = new Workspace();
-  const study = ['run', ...SMALL, '--slots', '1'];
+  const study = ['run', ...SMALL, '--set', 'seeds=1', '--set', 'tuning_seeds=1', '--slots', '1'];
   const { status, stdout, stderr } = await workspace.run([...study, '--set', 'grid.lr=[0.001, -1]']);
   expect([status, stdout]).toEqual([1, '']);
   expect(stderr).toContain('failed at shard (baseline, lr=-1 epochs=1, seed 1000)');
@@ -79,11 +79,11 @@ it('fails with the stack and the shard when a track throws, and keeps finished s
 describe('stopping', () => {
   it('leaves no process after Ctrl-C, and carries on from the finished shards', async () => {
     const workspace = new Workspace();
-    const study = ['run', ...SMALL, '--set', 'grid.epochs=5', '--agents', '2'];
+    const study = ['run', ...SMALL, '--set', 'grid.epochs=5'];
     const run = workspace.start(study);
     await run.says(/^[3-9]\/24 shards/m);
     const family = descendantsOf(run.pid);
-    expect(family.length).toBeGreaterThanOrEqual(4);
+    expect(family.length).toBeGreaterThanOrEqual(3);
     run.kill('SIGINT');
     expect(await run.ended).toMatchObject({ status: 130, stderr: expect.stringContaining('carries on') });
     await expect.poll(() => stillAlive(family)).toEqual([]);

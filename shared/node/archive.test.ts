@@ -1,4 +1,5 @@
 import {
+  appendFileSync,
   chmodSync,
   existsSync,
   linkSync,
@@ -93,7 +94,11 @@ it('unpacks however the bytes are split and delayed, and passes on a fault of th
       1, 0, 200_000,
     ]);
   }
-  for (const failAt of [0, 512, 4096, whole.length - 1024, whole.length]) {
+  for (const failAt of [
+    ...Array.from({ length: 200 }, (_, index) => 512 * (index % 5)),
+    whole.length - 1024,
+    whole.length,
+  ]) {
     await expect(unpackTree(trickle(512, failAt), workspace.path('cut'))).rejects.toThrow('cut off');
   }
 });
@@ -104,6 +109,17 @@ it('fails, and does not hang, when a file cannot be read or written', async () =
   await expect(unpackTree(await packed(workspace.folder, 'a'), workspace.path('out'))).rejects.toThrow(
     'EISDIR',
   );
+});
+
+it('names a file that grows while it is packed', async () => {
+  const workspace = new Workspace().write({ 'a/log': 'y'.repeat(2_000_000) });
+  async function* growing() {
+    for await (const chunk of await packed(workspace.folder, 'a')) {
+      yield chunk;
+      appendFileSync(workspace.path('a/log'), 'more');
+    }
+  }
+  await expect(blobIdOf(growing())).rejects.toThrow('log changed while it was being read');
 });
 
 it('names a blob alike however it is split, and keeps none that fails its check', async () => {

@@ -36,18 +36,37 @@ export async function listTree(
   return lists.flat();
 }
 
+/** What one side of a stream says when the other's fault tears it down. */
+const ECHOES = ['ERR_STREAM_PREMATURE_CLOSE', 'ABORT_ERR'];
+
 const EXECUTABLE = 0o755;
 const PLAIN = 0o644;
 const modeLike = (mode: number): number => (mode & 0o100 ? EXECUTABLE : PLAIN);
 
+/** With a code, as the system's own errors about a file have. */
+const fileError = (message: string): Error => Object.assign(new Error(message), { code: 'EINVAL' });
+
+async function* exactly(size: number, file: string): AsyncGenerator<Buffer> {
+  let read = 0;
+  for await (const chunk of createReadStream(file)) {
+    read += chunk.length;
+    if (read > size) break;
+    yield chunk;
+  }
+  if (read !== size) throw fileError(`${file} changed while it was being read`);
+}
+
 async function addEntries(archive: Pack, root: string, entries: readonly TreeEntry[]): Promise<void> {
   for (const { path: name, isFolder } of entries) {
-    if (!staysInside(name))
-      throw Object.assign(new Error(`the name ${name} cannot be used on every system`), { code: 'EINVAL' });
+    if (!staysInside(name)) throw fileError(`the name ${name} cannot be used on every system`);
     const { size, mode } = await stat(join(root, name));
     const header = { name, mode: modeLike(mode), mtime: new Date(0) };
-    if (isFolder) archive.entry({ ...header, type: 'directory' }, '');
-    else await pipeline(createReadStream(join(root, name)), archive.entry({ ...header, size }));
+    if (isFolder) {
+      archive.entry({ ...header, type: 'directory' }, '');
+      continue;
+    }
+    const entry = archive.entry({ ...header, size });
+    await pipeline(exactly(size, join(root, name)), entry);
   }
   archive.finalize();
 }
@@ -66,7 +85,9 @@ export async function unpackTree(
   afterFile?: (path: string, mode: number) => Promise<void>,
 ): Promise<void> {
   const archive = extract();
-  const feeding = pipeline(bytes, archive);
+  // A write from an entry that has already been torn down would wait for ever, unless this ends it.
+  const fault = new AbortController();
+  const { signal } = fault;
   async function writeEntries(): Promise<void> {
     for await (const entry of archive) {
       const { name, type, mode = PLAIN } = entry.header;
@@ -75,15 +96,21 @@ export async function unpackTree(
       }
       const path = join(folder, name);
       await mkdir(type === 'file' ? dirname(path) : path, { recursive: true });
-      if (type === 'file') await pipeline(entry, createWriteStream(path, { mode: modeLike(mode) }));
-      else entry.resume();
-      if (type === 'file') await afterFile?.(path, modeLike(mode));
+      signal.throwIfAborted();
+      if (type === 'directory') {
+        entry.resume();
+        continue;
+      }
+      await pipeline(entry, createWriteStream(path, { mode: modeLike(mode) }), { signal });
+      await afterFile?.(path, modeLike(mode));
     }
   }
-  // A fault on either side tears the other down, and that echo is not the cause.
-  const faults = (await Promise.allSettled([feeding, writeEntries()])).filter(
-    (side) => side.status === 'rejected',
-  );
-  const cause = faults.find(({ reason }) => codeOf(reason) !== 'ERR_STREAM_PREMATURE_CLOSE') ?? faults[0];
-  if (cause) throw cause.reason;
+  const faults: unknown[] = [];
+  const watch = (side: Promise<void>): Promise<void> =>
+    side.catch((error) => {
+      faults.push(error);
+      fault.abort();
+    });
+  await Promise.all([watch(pipeline(bytes, archive)), watch(writeEntries())]);
+  if (faults.length > 0) throw faults.find((error) => !ECHOES.includes(codeOf(error) ?? '')) ?? faults[0];
 }
