@@ -1,10 +1,14 @@
 /** What a shard measured, by name. NaN and the infinities are values too: they mark a diverged run. */
 export type Metrics = Record<string, number>;
 
+/** Whether `wanted` means `name` in some run: it is that name, or its tail. */
+export const couldMean = (wanted: string, name: string): boolean =>
+  name === wanted || name.endsWith(` ${wanted}`);
+
 /** The measured names that `name` can mean: itself, or else those that end in it (`val loss` for `loss`). */
 export function matchingNames(metrics: Record<string, unknown>, name: string): string[] {
   if (Object.hasOwn(metrics, name)) return [name];
-  return Object.keys(metrics).filter((measured) => measured.endsWith(` ${name}`));
+  return Object.keys(metrics).filter((measured) => couldMean(name, measured));
 }
 
 /** The one measured name that `name` means, if there is exactly one. */

@@ -1,11 +1,10 @@
 // Runs any program, once for each shard, and reads its metrics from what it prints.
 
-import { type Metrics, measuredName } from '#shared/metrics';
+import { couldMean, type Metrics, measuredName } from '#shared/metrics';
 import { fillPlaceholders } from '#shared/placeholders';
 import type { Reading } from '#shared/reading';
 import type { Shard } from '#shared/shard';
 import { OutputReader } from '../core/output/reader.ts';
-import { couldMean } from '../core/output/reducer.ts';
 import { launchOf, type Machine, pythonFor } from '../io/environment.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import { installedVersions } from '../io/python.ts';

@@ -2,10 +2,10 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { decodeMetrics, type Metrics } from '#shared/metrics';
+import { couldMean, decodeMetrics, type Metrics } from '#shared/metrics';
 import type { Reading } from '#shared/reading';
 import type { Shard } from '#shared/shard';
-import { couldMean, MetricReducer } from '../core/output/reducer.ts';
+import { MetricReducer } from '../core/output/reducer.ts';
 import type { Launch } from '../io/environment.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import { type Measured, RunFailure, type Runner, type RunObserver, shardVariables } from './runner.ts';

@@ -1,7 +1,9 @@
 // Which column of a long table is the metric.
+
 import { RUN_COLUMNS } from '#coordinator/report/csv';
 import { InputError } from '#shared/errors';
 import { goalOfName } from '#shared/goal';
+import { couldMean } from '#shared/metrics';
 import { isBookkeeping, isConfig, isDeclaredMetric, isIndex, isNumeric, isTag } from './columns.ts';
 import { firstFilled, listedNames, matching, named, only } from './names.ts';
 import { type Cell, type Column, cellOf, type Table } from './table.ts';
@@ -39,7 +41,7 @@ function likelyMetrics(table: Table, others: readonly Column[], system: Column):
 
 function typedMetric(others: readonly Column[], preferred: readonly Column[], typed: string): Column {
   // As in a study, `loss` also means `val loss` where nothing else ends so.
-  const tails = (): Column[] => others.filter(({ name }) => name.endsWith(` ${typed}`));
+  const tails = (): Column[] => others.filter(({ name }) => couldMean(typed, name));
   const [match, ...more] = firstFilled(
     () => matching(preferred, typed),
     () => matching(others, typed),

@@ -1,11 +1,11 @@
 // Reads a run's metrics from what it prints. The rules are in docs/output.md.
 import { limits } from '#shared/limits';
-import type { Metrics } from '#shared/metrics';
+import { couldMean, type Metrics } from '#shared/metrics';
 import type { Progress } from '#shared/protocol';
 import type { Reading } from '#shared/reading';
 import { LineReader } from './line-reader.ts';
 import { LineSplitter } from './lines.ts';
-import { couldMean, numbersOf, reduceAll } from './reducer.ts';
+import { numbersOf, reduceAll } from './reducer.ts';
 import type { Sample } from './series.ts';
 import { isCounter, StepTracker } from './steps.ts';
 import { type Rank, ranking, SeriesTable } from './table.ts';

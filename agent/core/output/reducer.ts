@@ -1,13 +1,9 @@
 // Applies a study's `reduce` to the values that a run reports.
-import type { Metrics } from '#shared/metrics';
+import { couldMean, type Metrics } from '#shared/metrics';
 import type { Reading } from '#shared/reading';
 import { type Sample, Series } from './series.ts';
 
 type Reduce = Reading['reduce'];
-
-/** Whether `wanted` means `name` in some run: it is that name, or its tail. */
-export const couldMean = (wanted: string, name: string): boolean =>
-  name === wanted || name.endsWith(` ${wanted}`);
 
 /** Which key applies to a name is known only at the end, so its series is ready for any that might. */
 export function newSeries(reduce: Reduce, name: string): Series {

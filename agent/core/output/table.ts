@@ -1,7 +1,9 @@
 // The series of one stream, by name, within the limit on names.
+
 import { limits } from '#shared/limits';
+import { couldMean } from '#shared/metrics';
 import type { Reading } from '#shared/reading';
-import { couldMean, newSeries } from './reducer.ts';
+import { newSeries } from './reducer.ts';
 import type { Series } from './series.ts';
 import type { Pair } from './values.ts';
 
