@@ -75,4 +75,10 @@ export const timing = {
   longestRetryMs: 5000,
   /** The shortest gap between two progress messages of one attempt. */
   progressMs: 200,
+  /** Long, because CUDA compiles its kernels when it first meets a card newer than the build. */
+  selfTestMs: 180_000,
+  /** For all the built-in tracks on one backend. */
+  agreementMs: 900_000,
+  /** How long an install that is not in use is kept, since another setup may still be building it. */
+  strayInstallMs: 86_400_000,
 } as const;

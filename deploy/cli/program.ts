@@ -126,6 +126,15 @@ export function buildProgram(): Command {
     .option('--builtin-only', "run none of the members' own code")
     .action(async (url, options) => (await import('./agent.ts')).agent(url ?? options.url, options));
 
+  withJson(program.command('setup').description('install a GPU backend into this home, and test it'))
+    .addArgument(
+      program
+        .createArgument('<backend>', 'tensorflow for NVIDIA cards; webgpu for Apple, AMD and Intel')
+        .choices(['tensorflow', 'webgpu']),
+    )
+    .option('--libtensorflow <dir>', 'build against this conda prefix or unpacked release, and download none')
+    .action(async (backend, options) => (await import('./setup.ts')).setup(backend, options));
+
   withPool(withStudy(program.command('submit').description('send a study to the pool and print its id')))
     .option('--wait', 'follow it to its report')
     .option(

@@ -26,12 +26,15 @@ export const builtinTrackNames = (): string[] =>
     .map((file) => file.slice(0, -'.js'.length))
     .filter((name) => name !== 'index');
 
+/** The runner's files that load a backend or replace a part of one. */
+const COMPUTES = /^(wasm|tensorflow|webgpu|gradients|common-js)/;
+
 /** Of what in this copy computes a TypeScript track's result: the kit, its libraries and, if built in, the track. */
 export function kitDigest(builtinTrack?: string): string {
   const files = [
     ...scriptsIn('tracks/kit').map((file) => `tracks/kit/${file}`),
     ...scriptsIn('agent/runners/tfjs').flatMap((file) =>
-      file.startsWith('wasm') ? `agent/runners/tfjs/${file}` : [],
+      COMPUTES.test(file) ? `agent/runners/tfjs/${file}` : [],
     ),
     'shared/random.js',
     ...(builtinTrack ? [`tracks/${builtinTrack}.js`] : []),

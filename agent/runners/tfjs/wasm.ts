@@ -1,7 +1,7 @@
 // Loads TensorFlow.js on its WebAssembly backend, which runs anywhere with no build.
 import { createRequire } from 'node:module';
 import type { Tf } from '#tracks/kit/tf';
-import { registerGradients } from './wasm-gradients.ts';
+import { registerGradients } from './gradients.ts';
 import { registerShortcuts } from './wasm-kernels.ts';
 
 // Both packages are CommonJS in Node. `import` would first scan their megabytes of source for export names.
@@ -18,7 +18,8 @@ export async function loadWasm(): Promise<Tf> {
 async function start(): Promise<Tf> {
   const tf: Tf = require('@tensorflow/tfjs-core');
   require('@tensorflow/tfjs-backend-wasm');
-  registerGradients(tf);
+  // wasm lacks most of these gradients, and computes the others wrongly.
+  registerGradients(tf, /Conv|Pool|LRN/);
   registerShortcuts(tf);
   // A slot is one core, and the grid gets its parallelism from slots.
   tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);

@@ -10,10 +10,8 @@ import type { Tf } from '#tracks/kit/tf';
 
 type Names = Record<string, unknown>;
 
-/** These need operations that tfjs does not export, and wasm lacks most or computes them wrongly anyway. */
-const LEFT_OUT = /Conv|Pool|LRN/;
-
-export function registerGradients(tf: Tf): void {
+/** `leftOut` matches the kernels whose gradients the backend lacks or computes wrongly. */
+export function registerGradients(tf: Tf, leftOut?: RegExp): void {
   const folder = join(dirname(createRequire(import.meta.url).resolve('@tensorflow/tfjs-core')), 'gradients');
   const api: Names = {
     ...tf.util,
@@ -21,18 +19,23 @@ export function registerGradients(tf: Tf): void {
     ...tf.backend_util,
     ...tf,
     axis_util: tf.backend_util,
+    conv_util: tf.backend_util,
     ENGINE: tf.engine(),
+    // A gradient is only ever handed tensors.
+    convertToTensor: (tensor: unknown) => tensor,
   };
 
-  function load(file: string): Names {
-    const filename = join(folder, file);
+  function load(filename: string): Names {
     const exported: string[] = [];
     const imported: Names = {};
     const body = readFileSync(filename, 'utf8')
       .replace(/^\/\/# sourceMappingURL=.*/m, '')
       .replace(/^import (?:\{ (.+) \}|\* as (\w+)) from '(.+)';/gm, (_, list, namespace, from: string) => {
-        const source = from.startsWith('./') ? load(`${from}.js`) : api;
-        for (const name of String(list ?? namespace).split(', ')) {
+        const names = String(list ?? namespace).split(', ');
+        // Gradients share helpers, and those of convolution and pooling use operations that tfjs keeps private.
+        const isPublic = names.every((name) => name in api);
+        const source = isPublic ? api : load(join(dirname(filename), `${from}.js`));
+        for (const name of names) {
           if (!(name in source)) throw new Error(`${filename} imports ${name}, which tfjs does not export.`);
           imported[name] = source[name];
         }
@@ -49,7 +52,8 @@ export function registerGradients(tf: Tf): void {
   }
 
   for (const file of readdirSync(folder)) {
-    if (!file.endsWith('_grad.js') || LEFT_OUT.test(file)) continue;
-    for (const gradient of Object.values(load(file))) tf.registerGradient(gradient as GradConfig);
+    if (!file.endsWith('_grad.js') || leftOut?.test(file)) continue;
+    for (const gradient of Object.values(load(join(folder, file))))
+      tf.registerGradient(gradient as GradConfig);
   }
 }
