@@ -2,6 +2,7 @@
 
 import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
+import { delimiter } from 'node:path';
 import { inject } from 'vitest';
 
 const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
@@ -26,3 +27,17 @@ export const hasNamespaces = succeeds('unshare', '--net', 'ip', 'link', 'add', '
 
 /** Root, with the means to mount a small file system. */
 export const canMount = succeeds('unshare', '--mount', 'mount', '-t', 'tmpfs', 'none', tmpdir());
+
+/** A CPU build of libtensorflow, and a compiler for its binding. */
+export const hasLibtensorflow = Boolean(process.env.LIBTENSORFLOW_DIR) && succeeds('c++', '--version');
+
+/** One that needs a newer libstdc++ than Debian's, such as conda-forge's 2.19. */
+export const hasNewerLibtensorflow = hasLibtensorflow && Boolean(process.env.NEWER_LIBTENSORFLOW_DIR);
+
+/** Mesa's Vulkan driver in software. */
+export const hasLavapipe = Boolean(process.env.VK_ICD_FILENAMES);
+
+export const hasCurl = succeeds('curl', '--version');
+
+/** The programs of other versions of Node. */
+export const otherNodes = process.env.OTHER_NODES?.split(delimiter) ?? [];

@@ -24,6 +24,8 @@ const BASE_ENV = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/proxy$|^PAIRGRID_|^NODE_EXTRA_CA_CERTS$/i.test(name)),
   ),
+  // So that wasm takes its self-test once a run, and not once a test. Nothing is installed there.
+  PAIRGRID_BACKENDS: join(inject('scratch'), 'backends'),
   // The same Python, without a version manager's slow shim in front of it.
   PATH: [python && dirname(python.path), process.env.PATH].filter(Boolean).join(delimiter),
 };

@@ -26,7 +26,7 @@ const FILTERS = ['out-of-memory', 'internal', 'validation'];
 /** A tensor too large for one buffer counts, since the fix is the same. */
 const NO_MEMORY = /out.?of.?(device.|host.)?memory|(exceeds|larger than) the max\w* .*size/i;
 
-export function faultOf(kind: string, message: string): Error {
+function faultOf(kind: string, message: string): Error {
   const cause = message.trim().split('\n')[0]?.replace(/\.$/, '');
   if (kind === 'out-of-memory' || NO_MEMORY.test(message))
     return new Error(`WebGPU ran out of memory (${cause}). Use a smaller batch or model, or a larger card.`);
@@ -60,9 +60,8 @@ function failReadsAfterFaults(backend: WebgpuBackend): void {
       return error && faultOf(filter, error.message);
     });
     openScopes();
-    for (const error of await Promise.allSettled([data, ...errors])) {
-      if (error.status === 'fulfilled' && error.value instanceof Error) fault ??= error.value;
-    }
+    const [, ...scopes] = await Promise.allSettled([data, ...errors]);
+    for (const scope of scopes) if (scope.status === 'fulfilled' && scope.value) fault ??= scope.value;
     if (fault) throw fault;
     return data;
   };

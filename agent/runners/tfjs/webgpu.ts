@@ -33,8 +33,8 @@ export async function startWebgpu(folder: string): Promise<Started> {
   commonJsLoader({ '@tensorflow/tfjs-core': tf })(
     join(folder, PARTS.tfjsWebgpu, 'dist/tf-backend-webgpu.node.js'),
   );
-  // These work on five dimensions, which the guard refuses anyway.
-  registerGradients(tf, /Conv3D|Pool3D/);
+  // Average pooling's is wrong wherever there is padding. The others have five dimensions, which the guard refuses.
+  registerGradients(tf, /AvgPool|Conv3D|Pool3D/);
 
   // Called here, because `setBackend` would swallow the reason for a failure.
   const backend = await tf.findBackendFactory('webgpu')();
