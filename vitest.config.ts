@@ -4,7 +4,12 @@ import { defineConfig } from 'vitest/config';
 const ALL = ['{agent,coordinator,deploy,shared,tracks,test}/**/*.test.ts'];
 
 /** These change or measure their whole process. The rest share workers, which spares each the loading of modules. */
-const ALONE = ['agent/runners/tfjs/*.test.ts', 'coordinator/coordinator.test.ts', 'tracks/kit/index.test.ts'];
+const ALONE = [
+  'agent/runners/tfjs/*.test.ts',
+  'coordinator/coordinator.test.ts',
+  'tracks/index.test.ts',
+  'tracks/kit/index.test.ts',
+];
 
 export default defineConfig({
   ssr: { resolve: { conditions: ['pairgrid-source'] } },

@@ -1,21 +1,21 @@
-// Starts an agent: joins its core to the link, the slots and the outbox.
+// Starts an agent: joins its core to the link, the slots, the outbox and the watch over its machine.
 
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { configValues, describeConfig } from '#shared/config';
 import { OperationError } from '#shared/errors';
 import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import type { Logger } from '#shared/node/log';
-import type { AgentMessage } from '#shared/protocol';
-import type { Shard } from '#shared/shard';
+import type { AgentMessage, Assignment } from '#shared/protocol';
 import { type AgentEffect, type AgentEvent, handleAgentEvent, initialAgentState } from './core/agent-core.ts';
-import { ArchiveCache } from './io/archive-cache.ts';
 import { Courier } from './io/courier.ts';
-import { describeOffer } from './io/device.ts';
 import type { Machine } from './io/environment.ts';
 import { Link, SupersededError } from './io/link.ts';
+import { Guest } from './io/machine/guest.ts';
+import { nvidiaGpus, withdrawIfBroken } from './io/machine/hardware.ts';
+import { describeOffer, type Terms } from './io/machine/offer.ts';
+import type { OwnerWishes } from './io/machine/owner-watch.ts';
 import { claimFolder, Outbox } from './io/outbox.ts';
 import { Slots } from './io/slots.ts';
 
@@ -23,10 +23,16 @@ export interface AgentOptions {
   invite: Invite;
   /** Holds the state of this machine's agents. */
   folder: string;
-  /** Holds the snapshots and data that they share. */
+  /** Holds the snapshots and data that they share, up to `cacheBytes`. */
   cacheFolder: string;
-  slots: number;
+  cacheBytes: number;
+  terms: Terms;
   machine: Machine;
+  wishes?: OwnerWishes;
+  /** No other agent will come, so a broken backend has to fail the study rather than leave it waiting. */
+  local?: boolean;
+  /** Nobody else uses its GPUs. */
+  dedicated?: boolean;
   /** Default: the host name, numbered if the machine has several agents. */
   name?: string;
   log: Logger;
@@ -37,43 +43,83 @@ export interface Agent {
   stopped: Promise<void>;
   /** Finishes the running shards, then leaves. */
   drain(): void;
-  /** Gives the running shards back, and leaves. */
+  /** Gives the running shards back, with their checkpoints, and leaves. */
   stop(): void;
 }
 
-export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
+export function startAgent({ invite, log, machine, terms, ...options }: AgentOptions): Agent {
   const { folder, number, lock } = claimFolder(options.folder);
   const name = options.name ?? (number === 1 ? hostname() : `${hostname()}-${number}`);
   const outbox = new Outbox(folder, log);
-  const { machine } = options;
-  const state = initialAgentState(outbox.secret, describeOffer(name, options.slots, machine), outbox.saved());
+  const state = initialAgentState(outbox.secret, describeOffer(name, terms, machine), outbox.saved());
   const courier = new Courier(join(folder, 'outgoing'), invite, log, new Set(state.outbox.keys()));
-  const cache = new ArchiveCache(options.cacheFolder, invite);
-  const slots = new Slots({ count: options.slots, folder, machine, cache, courier });
+  const slots = new Slots({
+    count: terms.slots,
+    folder,
+    cacheFolder: options.cacheFolder,
+    cacheBytes: options.cacheBytes,
+    machine,
+    invite,
+    log,
+    courier,
+    checkCards: () => guest.cards.refresh(),
+    isBackendBroken,
+    onLeft: (gpuIds) => guest.cards.noteLeft(gpuIds),
+  });
+  const guest: Guest = new Guest({
+    gpus: nvidiaGpus(machine),
+    dedicated: options.dedicated,
+    wishes: options.wishes,
+    runnersOn: slots.runnersOn,
+    isShard: slots.isShard,
+    log,
+    onChange(condition) {
+      dispatch({ type: 'conditionChanged', condition });
+      slots.vacate(condition);
+    },
+  });
   const link = new Link(invite, log, dispatch);
+  const running = new Set<Promise<void>>();
   let hasLeft = false;
 
   function dispatch(event: AgentEvent): void {
     if (!hasLeft) for (const effect of handleAgentEvent(state, event)) carryOut(effect);
   }
 
-  async function run(attemptId: string, shard: Shard): Promise<void> {
-    const outcome = await slots.run(attemptId, shard, (progress) =>
+  async function isBackendBroken([gpuId]: readonly string[]): Promise<boolean> {
+    const problem = options.local ? undefined : await withdrawIfBroken(machine, gpuId);
+    if (problem === undefined) return false;
+    log.error(
+      { gpu: gpuId },
+      `${problem} Tracks go elsewhere until that is mended and this agent is restarted.`,
+    );
+    dispatch({ type: 'offerChanged', offer: describeOffer(name, terms, machine) });
+    return true;
+  }
+
+  async function run(assignment: Assignment): Promise<void> {
+    const { attemptId, shard, deviceClass, seat } = assignment;
+    const outcome = await slots.run(assignment, (progress) =>
       dispatch({ type: 'runProgressed', attemptId, progress }),
     );
-    // A scheduler that pre-empts a job signals all its processes, and a shard may exit before this one has heard.
-    if (outcome.kind === 'failure' || shard.code.kind === 'command')
-      await sleep(timing.signalLagMs[outcome.kind === 'failure' ? 'failure' : 'result']);
-    if (state.running.get(attemptId)?.stopping === false) {
-      const fields = {
-        system: shard.system,
-        config: describeConfig(configValues(shard.config)),
-        seed: shard.seed,
-      };
-      if (outcome.kind === 'failure') log.warn({ ...fields, reason: outcome.message }, 'shard failed');
-      else log.info(fields, 'shard finished');
-    }
+    const fields = {
+      system: shard.system,
+      config: describeConfig(configValues(shard.config)),
+      seed: shard.seed,
+      device: deviceClass,
+      ...(seat.gpus.length > 0 && { gpus: seat.gpus.join() }),
+    };
+    if (outcome.kind === 'returned')
+      log.info({ ...fields, checkpoint: Boolean(outcome.checkpoint) }, 'shard given back');
+    else if (state.running.get(attemptId)?.stopping) log.debug(fields, 'shard cancelled');
+    else if (outcome.kind === 'failure') log.warn({ ...fields, reason: outcome.message }, 'shard failed');
+    else log.info(fields, 'shard finished');
     dispatch({ type: 'runEnded', attemptId, outcome });
+  }
+
+  function startRun(assignment: Assignment): void {
+    const ended = run(assignment).finally(() => running.delete(ended));
+    running.add(ended);
   }
 
   function send(message: AgentMessage): void {
@@ -89,8 +135,8 @@ export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
 
   function carryOut(effect: AgentEffect): void {
     if (effect.type === 'send') send(effect.message);
-    else if (effect.type === 'startRun') void run(effect.attemptId, effect.shard);
-    else if (effect.type === 'stopRun') slots.stop(effect.attemptId);
+    else if (effect.type === 'startRun') startRun(effect.assignment);
+    else if (effect.type === 'stopRun') slots.stop(effect.attemptId, effect.keepsCheckpoint);
     else if (effect.type === 'saveOutcome') outbox.save(effect.attemptId, effect.outcome);
     else if (effect.type === 'dropOutcome') drop(effect.attemptId);
     else link.close();
@@ -104,21 +150,27 @@ export function startAgent({ invite, log, ...options }: AgentOptions): Agent {
   }
 
   return {
-    stopped: link
-      .keepConnected()
+    stopped: guest
+      .start()
+      .then(() => link.keepConnected())
       .catch(explain)
       .finally(async () => {
         hasLeft = true;
+        guest.close();
         courier.close();
         await slots.close();
         outbox.close();
         lock.release();
       }),
     drain: () => dispatch({ type: 'drain' }),
-    stop() {
+    async stop() {
       dispatch({ type: 'stop' });
-      // A coordinator that has gone silent must not hold the exit up.
-      setTimeout(() => link.close(), timing.farewellMs).unref();
+      await Promise.all(running);
+      // A coordinator that has gone silent must not hold the exit up. What is undelivered waits for the next start.
+      setTimeout(
+        () => link.close(),
+        courier.isUploading ? timing.farewellUploadMs : timing.farewellMs,
+      ).unref();
     },
   };
 }

@@ -15,7 +15,7 @@ import { decodeFrame, encode } from '#shared/codec';
 import { limits, MiB } from '#shared/limits';
 import { Database } from '#shared/node/database';
 import { requestJson } from '#shared/node/request';
-import { coordinatorMessageSchema, PROTOCOL_VERSION } from '#shared/protocol';
+import { coordinatorMessageSchema, OLDEST_PROTOCOL_VERSION, PROTOCOL_VERSION } from '#shared/protocol';
 import { randomStream } from '#shared/random';
 import { DIGEST, makeStudy } from '../test/support/studies.ts';
 import { startCoordinator } from './coordinator.ts';
@@ -86,9 +86,21 @@ it('says which side to upgrade', async () => {
     426,
     expect.stringContaining('on the coordinator'),
   ]);
-  expect(await refusal(connect(owner, PROTOCOL_VERSION - 1))).toEqual([
+  expect(await refusal(connect(owner, OLDEST_PROTOCOL_VERSION - 1))).toEqual([
     426,
     expect.stringContaining('on this agent'),
+  ]);
+});
+
+it('serves an agent of protocol 1, whose hello has no GPUs or condition', async () => {
+  const owner = await start();
+  const socket = connect(owner, 1);
+  await once(socket, 'open');
+  await ask(socket, { type: 'hello', secret: 'a'.repeat(16), offer, holding: [] });
+  const assigned = once(socket, 'message');
+  await requestJson(owner, 'POST', '/studies', { study: makeStudy() });
+  expect(decodeFrame((await assigned)[0], coordinatorMessageSchema)).toMatchObject([
+    { type: 'assign', deviceClass: 'cpu' },
   ]);
 });
 

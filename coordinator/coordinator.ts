@@ -81,7 +81,8 @@ function serve(
   const owner = { ...local, token: last?.token ?? randomToken() };
   writeOwnerInvite(folder, owner);
   const blobs = new BlobStore(join(folder, STATE_FILES.blobs));
-  blobs.sweep();
+  const checkpoints = new BlobStore(join(folder, STATE_FILES.checkpoints));
+  for (const store of [blobs, checkpoints]) store.sweep();
   const door = new Door(server);
   const tokens = new Tokens(ledger.database, owner.token, door);
   const endings = new EventEmitter().setMaxListeners(0);
@@ -120,6 +121,7 @@ function serve(
     duplicatesStragglers: !options.local,
     send: (agentId, message) => links.send(agentId, message),
     onStudyEnded: (studyId) => endings.emit(studyId),
+    deleteCheckpointFile: (blob) => checkpoints.delete(blob),
     onPause: () => links.closeAll('work is paused'),
     onFatal: stop,
   });
@@ -142,7 +144,7 @@ function serve(
       request.url = request.url.slice(contact.path.length);
     return request;
   };
-  const pool = { supervisor, ledger, tokens, blobs, links, log, endings, contact };
+  const pool = { supervisor, ledger, tokens, blobs, checkpoints, links, log, endings, contact };
   server.on('request', (request, response) => serveApi(pool, withoutPrefix(request), response));
   server.on('upgrade', (request, socket, head) => links.upgrade(withoutPrefix(request), socket, head));
   // Running out of descriptors must not end the process.

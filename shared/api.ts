@@ -1,11 +1,16 @@
 // What the coordinator's HTTP API takes and returns.
 
+import type { GpuStatus } from './devices.ts';
 import type { Warning } from './report.ts';
 import type { Outputs } from './shard.ts';
 import type { Phase } from './study.ts';
 import type { Value } from './study-keys.ts';
 
 export const API_PATH = '/api/v1';
+
+/** Where a coordinator keeps a blob, which is also the start of its routes. */
+export const shelves = ['blobs', 'checkpoints'] as const;
+export type Shelf = (typeof shelves)[number];
 
 export const invitedRoles = ['agent', 'member', 'viewer'] as const;
 export type InvitedRole = (typeof invitedRoles)[number];
@@ -61,6 +66,8 @@ export interface RunningShard {
   system: string;
   config: Record<string, Value>;
   seed: number;
+  /** The ids of those that it is pinned to. */
+  gpus: string[];
   step: number | null;
   metrics: Record<string, number | null>;
 }
@@ -74,6 +81,10 @@ export interface AgentStatus {
   token: string | null;
   slots: number;
   device_classes: string[];
+  labels: string[];
+  /** Why its owner wants no work on it now. */
+  paused: string | null;
+  gpus: GpuStatus[];
   running: RunningShard[];
 }
 
@@ -97,6 +108,13 @@ export interface RunOutputs extends Outputs {
   config: Record<string, Value>;
   seed: number;
   curves: Record<string, [step: number, value: number | null][]>;
+}
+
+export interface Identity {
+  version: string;
+  /** Of the token that asked. */
+  token: string;
+  role: InvitedRole | 'owner';
 }
 
 export interface Invitation {
@@ -129,11 +147,13 @@ export interface AttemptStory {
   study: string;
   agent: string;
   device_class: string;
+  gpus: string[];
   started_at: string;
   ended_at: string | null;
   /** Null while it runs. */
   ending: AttemptEnd | null;
-  failure: { reason: string; message: string } | null;
+  /** `exhausted` says which memory ran out, if that was the cause. */
+  failure: { reason: string; message: string; exhausted?: 'gpu' | 'host' } | null;
   /** The study's metric. Null without a result, or if it diverged. */
   metric: number | null;
   counted: boolean;

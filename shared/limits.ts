@@ -21,6 +21,7 @@ export const limits = {
   failureTextLength: 16 * KiB,
   snapshotBytes: 200 * MiB,
   snapshotFiles: 50_000,
+  cacheBytes: 20 * 1024 * MiB,
   logBytes: 8 * MiB,
   /** A longer log travels as a blob. */
   inlineLogBytes: 16 * KiB,
@@ -29,6 +30,9 @@ export const limits = {
   /** What a timer can count: 24 days. */
   timeoutMs: 24 * 86_400_000,
   slotsPerAgent: 1024,
+  /** MIG slices included. */
+  gpusPerAgent: 128,
+  labels: 32,
   /** Failed attempts at one shard before its study fails. */
   failuresPerShard: 3,
   /** Shards that an agent fails and others finish, with no success between, before it is quarantined. */
@@ -63,6 +67,21 @@ export const timing = {
   tickMs: 250,
   /** How long a stopping agent waits for its last acknowledgements. */
   farewellMs: 2000,
+  /** And for its checkpoints to upload, within the 30 s that Slurm and Kubernetes allow. */
+  farewellUploadMs: 20_000,
+  /** Between asking a shard to stop and killing it. */
+  graceMs: 5000,
+  /** For an answer from nvidia-smi: the first, which may have to wake the driver, and those after it. */
+  nvidiaSmiMs: { first: 10_000, later: 5000 },
+  /** Between two looks at the cards: with shards on them, without, and to confirm a sign of their owner. */
+  cardPollMs: { working: 2000, idle: 10_000, confirming: 500 },
+  /** How long a card must show no sign of its owner before it takes work again. */
+  cardQuietMs: 9000,
+  /** Between two looks at the owner's wishes, and at the power supply, which takes a whole process except on Linux. */
+  ownerPollMs: 1000,
+  batteryPollMs: { linux: 4000, elsewhere: 30_000 },
+  /** How long an idle runner is kept. On a GPU it holds memory that others may want. */
+  warmMs: { cpu: 60_000, gpu: 10_000 },
   connectTimeoutMs: 10_000,
   requestSilenceMs: 120_000,
   /** For a question to Python or git. */

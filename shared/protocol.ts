@@ -1,12 +1,15 @@
 // The messages between an agent and its coordinator.
 import { z } from 'zod';
-import { codeKinds, hashSchema } from './code.ts';
+import { hashSchema } from './code.ts';
+import { conditionSchema, deviceClassesSchema, gpuOfferSchema, labelsSchema, seatSchema } from './devices.ts';
 import { limits } from './limits.ts';
-import { metricsSchema, outcomeSchema, shardSchema } from './shard.ts';
+import { checkpointSchema, metricsSchema, outcomeSchema, shardSchema } from './shard.ts';
 import { nameSchema } from './study.ts';
 
 /** Raise it with any change that an older peer would misread. It travels in the upgrade request. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
+/** A coordinator still serves these agents. Version 1 has no GPUs, condition, seats or checkpoints. */
+export const OLDEST_PROTOCOL_VERSION = 1;
 export const PROTOCOL_HEADER = 'pairgrid-protocol';
 export const AGENT_PATH = '/agent';
 
@@ -21,8 +24,12 @@ const offerSchema = z.object({
   /** New for each process, unlike the agent's secret. */
   instance: nameSchema,
   slots: z.int().min(1).max(limits.slotsPerAgent),
-  /** For each kind of code that the agent can run, the device class that it would run on. */
-  deviceClasses: z.partialRecord(z.enum(codeKinds), nameSchema),
+  /** On its processor. */
+  deviceClasses: deviceClassesSchema,
+  gpus: z.array(gpuOfferSchema).max(limits.gpusPerAgent).default([]),
+  /** Absent: as many as their `gpu_memory` allows, and one of those that give none. */
+  slotsPerGpu: z.int().min(1).max(limits.slotsPerAgent).optional(),
+  labels: labelsSchema.default([]),
   /** Of its copy of the kit, alone and with each built-in track. */
   digests: z.array(hashSchema).max(100),
 });
@@ -40,8 +47,9 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
     secret: z.string().min(16).max(64),
     offer: offerSchema,
     holding,
+    condition: conditionSchema.optional(),
   }),
-  z.object({ type: z.literal('heartbeat'), holding }),
+  z.object({ type: z.literal('heartbeat'), holding, condition: conditionSchema.optional() }),
   progressSchema.extend({ type: z.literal('progress'), attemptId }),
   z.object({ type: z.literal('finished'), attemptId, outcome: outcomeSchema }),
   z.object({ type: z.literal('draining') }),
@@ -50,7 +58,14 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
 export const coordinatorMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('welcome'), leaseMs: z.number().positive() }),
   z.object({ type: z.literal('heartbeat') }),
-  z.object({ type: z.literal('assign'), attemptId, shard: shardSchema }),
+  z.object({
+    type: z.literal('assign'),
+    attemptId,
+    shard: shardSchema,
+    deviceClass: z.string(),
+    seat: seatSchema,
+    checkpoint: checkpointSchema.optional(),
+  }),
   z.object({ type: z.literal('cancel'), attemptId }),
   /** Another process has joined with this agent's secret. */
   z.object({ type: z.literal('superseded') }),
@@ -61,4 +76,5 @@ export const coordinatorMessageSchema = z.discriminatedUnion('type', [
 export type Offer = z.infer<typeof offerSchema>;
 export type AgentMessage = z.infer<typeof agentMessageSchema>;
 export type CoordinatorMessage = z.infer<typeof coordinatorMessageSchema>;
+export type Assignment = Extract<CoordinatorMessage, { type: 'assign' }>;
 export type Progress = z.infer<typeof progressSchema>;

@@ -42,6 +42,10 @@ export interface Run {
   diverged: boolean;
   agent: string | null;
   device_class: string | null;
+  /** The ids of those that it was pinned to. Absent where it ran on a processor. */
+  gpus?: string[];
+  /** If it started from a checkpoint, the device classes that made that. */
+  resumed_from?: string[];
   attempts: number | null;
   cached: boolean;
   seconds: number | null;

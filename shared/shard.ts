@@ -1,12 +1,14 @@
 // The unit of work, and the ways in which an attempt at it can end.
+
 import { z } from 'zod';
 import { codeSchema, hashSchema } from './code.ts';
 import { configSchema } from './config.ts';
+import { resourcesSchema } from './devices.ts';
 import { limits } from './limits.ts';
 import { nameSchema, seedSchema, timeoutSchema } from './study.ts';
 
 export const shardSchema = z.object({
-  /** A hash of the code, system, config and seed. */
+  /** A hash of the code, system, config and seed, and of the number of GPUs if the study gives one. */
   key: hashSchema,
   code: codeSchema,
   system: nameSchema,
@@ -15,6 +17,17 @@ export const shardSchema = z.object({
   /** The metrics without which a run is no result. */
   needs: z.array(nameSchema),
   timeoutMs: timeoutSchema,
+  resources: resourcesSchema.optional(),
+});
+
+const deviceClassList = z.array(z.string().max(2 * limits.nameLength)).max(limits.gpusPerAgent);
+
+/** What a shard had in PAIRGRID_CHECKPOINT when it was stopped. */
+export const checkpointSchema = z.object({
+  blob: hashSchema,
+  /** The running time behind it, and the device classes that this was spent on. */
+  seconds: z.number().nonnegative(),
+  deviceClasses: deviceClassList,
 });
 
 // z.number() refuses NaN and the infinities, which here are results.
@@ -44,6 +57,8 @@ const resultSchema = outputsSchema.extend({
   runtime: z.record(nameSchema, nameSchema),
   /** By metric, the printed line that it was read from. */
   readFrom: z.record(nameSchema, z.string()).optional(),
+  /** The device classes of the checkpoint that it started from. */
+  resumedFrom: deviceClassList.optional(),
 });
 
 const failureSchema = z.object({
@@ -51,14 +66,17 @@ const failureSchema = z.object({
   reason: z.enum(['error', 'crash', 'timeout']),
   /** The cause, with the stack or the last lines of output. */
   message: z.string().max(limits.failureTextLength),
+  /** Which memory ran out, if that was the cause. */
+  exhausted: z.enum(['gpu', 'host']).optional(),
 });
 
 /** The agent gave the shard back, through no fault of the shard's. */
-const returnedSchema = z.object({ kind: z.literal('returned') });
+const returnedSchema = z.object({ kind: z.literal('returned'), checkpoint: checkpointSchema.optional() });
 
 export const outcomeSchema = z.discriminatedUnion('kind', [resultSchema, failureSchema, returnedSchema]);
 
 export type Shard = z.infer<typeof shardSchema>;
+export type Checkpoint = z.infer<typeof checkpointSchema>;
 export type Curves = Result['curves'];
 export type Result = z.infer<typeof resultSchema>;
 export type Failure = z.infer<typeof failureSchema>;

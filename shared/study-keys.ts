@@ -32,4 +32,5 @@ export interface StudyKeys {
   protocol?: 'fresh' | 'reuse';
   margin?: Amount;
   signature?: readonly SignatureKeys[];
+  resources?: { gpus?: number; gpu_memory?: string; labels?: readonly string[] };
 }

@@ -1,8 +1,10 @@
 // A study as it is submitted and stored: plain data, with every default filled in.
+
 import { z } from 'zod';
 import { amountSchema } from './amount.ts';
 import { codeSchema } from './code.ts';
 import { configIdentity, configSchema } from './config.ts';
+import { resourcesSchema } from './devices.ts';
 import { limits } from './limits.ts';
 
 export const nameSchema = z.string().min(1).max(limits.nameLength);
@@ -79,6 +81,7 @@ export const studySchema = z
     margin: amountSchema.optional(),
     signature: z.array(signatureSchema),
     timeoutMs: timeoutSchema,
+    resources: resourcesSchema.optional(),
     about: aboutSchema,
   })
   .refine(

@@ -1,4 +1,5 @@
 // The real tfjs-node-gpu binding on a CPU libtensorflow, and the real WebGPU backend on lavapipe.
+
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -7,10 +8,11 @@ import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { compareWithWasm, TOLERANCE } from '#agent/io/agreement';
-import { isInstalled, probeBackend } from '#agent/io/backends';
+import { compareWithWasm, TOLERANCE } from '#agent/io/backends/agreement';
+import { isInstalled, probeBackend } from '#agent/io/backends/probe';
 import { builtFile, builtinTrackNames } from '#shared/node/installation';
 import { installedBackend } from './support/backends.ts';
+import { card, nvidiaMachine } from './support/nvidia.ts';
 import {
   hasCurl,
   hasLavapipe,
@@ -18,7 +20,7 @@ import {
   hasNewerLibtensorflow,
   otherNodes,
 } from './support/tools.ts';
-import { Workspace } from './support/workspace.ts';
+import { SMALL, Workspace } from './support/workspace.ts';
 
 const { LIBTENSORFLOW_DIR, NEWER_LIBTENSORFLOW_DIR } = process.env;
 const CARD = { id: 'GPU-00000000-0000-0000-0000-000000000000', model: 'NVIDIA L4', driver: '550.54' };
@@ -43,6 +45,11 @@ async function copyOf(name) {
   cpSync(dirname(setup.folder), installs, { recursive: true });
   return { workspace, env, folder: join(installs, basename(setup.folder)) };
 }
+
+const replaceBinding = (folder, body) =>
+  execFileSync('c++', ['-shared', '-fPIC', '-x', 'c++', '-', '-o', join(folder, 'tfjs_binding.node')], {
+    input: `#include <unistd.h>\n__attribute__((constructor)) static void load() { ${body} }`,
+  });
 
 function edit(file, from, to) {
   const text = readFileSync(file, 'utf8');
@@ -233,11 +240,6 @@ describe.skipIf(!hasLibtensorflow)('tensorflow', () => {
   const setupWith = (library) => ['setup', 'tensorflow', '--libtensorflow', library];
 
   /** Puts native code in the binding's place that runs `body` as it loads. */
-  const replaceBinding = (folder, body) =>
-    execFileSync('c++', ['-shared', '-fPIC', '-x', 'c++', '-', '-o', join(folder, 'tfjs_binding.node')], {
-      input: `#include <unistd.h>\n__attribute__((constructor)) static void load() { ${body} }`,
-    });
-
   test('a runner logs nothing, and its runtime names libtensorflow', async () => {
     await copyOf('tensorflow');
     const probe = await probeBackend('tensorflow', {});
@@ -434,3 +436,71 @@ describe.skipIf(!hasLavapipe)('webgpu', () => {
     expect(value).toMatch(message);
   });
 });
+
+const TINY = [...SMALL, '--set', 'seeds=1', '--set', 'grid.lr=0.003'];
+
+describe.for([
+  ['tensorflow', hasLibtensorflow, /tensorflow 2\.15/],
+  ['webgpu', hasLavapipe, /webgpu .* in software, llvmpipe/],
+])('%s without a GPU', ([name, isHere, deviceClass]) => {
+  test.skipIf(!isHere)(
+    'trains a study when it is asked for, is named in the report, and is no GPU',
+    async () => {
+      const workspace = new Workspace();
+      const env = {
+        ...(await installedBackend(name)).env,
+        ...nvidiaMachine(workspace, { cards: [card('GPU-a')] }).env,
+      };
+      const run = ['run', ...TINY, '--backend', name];
+      const { runs } = await workspace.json(run, env);
+      expect(runs.map(({ device_class, gpus }) => [device_class, gpus])).toEqual(
+        Array(2).fill([expect.stringMatching(deviceClass), undefined]),
+      );
+      expect(await workspace.run([...run, '--set', 'resources.gpus=1'], env)).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining('a GPU that can run this code'),
+      });
+    },
+  );
+});
+
+test('a backend that is asked for and not installed is never replaced by another', async () => {
+  expect(await new Workspace().run(['run', ...TINY, '--backend', 'tensorflow'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('pairgrid setup tensorflow'),
+  });
+});
+
+test.skipIf(!hasLibtensorflow)('doctor --train holds an installed backend against wasm', async () => {
+  const { training } = await new Workspace().json(
+    ['doctor', '--train'],
+    (await installedBackend('tensorflow')).env,
+  );
+  expect(training).toEqual([
+    { name: 'tensorflow on the CPU', state: 'ok', detail: expect.stringContaining('All 5 tracks agree') },
+  ]);
+});
+
+test.skipIf(!hasLibtensorflow)(
+  'an agent whose backend starts to crash stays up, and costs the study nothing',
+  async () => {
+    const { workspace, env, folder } = await copyOf('tensorflow');
+    await workspace.startCoordinator();
+    const agent = workspace.start(['agent', '--backend', 'tensorflow', '--name', 'broken'], env);
+    await agent.says('joined the pool');
+    replaceBinding(folder, '*(volatile int*)0 = 0;');
+    const { id } = await workspace.json(['submit', ...TINY]);
+    await agent.says(/crashed with SIGSEGV.*pairgrid setup tensorflow/);
+    await expect
+      .poll(async () => (await workspace.api('GET', `/studies/${id}`)).waiting_for)
+      .toContain('an agent whose backend works');
+    workspace.start(['agent', '--name', 'sound']);
+    expect((await workspace.json(['report', id, '--wait'])).runs.map((run) => run.agent)).toEqual([
+      'sound',
+      'sound',
+    ]);
+    const { shards } = await workspace.api('GET', `/studies/${id}/shards`);
+    expect(shards.flatMap(({ attempts }) => attempts.map(({ ending }) => ending))).not.toContain('failure');
+    expect((await workspace.api('GET', '/status')).agents).toHaveLength(2);
+  },
+);

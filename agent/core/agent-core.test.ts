@@ -8,12 +8,19 @@ function agentWith({ slots = 1, saved = new Map() } = {}) {
   const state = initialAgentState('secret', { slots }, saved);
   return (event) =>
     handleAgentEvent(state, event).map((effect) => {
-      const { type, attemptId, outcome, holding } = effect.message ?? effect;
+      const { type, attemptId, outcome, holding } = {
+        ...effect.assignment,
+        ...(effect.message ?? effect),
+        type: effect.message?.type ?? effect.type,
+      };
       return [type, attemptId, outcome?.kind, holding?.join('+')].filter(Boolean).join(' ');
     });
 }
 
-const received = (type, attemptId) => ({ type: 'received', message: { type, attemptId, shard: {} } });
+const received = (type, attemptId, seat) => ({
+  type: 'received',
+  message: { type, attemptId, seat: { gpus: [], ...seat } },
+});
 const ended = (attemptId, outcome = RESULT) => ({ type: 'runEnded', attemptId, outcome });
 
 function runningOne() {
@@ -85,4 +92,27 @@ it('does not blame a shard that fails during a drain', () => {
   const handle = runningOne();
   handle({ type: 'drain' });
   expect(handle(ended('a', { kind: 'failure' }))).toContain('finished a returned');
+});
+
+const busy = (id) => ({
+  type: 'conditionChanged',
+  condition: { paused: null, gpus: [{ id, busy: 'a game' }] },
+});
+
+it("says that a card's owner is back before it gives back what runs there, and takes nothing more for it", () => {
+  const handle = agentWith({ slots: 3 });
+  handle({ type: 'connected' });
+  for (const id of 'ab') handle(received('assign', id, { gpus: [id], share: 1 }));
+  expect(handle(busy('b'))).toEqual(['heartbeat a+b', 'stopRun b']);
+  expect(handle(ended('b'))).toContain('finished b returned');
+  expect(handle(received('assign', 'c', { gpus: ['b'], share: 1 }))).toContain('finished c returned');
+  expect(handle(ended('a'))).toContain('finished a result');
+});
+
+it('starts nothing on a card until a cancelled run has let go of it', () => {
+  const handle = agentWith({ slots: 2 });
+  handle(received('assign', 'a', { gpus: ['card'], share: 1 }));
+  handle(received('cancel', 'a'));
+  expect(handle(received('assign', 'b', { gpus: ['card'], share: 0.5 }))).toEqual([]);
+  expect(handle(ended('a'))).toContain('startRun b');
 });

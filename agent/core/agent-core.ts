@@ -1,17 +1,19 @@
 // The agent's decisions: what runs in its slots, and what it still owes the coordinator.
 // It has no clock, socket or process: an event goes in, effects come out.
-import type { AgentMessage, CoordinatorMessage, Offer, Progress } from '#shared/protocol';
-import type { Outcome, Shard } from '#shared/shard';
+import { type Condition, hasRoomOn, type Seat, UNRESTRICTED, whyBusy } from '#shared/devices';
+import type { AgentMessage, Assignment, CoordinatorMessage, Offer, Progress } from '#shared/protocol';
+import type { Outcome } from '#shared/shard';
 
 export interface AgentState {
   readonly secret: string;
-  readonly offer: Offer;
+  offer: Offer;
+  condition: Condition;
   connected: boolean;
   /** Takes no more work, and leaves when it has none. */
   draining: boolean;
-  readonly queued: Map<string, Shard>;
+  readonly queued: Map<string, Assignment>;
   /** A run that was asked to stop holds its slot until it has. */
-  readonly running: Map<string, { stopping: boolean }>;
+  readonly running: Map<string, { stopping: boolean; seat: Seat }>;
   /** Outcomes without an acknowledgement, and how many heartbeats ago each was sent. */
   readonly outbox: Map<string, { outcome: Outcome; beats: number }>;
 }
@@ -21,6 +23,8 @@ export type AgentEvent =
   | { type: 'disconnected' }
   | { type: 'received'; message: CoordinatorMessage }
   | { type: 'heartbeatDue' }
+  | { type: 'offerChanged'; offer: Offer }
+  | { type: 'conditionChanged'; condition: Condition }
   | { type: 'runProgressed'; attemptId: string; progress: Progress }
   | { type: 'runEnded'; attemptId: string; outcome: Outcome }
   /** Finish what runs, then leave. */
@@ -30,8 +34,8 @@ export type AgentEvent =
 
 export type AgentEffect =
   | { type: 'send'; message: AgentMessage }
-  | { type: 'startRun'; attemptId: string; shard: Shard }
-  | { type: 'stopRun'; attemptId: string }
+  | { type: 'startRun'; assignment: Assignment }
+  | { type: 'stopRun'; attemptId: string; keepsCheckpoint: boolean }
   | { type: 'saveOutcome'; attemptId: string; outcome: Outcome }
   | { type: 'dropOutcome'; attemptId: string }
   | { type: 'leave' };
@@ -41,7 +45,16 @@ const BEATS_BEFORE_RESEND = 5;
 /** `saved` is the outbox that an earlier process left on disk. */
 export function initialAgentState(secret: string, offer: Offer, saved: Map<string, Outcome>): AgentState {
   const outbox = new Map([...saved].map(([attemptId, outcome]) => [attemptId, { outcome, beats: 0 }]));
-  return { secret, offer, connected: false, draining: false, queued: new Map(), running: new Map(), outbox };
+  return {
+    secret,
+    offer,
+    condition: UNRESTRICTED,
+    connected: false,
+    draining: false,
+    queued: new Map(),
+    running: new Map(),
+    outbox,
+  };
 }
 
 interface Step {
@@ -69,23 +82,51 @@ function finish(step: Step, attemptId: string, outcome: Outcome): void {
   report(step, attemptId, outcome);
 }
 
-function stopRun({ state, effects }: Step, attemptId: string): void {
+function stopRun({ state, effects }: Step, attemptId: string, keepsCheckpoint: boolean): void {
   const run = state.running.get(attemptId);
   if (!run || run.stopping) return;
   run.stopping = true;
-  effects.push({ type: 'stopRun', attemptId });
+  effects.push({ type: 'stopRun', attemptId, keepsCheckpoint });
 }
 
 function onConnected(step: Step): void {
   const { state } = step;
   state.connected = true;
-  send(step, { type: 'hello', secret: state.secret, offer: state.offer, holding: holding(state) });
+  send(step, {
+    type: 'hello',
+    secret: state.secret,
+    offer: state.offer,
+    holding: holding(state),
+    condition: state.condition,
+  });
   if (state.draining) send(step, { type: 'draining' });
   for (const [attemptId, { outcome }] of state.outbox) report(step, attemptId, outcome);
 }
 
+function beat(step: Step): void {
+  send(step, { type: 'heartbeat', holding: holding(step.state), condition: step.state.condition });
+}
+
+const isWantedBack = (condition: Condition, { gpus }: Seat): boolean =>
+  condition.paused !== null || gpus.some((id) => whyBusy(condition, id));
+
+function onConditionChanged(step: Step, condition: Condition): void {
+  const before = step.state.condition;
+  step.state.condition = condition;
+  // New readings alone can wait for the next heartbeat.
+  if (
+    condition.paused === before.paused &&
+    condition.gpus.every(({ id, busy }) => !busy === !whyBusy(before, id))
+  )
+    return;
+  // First, so that the coordinator does not send what is given back straight here again.
+  beat(step);
+  for (const [attemptId, { seat }] of step.state.running)
+    if (isWantedBack(condition, seat)) stopRun(step, attemptId, true);
+}
+
 function onHeartbeatDue(step: Step): void {
-  send(step, { type: 'heartbeat', holding: holding(step.state) });
+  beat(step);
   for (const [attemptId, entry] of step.state.outbox) {
     if (++entry.beats >= BEATS_BEFORE_RESEND) report(step, attemptId, entry.outcome);
   }
@@ -94,11 +135,11 @@ function onHeartbeatDue(step: Step): void {
 function onReceived(step: Step, message: CoordinatorMessage): void {
   const { queued, running, outbox } = step.state;
   if (message.type === 'assign') {
-    const { attemptId, shard } = message;
-    if (!running.has(attemptId) && !outbox.has(attemptId)) queued.set(attemptId, shard);
+    const { attemptId } = message;
+    if (!running.has(attemptId) && !outbox.has(attemptId)) queued.set(attemptId, message);
   } else if (message.type === 'cancel') {
     queued.delete(message.attemptId);
-    stopRun(step, message.attemptId);
+    stopRun(step, message.attemptId, false);
   } else if (message.type === 'ack' && outbox.delete(message.attemptId)) {
     step.effects.push({ type: 'dropOutcome', attemptId: message.attemptId });
   }
@@ -111,26 +152,38 @@ function onRunEnded(step: Step, attemptId: string, outcome: Outcome): void {
   // However a run exits after being told to stop, that says nothing about its shard. Nor does a failure during a
   // drain, whose signal may have reached the run too.
   const excused = run.stopping || (step.state.draining && outcome.kind === 'failure');
-  finish(step, attemptId, excused ? { kind: 'returned' } : outcome);
+  finish(step, attemptId, excused && outcome.kind !== 'returned' ? { kind: 'returned' } : outcome);
 }
 
 function onLeaving(step: Step, atOnce: boolean): void {
   if (!step.state.draining) send(step, { type: 'draining' });
   step.state.draining = true;
-  if (atOnce) for (const attemptId of step.state.running.keys()) stopRun(step, attemptId);
+  if (atOnce) for (const attemptId of step.state.running.keys()) stopRun(step, attemptId, true);
+}
+
+/** The coordinator counts a seat as free once it has given its run up, though that may still hold its memory. */
+function hasRoom({ running, offer }: AgentState, seat: Seat): boolean {
+  const taken = [...running.values()].map((run) => run.seat);
+  if (
+    taken.length > 0 &&
+    (taken.length >= offer.slots || [seat, ...taken].some(({ wholeAgent }) => wholeAgent))
+  )
+    return false;
+  return seat.gpus.every((id) => hasRoomOn(id, taken, seat.share));
 }
 
 /** Starts or gives back queued shards, and leaves once a drain is complete. */
 function advance(step: Step): void {
   const { state, effects } = step;
-  for (const [attemptId, shard] of state.queued) {
-    if (!state.draining && state.running.size >= state.offer.slots) break;
-    state.queued.delete(attemptId);
-    if (state.draining) {
+  for (const [attemptId, assignment] of state.queued) {
+    const { seat } = assignment;
+    if (state.draining || isWantedBack(state.condition, seat)) {
+      state.queued.delete(attemptId);
       finish(step, attemptId, { kind: 'returned' });
-    } else {
-      state.running.set(attemptId, { stopping: false });
-      effects.push({ type: 'startRun', attemptId, shard });
+    } else if (hasRoom(state, seat)) {
+      state.queued.delete(attemptId);
+      state.running.set(attemptId, { stopping: false, seat });
+      effects.push({ type: 'startRun', assignment });
     }
   }
   // With no coordinator to tell, the outbox waits on disk for the next start.
@@ -152,6 +205,13 @@ export function handleAgentEvent(state: AgentState, event: AgentEvent): AgentEff
       break;
     case 'heartbeatDue':
       onHeartbeatDue(step);
+      break;
+    case 'offerChanged':
+      state.offer = { ...event.offer, instance: state.offer.instance };
+      if (state.connected) onConnected(step);
+      break;
+    case 'conditionChanged':
+      onConditionChanged(step, event.condition);
       break;
     case 'runProgressed':
       send(step, { type: 'progress', attemptId: event.attemptId, ...event.progress });

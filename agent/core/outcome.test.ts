@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { outcomeOf, whyNoResult } from './outcome.ts';
+import { memoryExhausted, outcomeOf, whyNoResult } from './outcome.ts';
 
 it('takes NaN as a result', () => {
   expect(whyNoResult({ loss: Number.NaN }, ['loss'])).toBeUndefined();
@@ -26,3 +26,13 @@ it('fails a result that the coordinator would refuse', () => {
     'too many metrics',
   );
 });
+
+it.each([
+  ['torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB', 'gpu'],
+  ['ResourceExhaustedError: OOM when allocating tensor with shape[8192,8192]', 'gpu'],
+  ['RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED', 'gpu'],
+  ["RuntimeError: DefaultCPUAllocator: can't allocate memory", 'host'],
+  ['FATAL ERROR: Allocation failed - JavaScript heap out of memory', 'host'],
+  ['MemoryError', 'host'],
+  ['ValueError: no room in the replay memory', undefined],
+])('knows which memory "%s" is short of', (words, memory) => expect(memoryExhausted(words)).toBe(memory));

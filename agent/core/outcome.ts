@@ -9,8 +9,27 @@ import { clip } from '#shared/text';
 export const withOutput = (cause: string, lastLines: string): string =>
   lastLines ? `${cause}\nIts last output:\n${lastLines}` : cause;
 
-export function failure(reason: Failure['reason'], message: string): Failure {
-  return { kind: 'failure', reason, message: clip(message, limits.failureTextLength) };
+export function failure(
+  reason: Failure['reason'],
+  message: string,
+  exhausted?: Failure['exhausted'],
+): Failure {
+  return {
+    kind: 'failure',
+    reason,
+    message: clip(message, limits.failureTextLength),
+    ...(exhausted && { exhausted }),
+  };
+}
+
+const HOST_EXHAUSTED = /\bMemoryError\b|(cannot|can't) allocate memory|std::bad_alloc|heap out of memory/i;
+const GPU_EXHAUSTED =
+  /out[ _]?of[ _]?memory|OOM when allocating|_STATUS_ALLOC_FAILED|cudaErrorMemoryAllocation/i;
+
+/** By the last words of PyTorch, TensorFlow, JAX, CUDA, Python or Node. */
+export function memoryExhausted(lastWords: string): Failure['exhausted'] {
+  if (HOST_EXHAUSTED.test(lastWords)) return 'host';
+  return GPU_EXHAUSTED.test(lastWords) ? 'gpu' : undefined;
 }
 
 function whyUnreadable(metrics: Metrics, name: string): string | undefined {

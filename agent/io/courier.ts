@@ -1,14 +1,21 @@
-// Holds an attempt's log and artifacts on disk, and gets them to the coordinator ahead of its result.
+// Holds an attempt's log, artifacts or checkpoint on disk, and gets them to the coordinator ahead of its outcome.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '#shared/errors';
 import type { Invite } from '#shared/invite';
 import { limits } from '#shared/limits';
 import { listTree, packTree } from '#shared/node/archive';
-import { BlobStore } from '#shared/node/blobs';
+import { BlobStore, type Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
 import { uploadBlob } from '#shared/node/transfer';
 import type { Outcome, Outputs } from '#shared/shard';
+
+function blobsOf(outcome: Outcome): string[] {
+  if (outcome.kind === 'returned') return outcome.checkpoint ? [outcome.checkpoint.blob] : [];
+  if (outcome.kind === 'failure') return [];
+  const { log, artifacts } = outcome;
+  return [log && 'blob' in log ? log.blob : [], artifacts ?? []].flat();
+}
 
 export class Courier {
   readonly #folder: string;
@@ -41,19 +48,25 @@ export class Courier {
     return outputs;
   }
 
+  keep(attemptId: string, bytes: Bytes): Promise<string> {
+    return this.#storeOf(attemptId).write(bytes);
+  }
+
+  get isUploading(): boolean {
+    return this.#underWay.size > 0;
+  }
+
   /** Calls `send` once the outcome's blobs are delivered. If they cannot be, the outcome's next resend tries again. */
   deliver(attemptId: string, outcome: Outcome, send: () => void): void {
-    const { log, artifacts } = outcome.kind === 'result' ? outcome : ({} as Outputs);
     const store = this.#storeOf(attemptId);
-    const blobs = [log && 'blob' in log ? log.blob : [], artifacts ?? []]
-      .flat()
-      .filter((id) => store.has(id));
+    const blobs = blobsOf(outcome).filter((id) => store.has(id));
+    const shelf = outcome.kind === 'returned' ? 'checkpoints' : 'blobs';
     if (blobs.length === 0) {
       send();
     } else if (!this.#underWay.has(attemptId)) {
       this.#underWay.add(attemptId);
       const { signal } = this.#closing;
-      Promise.all(blobs.map((id) => uploadBlob(this.#invite, id, () => store.read(id), signal)))
+      Promise.all(blobs.map((id) => uploadBlob(this.#invite, id, () => store.read(id), signal, shelf)))
         .then(send, (error) =>
           this.#log.warn({ reason: messageOf(error) }, "cannot deliver a shard's files yet"),
         )

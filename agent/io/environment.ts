@@ -1,13 +1,18 @@
 // The program and the environment with which a user's code starts.
+
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { WEBGPU_ID } from '../core/gpu-choice.ts';
+import type { Hardware } from './machine/hardware.ts';
 import { interpreterIn, type Python } from './python.ts';
 
-export interface Machine {
+export interface Machine extends Hardware {
   python?: Python;
   /** How many threads one slot may use. */
   threads: number;
+  /** How long a shard that is asked to stop has for its checkpoint. */
+  graceMs: number;
   /** Its owner allows no code but the built-in tracks. */
   builtinOnly?: boolean;
 }
@@ -23,7 +28,26 @@ export interface Launch {
 export const threadsPerSlot = (slots: number): number =>
   Math.max(1, Math.floor(availableParallelism() / slots));
 
-const THREAD_VARIABLES = ['OMP_NUM_THREADS', 'MKL_NUM_THREADS', 'OPENBLAS_NUM_THREADS'];
+const THREAD_VARIABLES = [
+  'OMP_NUM_THREADS',
+  'MKL_NUM_THREADS',
+  'OPENBLAS_NUM_THREADS',
+  'NUMEXPR_NUM_THREADS',
+  'VECLIB_MAXIMUM_THREADS',
+  'TF_NUM_INTRAOP_THREADS',
+  'TF_NUM_INTEROP_THREADS',
+  'LP_NUM_THREADS',
+];
+
+/** TensorFlow and JAX would otherwise take most of a card at once, and leave none for a neighbour. */
+const MODEST_ALLOCATION = { TF_FORCE_GPU_ALLOW_GROWTH: 'true', XLA_PYTHON_CLIENT_PREALLOCATE: 'false' };
+
+export interface Place {
+  cwd?: string;
+  /** The only ones that it may see. */
+  gpus: readonly string[];
+  variables?: NodeJS.ProcessEnv;
+}
 
 const pathList = (first: string, rest: string | undefined): string =>
   rest ? first + delimiter + rest : first;
@@ -36,14 +60,14 @@ export const pythonFor = (machine: Machine, cwd: string | undefined): string | u
 export function launchOf(
   machine: Machine,
   words: readonly string[],
-  cwd?: string,
-  variables: NodeJS.ProcessEnv = {},
+  { cwd, gpus, variables }: Place,
 ): Launch {
   const python = pythonFor(machine, cwd);
   // The invite holds a token, which is no business of a shard's.
   const { PAIRGRID_URL: _, ...inherited } = process.env;
   const env: NodeJS.ProcessEnv = {
     ...Object.fromEntries(THREAD_VARIABLES.map((name) => [name, String(machine.threads)])),
+    ...MODEST_ALLOCATION,
     PYTHONHASHSEED: '0',
     ...inherited,
     ...(cwd && { PWD: cwd }),
@@ -66,6 +90,8 @@ export function launchOf(
   );
   for (const word of words.slice(0, first))
     env[word.slice(0, word.indexOf('='))] = word.slice(word.indexOf('=') + 1);
+  // Last, since a card that a command names for itself may be another shard's, or the owner's.
+  if (machine.pinsGpus) env.CUDA_VISIBLE_DEVICES = gpus.filter((id) => id !== WEBGPU_ID).join();
   const [program = '', ...args] = words.slice(first);
   return { program: python && /^python3?$/.test(program) ? python : program, args, env, cwd };
 }

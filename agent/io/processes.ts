@@ -6,11 +6,9 @@ import { randomId } from '#shared/ids';
 import { timing } from '#shared/limits';
 import type { Stream } from '../runners/runner.ts';
 import type { Launch } from './environment.ts';
+import { isShard, oomKills, passOnPriority, TAG } from './proc.ts';
 
 const HAS_GROUPS = process.platform !== 'win32';
-
-/** Marks a process and all its descendants, even those that leave its group, as torchrun's workers do. */
-const TAG = 'PAIRGRID_PROCESS';
 
 // A busy runner cannot notice that its agent was killed. This shell is told the live groups after each change, and
 // kills them when its pipe from the agent closes. Where there is a /proc, it also sweeps up the tagged strays.
@@ -36,15 +34,31 @@ export interface Ending {
 }
 
 export interface Child {
+  pid?: number;
   stdio: readonly unknown[];
   /** Resolves once it has exited and its output has been read. */
   ended: Promise<Ending>;
+  /** Sends its group SIGTERM. */
+  askToStop(): void;
   /** Kills it and everything that it started. */
   kill(): void;
 }
 
-function exitEnding(status: number | null, signal: string | null): Ending {
-  const hint = signal === 'SIGKILL' ? ' That often means that memory ran out; try fewer --slots.' : '';
+const SIGNAL_HINTS: Record<string, string> = {
+  SIGKILL: ' That often means that memory ran out; try fewer --slots.',
+  SIGSEGV: ' Native code crashed; "pairgrid doctor" on that machine checks its driver and backends.',
+  SIGILL: ' A native library was built for a newer processor; install another build of it.',
+};
+
+function exitEnding(status: number | null, signal: string | null, oomKillsBefore: number): Ending {
+  // A shell passes on its child's SIGKILL as 137.
+  if ((signal === 'SIGKILL' || status === 137) && oomKills() > oomKillsBefore)
+    return {
+      clean: false,
+      signalled: true,
+      description: 'was killed by the system, which cannot allocate memory for it.',
+    };
+  const hint = SIGNAL_HINTS[['SIGABRT', 'SIGBUS'].includes(signal ?? '') ? 'SIGSEGV' : (signal ?? '')] ?? '';
   const description = signal ? `was killed by ${signal}.${hint}` : `exited with status ${status}.`;
   return { clean: status === 0, signalled: signal !== null, description };
 }
@@ -64,7 +78,16 @@ function startEnding(program: string, error: unknown): Ending {
 export class Processes {
   readonly #live = new Set<number>();
   readonly #tagPrefix = `${randomId()}-`;
+  readonly #graceMs: number;
   #reaper: ChildProcess | undefined;
+
+  constructor(graceMs: number) {
+    this.#graceMs = graceMs;
+  }
+
+  isShard(pid: number): boolean {
+    return this.#live.has(pid) || isShard(pid);
+  }
 
   /** Starts a process in a group of its own. Whatever is left of the group is killed when it exits. */
   start(
@@ -89,33 +112,52 @@ export class Processes {
       const ended = new Promise<Ending>((resolve) =>
         child.on('error', (error) => resolve(startEnding(program, error))),
       );
-      return { stdio: [], ended, kill() {} };
+      return { stdio: [], ended, askToStop() {}, kill() {} };
     }
     this.#live.add(pid);
+    passOnPriority(pid);
+    const oomKillsBefore = oomKills();
     this.#tellReaper();
     for (const stream of ['stdout', 'stderr'] as const)
       child[stream]?.on('data', (chunk) => onOutput(stream, chunk));
 
-    child.once('exit', () => {
+    let isStopping = false;
+    let hasExited = false;
+    let timer: NodeJS.Timeout | undefined;
+    const cleanUp = (): void => {
       this.#kill(pid);
-      this.#live.delete(pid);
+      if (!hasExited || !this.#live.delete(pid)) return;
       this.#tellReaper(tag);
       // A daemon that escapes the sweep could hold the pipes open for ever.
       const closePipes = (): void => {
         for (const pipe of child.stdio) pipe?.destroy();
       };
-      const timer = setTimeout(() => setImmediate(closePipes), timing.lastOutputMs);
-      child.once('close', () => clearTimeout(timer));
+      clearTimeout(timer);
+      timer = setTimeout(() => setImmediate(closePipes), timing.lastOutputMs);
+    };
+    child.once('exit', (_status, signal) => {
+      hasExited = true;
+      // A wrapper script dies of SIGTERM at once, while the program under it may still be saving its checkpoint.
+      if (isStopping || signal === 'SIGTERM') timer = setTimeout(cleanUp, this.#graceMs);
+      else cleanUp();
     });
     const ended = new Promise<Ending>((resolve) =>
-      child.once('close', (status, signal) => resolve(exitEnding(status, signal))),
+      child.once('close', (status, signal) => {
+        cleanUp();
+        clearTimeout(timer);
+        resolve(exitEnding(status, signal, oomKillsBefore));
+      }),
     );
-    return { stdio: child.stdio, ended, kill: () => this.#kill(pid) };
+    const askToStop = (): void => {
+      isStopping = true;
+      this.#kill(pid, 'SIGTERM');
+    };
+    return { pid, stdio: child.stdio, ended, askToStop, kill: cleanUp };
   }
 
-  #kill(pid: number): void {
+  #kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
     try {
-      if (this.#live.has(pid)) process.kill(HAS_GROUPS ? -pid : pid, 'SIGKILL');
+      if (this.#live.has(pid)) process.kill(HAS_GROUPS ? -pid : pid, signal);
     } catch {
       // The group is already empty.
     }

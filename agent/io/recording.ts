@@ -6,7 +6,7 @@ import { timing } from '#shared/limits';
 import { type Progress, progressSchema } from '#shared/protocol';
 import type { Outcome, Shard } from '#shared/shard';
 import { CurveRecorder } from '../core/curves.ts';
-import { failure, outcomeOf, whyNoResult, withOutput } from '../core/outcome.ts';
+import { failure, memoryExhausted, outcomeOf, whyNoResult, withOutput } from '../core/outcome.ts';
 import { compilePattern } from '../core/output/patterns.ts';
 import { lastLines, ShardLog } from '../core/shard-log.ts';
 import { type Measured, RunFailure, type RunObserver } from '../runners/runner.ts';
@@ -30,6 +30,10 @@ export class Recording implements RunObserver {
     this.#startedAtMs = performance.now();
   }
 
+  get seconds(): number {
+    return (performance.now() - this.#startedAtMs) / 1000;
+  }
+
   readonly onOutput = (chunk: Buffer): void => this.log.add(chunk);
 
   readonly onProgress = (progress: Progress): void => {
@@ -44,8 +48,7 @@ export class Recording implements RunObserver {
   succeeded(measured: Measured): Outcome {
     const problem = whyNoResult(measured.metrics, this.#shard.needs);
     if (problem) throw new RunFailure('error', problem);
-    const seconds = (performance.now() - this.#startedAtMs) / 1000;
-    return outcomeOf({ kind: 'result', ...measured, seconds, curves: this.#curves.curves() });
+    return outcomeOf({ kind: 'result', ...measured, seconds: this.seconds, curves: this.#curves.curves() });
   }
 
   /** A failure, unless `diverged_if` says that it is a result. Paths are shown as the user knows them. */
@@ -54,9 +57,12 @@ export class Recording implements RunObserver {
     const reason = error instanceof RunFailure ? error.reason : 'crash';
     const thrown = error instanceof RunFailure ? error.thrown : '';
     const output = stripVTControlCharacters(this.log.bytes().toString());
+    const message = withOutput(messageOf(error), lastLines(output));
+    const exhausted = reason === 'timeout' ? undefined : memoryExhausted(message);
     const { divergedIf } = code.reading;
     try {
-      const pattern = divergedIf !== undefined && reason !== 'timeout' && compilePattern(divergedIf);
+      const pattern =
+        divergedIf !== undefined && reason !== 'timeout' && !exhausted && compilePattern(divergedIf);
       if (
         pattern &&
         matchInTime(() => `${output}\n${thrown}`.split(/[\r\n]+/).some((line) => pattern.test(line)))
@@ -69,7 +75,6 @@ export class Recording implements RunObserver {
     } catch (patternError) {
       return failure('error', messageOf(patternError));
     }
-    const message = withOutput(messageOf(error), lastLines(output));
-    return failure(reason, workingFolder ? message.replaceAll(workingFolder + sep, '') : message);
+    return failure(reason, workingFolder ? message.replaceAll(workingFolder + sep, '') : message, exhausted);
   }
 }

@@ -6,10 +6,10 @@ import type { Reading } from '#shared/reading';
 import type { Shard } from '#shared/shard';
 import { OutputReader } from '../core/output/reader.ts';
 import { launchOf, type Machine, pythonFor } from '../io/environment.ts';
+import type { WorkingFolder } from '../io/files/working-folder.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import { installedVersions } from '../io/python.ts';
 import { matchInTime } from '../io/time-limit.ts';
-import type { WorkingFolder } from '../io/working-folder.ts';
 import { type Measured, RunFailure, type Runner, type RunObserver, shardVariables } from './runner.ts';
 
 /** Besides those that the study needs, for a later study that reads another metric from the same result. */
@@ -22,11 +22,14 @@ export interface CommandOptions {
   processes: Processes;
   machine: Machine;
   folder: WorkingFolder;
+  gpus: readonly string[];
+  variables: NodeJS.ProcessEnv;
   words: readonly string[];
   reading: Reading;
 }
 
 export class CommandRunner implements Runner {
+  isAlive = false;
   readonly #options: CommandOptions;
   #runtime: Measured['runtime'] = {};
   #child: Child | undefined;
@@ -43,15 +46,15 @@ export class CommandRunner implements Runner {
   }
 
   async run(shard: Shard, observer: RunObserver): Promise<Measured> {
-    const { processes, machine, folder, words, reading } = this.#options;
+    const { processes, machine, folder, gpus, words, reading } = this.#options;
     const reader = new OutputReader(reading, shard.needs, observer.onProgress);
     const read =
       Object.keys(reading.extract).length > 0 ? matchInTime : <Read>(work: () => Read): Read => work();
-    const variables = { ...shardVariables(shard), PAIRGRID_OUTPUT: folder.output };
+    const variables = { ...this.#options.variables, ...shardVariables(shard) };
     let unreadable: unknown;
 
     const child = processes.start(
-      launchOf(machine, fillPlaceholders(words, shard), folder.path, variables),
+      launchOf(machine, fillPlaceholders(words, shard), { cwd: folder.path, gpus, variables }),
       (stream, chunk) => {
         observer.onOutput(chunk);
         try {
@@ -63,7 +66,9 @@ export class CommandRunner implements Runner {
       },
     );
     this.#child = child;
+    this.isAlive = true;
     const { clean, signalled, description } = await child.ended;
+    this.isAlive = false;
     if (unreadable) throw unreadable;
     if (!clean) throw new RunFailure(signalled ? 'crash' : 'error', `The command ${description}`);
 
@@ -83,6 +88,10 @@ export class CommandRunner implements Runner {
       ([name], index) => index < MOST_QUOTED_LINES || needed.includes(name),
     );
     return { metrics, runtime: this.#runtime, readFrom: Object.fromEntries(quoted) };
+  }
+
+  askToStop(): void {
+    this.#child?.askToStop();
   }
 
   async close(): Promise<void> {

@@ -32,9 +32,13 @@ export class RunFailure extends Error {
 
 /** Runs the shards of one code, one at a time. After a rejection it is closed and not used again. */
 export interface Runner {
+  /** Whether it has a process now. */
+  readonly isAlive: boolean;
   /** Resolves once the code is loaded. */
   load(observer: RunObserver): Promise<void>;
   run(shard: Shard, observer: RunObserver): Promise<Measured>;
+  /** Tells the running shard to save its checkpoint and exit. */
+  askToStop(): void;
   /** Kills its processes, which rejects any run, and resolves once they are gone. */
   close(): Promise<void>;
 }

@@ -4,9 +4,9 @@ import { builtFile } from '#shared/node/installation';
 import { launchOf, type Machine } from '../io/environment.ts';
 import type { Processes } from '../io/processes.ts';
 import { PYTHON_WORKER } from '../io/python.ts';
-import type { WorkingFolder } from '../io/working-folder.ts';
+import type { Slot } from '../io/slot.ts';
 import { CommandRunner } from './command-runner.ts';
-import type { Runner } from './runner.ts';
+import { RunFailure, type Runner } from './runner.ts';
 import { WarmRunner } from './warm-runner.ts';
 
 function warmWords(code: Exclude<Code, { kind: 'command' }>): string[] {
@@ -20,17 +20,39 @@ function warmWords(code: Exclude<Code, { kind: 'command' }>): string[] {
   ];
 }
 
-/** Only a built-in track has no `folder`. */
+function backendVariables(machine: Machine, gpus: readonly string[]): Record<string, string> {
+  const backend =
+    gpus.length > 0 ? machine.gpus.find(({ id }) => id === gpus[0])?.backend : machine.cpuBackend;
+  if (backend) return backend.variables;
+  throw new RunFailure('error', 'This agent has no backend for that device.');
+}
+
 export function startRunner(
   code: Code,
-  folder: WorkingFolder | undefined,
+  { folder, checkpoint, gpus }: Slot,
   processes: Processes,
   machine: Machine,
 ): Runner {
+  // The offer already says so, but this must hold whatever a coordinator sends.
+  if (!gpus.every((id) => machine.gpus.some((gpu) => gpu.id === id)))
+    throw new RunFailure('error', 'This agent does not lend that GPU.');
+  const variables = {
+    ...('digest' in code && backendVariables(machine, gpus)),
+    PAIRGRID_OUTPUT: folder?.output,
+    PAIRGRID_CHECKPOINT: checkpoint.path,
+  };
   if (code.kind !== 'command') {
-    const launch = launchOf(machine, warmWords(code), folder?.path, { PAIRGRID_OUTPUT: folder?.output });
+    const launch = launchOf(machine, warmWords(code), { cwd: folder?.path, gpus, variables });
     return new WarmRunner(processes, launch, code.reading);
   }
   if (!folder) throw new Error('A command needs a working folder.');
-  return new CommandRunner({ processes, machine, folder, words: code.words, reading: code.reading });
+  return new CommandRunner({
+    processes,
+    machine,
+    folder,
+    gpus,
+    variables,
+    words: code.words,
+    reading: code.reading,
+  });
 }

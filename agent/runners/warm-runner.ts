@@ -21,6 +21,7 @@ function finalMetrics(metrics: Metrics, others: Record<string, string>, needs: r
 }
 
 export class WarmRunner implements Runner {
+  isAlive = true;
   readonly #reduce: Reading['reduce'];
   readonly #child: Child;
   readonly #requests: Writable | undefined;
@@ -30,6 +31,9 @@ export class WarmRunner implements Runner {
   constructor(processes: Processes, launch: Launch, { reduce }: Reading) {
     this.#reduce = reduce;
     this.#child = processes.start(launch, (_stream, chunk) => this.#observer?.onOutput(chunk), 2);
+    void this.#child.ended.then(() => {
+      this.isAlive = false;
+    });
     const replies = this.#child.stdio[REPLY_FD] as Readable | undefined;
     const lines = replies && createInterface(replies);
     replies?.on('close', () => lines?.close());
@@ -73,6 +77,10 @@ export class WarmRunner implements Runner {
         };
       observer.onProgress({ step: reply.step, fraction: reply.fraction, metrics });
     }
+  }
+
+  askToStop(): void {
+    this.#child.askToStop();
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { invitedRoles } from '#shared/api';
+import { invitedRoles, type Shelf, shelves } from '#shared/api';
 import { hashSchema } from '#shared/code';
 import { codeOf } from '#shared/errors';
 import { HttpError } from '../io/http.ts';
@@ -10,10 +10,10 @@ function blobId({ id }: Call): string {
   throw new HttpError(400, "A blob's id is 64 hexadecimal digits.");
 }
 
-async function store(call: Call): Promise<{ id: string }> {
+async function store(call: Call, shelf: Shelf): Promise<{ id: string }> {
   const { pool, request } = call;
   try {
-    return { id: await pool.blobs.write(request.iterator({ destroyOnReturn: false }), blobId(call)) };
+    return { id: await pool[shelf].write(request.iterator({ destroyOnReturn: false }), blobId(call)) };
   } catch (error) {
     if (!['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')) throw error;
     const message =
@@ -23,8 +23,8 @@ async function store(call: Call): Promise<{ id: string }> {
   }
 }
 
-function read(call: Call): Readable {
-  if (call.pool.blobs.has(blobId(call))) return call.pool.blobs.read(call.id);
+function read(call: Call, shelf: Shelf): Readable {
+  if (call.pool[shelf].has(blobId(call))) return call.pool[shelf].read(call.id);
   throw new HttpError(
     410,
     `The coordinator no longer has blob ${call.id}. Run the study again with --fresh.`,
@@ -33,13 +33,13 @@ function read(call: Call): Readable {
 
 const WRITERS = ['member', 'agent'] as const;
 
-export const blobRoutes: Route[] = [
-  { method: 'GET', path: '/blobs/:id', roles: invitedRoles, answer: read },
+export const blobRoutes: Route[] = shelves.flatMap((shelf) => [
+  { method: 'GET', path: `/${shelf}/:id`, roles: invitedRoles, answer: (call) => read(call, shelf) },
   {
     method: 'GET',
-    path: '/blobs/:id/stored',
+    path: `/${shelf}/:id/stored`,
     roles: WRITERS,
-    answer: (call) => ({ stored: call.pool.blobs.has(blobId(call)) }),
+    answer: (call) => ({ stored: call.pool[shelf].has(blobId(call)) }),
   },
-  { method: 'PUT', path: '/blobs/:id', roles: WRITERS, answer: store },
-];
+  { method: 'PUT', path: `/${shelf}/:id`, roles: WRITERS, answer: (call) => store(call, shelf) },
+]);

@@ -19,6 +19,8 @@ export interface Pool {
   ledger: Ledger;
   tokens: Tokens;
   blobs: BlobStore;
+  /** Apart from the other blobs, because each is deleted once its shard has got further. */
+  checkpoints: BlobStore;
   links: AgentLinks;
   log: Logger;
   /** Emits a study's id when it ends. */

@@ -1,6 +1,8 @@
 // The state of studies and agents, as the API gives it.
+
 import type { AgentStatus, RunningShard, StudyStatus } from '#shared/api';
 import { configValues } from '#shared/config';
+import { gpuStatus } from '#shared/devices';
 import type { Agent, Lease, State } from '../core/state.ts';
 import { studyWaitsFor } from '../core/waiting.ts';
 import type { Dispatcher } from '../io/dispatcher.ts';
@@ -32,10 +34,20 @@ function runningShard(state: State, { attempt, progress }: Lease): RunningShard[
   if (!task) return [];
   const { system, config, seed } = task.shard;
   const latest = { step: progress?.step ?? null, metrics: jsonMetrics(progress?.metrics ?? {}) };
-  return [{ study: attempt.studyId, system, config: configValues(config), seed, ...latest }];
+  return [
+    {
+      study: attempt.studyId,
+      system,
+      config: configValues(config),
+      seed,
+      gpus: attempt.seat.gpus,
+      ...latest,
+    },
+  ];
 }
 
-export function agentStatus(dispatcher: Dispatcher, { id, offer, draining, goneAtMs }: Agent): AgentStatus {
+export function agentStatus(dispatcher: Dispatcher, agent: Agent): AgentStatus {
+  const { id, offer, condition, draining, goneAtMs } = agent;
   const { state } = dispatcher;
   const willing = state.quarantined.has(id) ? 'quarantined' : 'ready';
   const present = draining ? 'draining' : willing;
@@ -46,7 +58,12 @@ export function agentStatus(dispatcher: Dispatcher, { id, offer, draining, goneA
     state: goneAtMs === undefined ? present : 'away',
     token: dispatcher.tokenOf(id),
     slots: offer.slots,
-    device_classes: [...new Set(Object.values(offer.deviceClasses))],
+    device_classes: [
+      ...new Set([...offer.gpus, offer].flatMap(({ deviceClasses }) => Object.values(deviceClasses))),
+    ],
+    labels: offer.labels,
+    paused: condition.paused,
+    gpus: offer.gpus.map((gpu) => gpuStatus(gpu, condition.gpus)),
     running: state.leasesByAgent.get(id).flatMap((lease) => runningShard(state, lease)),
   };
 }

@@ -1,7 +1,9 @@
-// The owner's alone.
+// Tokens. Only the owner makes, lists and revokes them.
+
 import { z } from 'zod';
-import { hasEnded, type Invitation, invitedRoles, type Revocation } from '#shared/api';
+import { hasEnded, type Identity, type Invitation, invitedRoles, type Revocation } from '#shared/api';
 import { formatInvite } from '#shared/invite';
+import { VERSION } from '#shared/node/installation';
 import { nameSchema } from '#shared/study';
 import { HttpError, readJson } from '../io/http.ts';
 import { type Call, notFound, type Route } from './route.ts';
@@ -58,7 +60,14 @@ async function revoke(call: Call): Promise<Revocation> {
   };
 }
 
+const whoami = ({ pool, tokenId }: Call): Identity => ({
+  version: VERSION,
+  token: tokenId,
+  role: pool.tokens.roleOf(tokenId),
+});
+
 export const tokenRoutes: Route[] = [
+  { method: 'GET', path: '/whoami', roles: invitedRoles, answer: whoami },
   { method: 'POST', path: '/invites', roles: [], answer: invite },
   { method: 'GET', path: '/tokens', roles: [], answer: ({ pool }) => pool.tokens.list() },
   { method: 'POST', path: '/tokens/:id/revoke', roles: [], answer: revoke },

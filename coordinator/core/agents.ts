@@ -1,5 +1,6 @@
 // Agents coming, going and keeping their leases alive.
 
+import { UNRESTRICTED } from '#shared/devices';
 import { timing } from '#shared/limits';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, grantLease, send } from './leases.ts';
@@ -7,16 +8,18 @@ import { forgive, forgiveRestarted } from './quarantine.ts';
 import { isWanted } from './studies.ts';
 
 export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
-  step.state.agents.set(agentId, { id: agentId, offer, draining: false });
+  step.state.agents.set(agentId, { id: agentId, offer, condition: UNRESTRICTED, draining: false });
   forgiveRestarted(step, agentId, offer.instance);
   send(step, agentId, { type: 'welcome', leaseMs: step.state.leaseMs });
 }
 
 export function onAgentHeard(
   step: Step,
-  { agentId, holding, recorded, complete }: EventOf<'agentHeard'>,
+  { agentId, holding, recorded, complete, condition }: EventOf<'agentHeard'>,
 ): void {
   const { state, nowMs } = step;
+  const agent = state.agents.get(agentId);
+  if (agent && condition) agent.condition = condition;
   const unclaimed = new Set(holding);
   for (const lease of state.leasesByAgent.get(agentId)) {
     if (unclaimed.delete(lease.attempt.id)) lease.endsAtMs = nowMs + state.leaseMs;

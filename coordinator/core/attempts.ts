@@ -2,6 +2,8 @@
 
 import { limits } from '#shared/limits';
 import type { Failure, Result } from '#shared/shard';
+import { makeRoomAfter } from './appetites.ts';
+import { dropCheckpoint, keepCheckpoint } from './checkpoints.ts';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, send } from './leases.ts';
 import { noteFailure, noteSuccess } from './quarantine.ts';
@@ -29,6 +31,8 @@ export function onAttemptFinished(
       if (outcome.kind === 'failure') blame(step, attempt, outcome);
       else endAttempt(step, attempt, 'returned');
     }
+    if (!struck && outcome.kind === 'returned' && outcome.checkpoint)
+      keepCheckpoint(step, attempt, outcome.checkpoint);
   }
   // Even a report that changes nothing is acknowledged, or the agent would repeat it for ever.
   send(step, agentId, { type: 'ack', attemptId });
@@ -38,6 +42,7 @@ function accept(step: Step, attempt: Attempt, result: Result): void {
   const { id: attemptId, key, agentId, studyId, deviceClass } = attempt;
   endAttempt(step, attempt, 'result');
   step.effects.push({ type: 'storeResult', attempt, result });
+  dropCheckpoint(step, key);
   for (const task of step.state.tasksByKey.get(key)) {
     noteSuccess(step, task, agentId);
     noteDuration(task, result.seconds);
@@ -50,7 +55,9 @@ function blame(step: Step, attempt: Attempt, failure: Failure): void {
   const { studyId, agentId, key } = attempt;
   endAttempt(step, attempt, 'failure', failure);
   const task = state.tasksByKey.get(key).find((candidate) => candidate.group.study.id === studyId);
-  if (!task) return;
+  if (!task || makeRoomAfter(state, task, attempt, failure)) return;
+  // A checkpoint that was cut off as it was written would fail every attempt.
+  if (!failure.exhausted) dropCheckpoint(step, key);
   noteFailure(step, task, agentId);
   const attempts = task.failedOn.length;
   if (attempts < limits.failuresPerShard) return;

@@ -1,9 +1,11 @@
 // What the scheduler is told, and what it asks for in return.
+
 import type { AttemptEnd } from '#shared/api';
+import type { Condition } from '#shared/devices';
 import type { CoordinatorMessage, Offer, Progress } from '#shared/protocol';
 import type { Failure, Outcome, Result, Shard } from '#shared/shard';
 import type { Phase } from '#shared/study';
-import type { Attempt, KnownResult, State, Tally, Terms } from './state.ts';
+import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Terms } from './state.ts';
 
 /** An attempt as the ledger has it. */
 export interface RecordedAttempt extends Attempt {
@@ -21,6 +23,7 @@ export interface OfferedShard {
 
 export type Event =
   | { type: 'attemptsRestored'; attempts: Attempt[] }
+  | { type: 'checkpointsRestored'; checkpoints: SavedCheckpoint[] }
   | {
       type: 'studyOpened';
       studyId: string;
@@ -34,7 +37,14 @@ export type Event =
   | { type: 'studyClosed'; studyId: string }
   | { type: 'agentJoined'; agentId: string; offer: Offer }
   /** `recorded` has the ledger's word on each held attempt that has no lease. */
-  | { type: 'agentHeard'; agentId: string; holding: string[]; recorded: RecordedAttempt[]; complete: boolean }
+  | {
+      type: 'agentHeard';
+      agentId: string;
+      holding: string[];
+      recorded: RecordedAttempt[];
+      complete: boolean;
+      condition?: Condition;
+    }
   | { type: 'agentDraining'; agentId: string }
   | { type: 'agentDisconnected'; agentId: string }
   | { type: 'attemptProgressed'; agentId: string; attemptId: string; progress: Progress }
@@ -59,6 +69,9 @@ export type Effect =
   | { type: 'reopenAttempt'; attemptId: string }
   | { type: 'endAttempt'; attemptId: string; end: AttemptEnd; failure?: Failure }
   | { type: 'storeResult'; attempt: Attempt; result: Result }
+  | { type: 'saveCheckpoint'; saved: SavedCheckpoint }
+  | { type: 'dropCheckpoint'; key: string }
+  | { type: 'deleteCheckpointFile'; blob: string }
   | { type: 'countResult'; studyId: string; phase: Phase; shard: Shard; attemptId: string }
   | {
       type: 'failStudy';

@@ -1,24 +1,28 @@
 // Which agents a group of shards may go to.
-import type { Code } from '#shared/code';
+import { whyBusy } from '#shared/devices';
 import { limits } from '#shared/limits';
+import { demandOf } from './appetites.ts';
 import type { Agent, Group, Lease, State, Task } from './state.ts';
 import { mayUse } from './studies.ts';
+import { type Venue, venuesFor } from './venues.ts';
 
-/** The device class on which the agent would run the code; undefined if it cannot. */
-function deviceClassFor({ offer }: Agent, code: Code): string | undefined {
-  if ('digest' in code && !offer.digests.includes(code.digest)) return undefined;
-  return offer.deviceClasses[code.kind];
-}
+/** Where the agent would run every task of the group, leaving out the cards that someone else is using. */
+export const openVenues = ({ offer, condition }: Agent, group: Group): Venue[] =>
+  venuesFor(
+    offer,
+    demandOf(group),
+    offer.gpus.filter(({ id }) => !whyBusy(condition, id)),
+  );
 
-/** The device class on which the agent would run every task of the group. */
-export function groupClassFor(agent: Agent, { tasks }: Group): string | undefined {
-  const [first, ...others] = tasks.map((task) => deviceClassFor(agent, task.shard.code));
-  return others.every((other) => other === first) ? first : undefined;
+/** A group that is bound to no class waits for an agent's GPUs, rather than crawl on its processor. */
+export function allowedVenues(venues: Venue[], bound: readonly string[]): Venue[] {
+  if (bound.length > 0) return venues.filter(({ deviceClass }) => bound.includes(deviceClass));
+  return venues.length > 1 ? venues.filter(({ gpus }) => gpus.length > 0) : venues;
 }
 
 /** It may be away for a moment. */
 const staysInPool = (state: State, agent: Agent): boolean =>
-  !agent.draining && !state.quarantined.has(agent.id);
+  !agent.draining && !agent.condition.paused && !state.quarantined.has(agent.id);
 
 export const takesWork = (state: State, agent: Agent): boolean =>
   agent.goneAtMs === undefined && staysInPool(state, agent);
@@ -46,19 +50,16 @@ export function boundClasses(state: State, group: Group): string[] {
   const isViable = (deviceClass: string): boolean =>
     [...state.agents.values()].some(
       (agent) =>
-        staysInPool(state, agent) &&
-        groupClassFor(agent, group) === deviceClass &&
-        failuresOn(agent, group) === 0,
+        staysInPool(state, agent) && fits(agent, group, [deviceClass]) && failuresOn(agent, group) === 0,
     );
-  const stillRunning = hasFailures(group) ? running.filter(isViable) : running;
+  const mayMove = hasFailures(group) || demandOf(group).outgrewMib !== undefined;
+  const stillRunning = mayMove ? running.filter(isViable) : running;
   if (stillRunning.length > 0) return stillRunning;
   return group.study.agentsDueAtMs === undefined ? finished.filter(isViable) : finished;
 }
 
-export function fits(agent: Agent, group: Group, bound: readonly string[]): boolean {
-  const deviceClass = groupClassFor(agent, group);
-  return deviceClass !== undefined && (bound.length === 0 || bound.includes(deviceClass));
-}
+const fits = (agent: Agent, group: Group, bound: readonly string[]): boolean =>
+  allowedVenues(openVenues(agent, group), bound).length > 0;
 
 /** Failures of this group weigh most. A streak in its study counts for a retry, and for any shard once it is long. */
 function doubtAbout(agent: Agent, group: Group): number {

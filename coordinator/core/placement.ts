@@ -1,21 +1,29 @@
 // Which shard goes to which free slot.
+import { checkpointFor } from './checkpoints.ts';
 import type { Step } from './events.ts';
-import { belongsElsewhere, boundClasses, fits, groupClassFor, isMissing, takesWork } from './fit.ts';
+import { allowedVenues, belongsElsewhere, boundClasses, isMissing, openVenues, takesWork } from './fit.ts';
 import { grantLease, send } from './leases.ts';
+import { bestSeated, isTakenWhole, type Reserved } from './seats.ts';
 import type { Agent, OpenStudy, State, Work } from './state.ts';
 import { findStraggler } from './stragglers.ts';
 
-type Finder = (step: Step, study: OpenStudy, agent: Agent) => Work | undefined;
+type Finder = (step: Step, study: OpenStudy, agent: Agent, reserved: Reserved) => Work | undefined;
 
-function findWaiting({ state }: Step, study: OpenStudy, agent: Agent): Work | undefined {
+function findWaiting({ state }: Step, study: OpenStudy, agent: Agent, reserved: Reserved): Work | undefined {
   for (const group of study.groups) {
-    const deviceClass = groupClassFor(agent, group);
-    if (deviceClass === undefined) continue;
-    const task = group.tasks.find((candidate) => isMissing(state, candidate, deviceClass));
-    if (!task) continue;
+    const venues = openVenues(agent, group);
+    const wanted = venues.flatMap((venue) => {
+      const task = group.tasks.find((candidate) => isMissing(state, candidate, venue.deviceClass));
+      return task ? [{ task, venue }] : [];
+    });
+    if (wanted.length === 0) continue;
     const bound = boundClasses(state, group);
-    if (fits(agent, group, bound) && !belongsElsewhere(state, group, agent, bound))
-      return { task, deviceClass };
+    const allowed = allowedVenues(venues, bound);
+    const choices = wanted.filter(({ venue }) => allowed.includes(venue));
+    if (choices.length === 0 || belongsElsewhere(state, group, agent, bound)) continue;
+    const work = bestSeated(state, agent, choices, reserved);
+    // The groups behind it ask for the same, unless one has proved hungrier.
+    if (work || (bound.length === 0 && study.appetites.size === 0)) return work;
   }
   return undefined;
 }
@@ -45,13 +53,14 @@ function inTurn(state: State): OpenStudy[] {
     );
 }
 
-function assignOne(step: Step, agent: Agent, find: Finder): boolean {
+function assignOne(step: Step, agent: Agent, reserved: Reserved, find: Finder): boolean {
   const { state } = step;
-  if (state.leasesByAgent.count(agent.id) >= agent.offer.slots) return false;
+  if (state.leasesByAgent.count(agent.id) >= agent.offer.slots || isTakenWhole(state, agent)) return false;
   for (const study of inTurn(state)) {
-    const work = find(step, study, agent);
+    const work = find(step, study, agent, reserved);
     if (!work) continue;
-    const { shard } = work.task;
+    const { task, deviceClass, seat } = work;
+    const { shard } = task;
     study.served = ++state.attemptsStarted;
     const id = `${state.epoch}-${study.served.toString(36)}`;
     const attempt = {
@@ -59,11 +68,19 @@ function assignOne(step: Step, agent: Agent, find: Finder): boolean {
       key: shard.key,
       studyId: study.id,
       agentId: agent.id,
-      deviceClass: work.deviceClass,
+      deviceClass,
+      seat,
     };
     grantLease(step, attempt);
     step.effects.push({ type: 'startAttempt', attempt, agentName: agent.offer.name });
-    send(step, agent.id, { type: 'assign', attemptId: id, shard });
+    send(step, agent.id, {
+      type: 'assign',
+      attemptId: id,
+      shard,
+      deviceClass,
+      seat,
+      checkpoint: checkpointFor(state, task),
+    });
     return true;
   }
   return false;
@@ -72,9 +89,11 @@ function assignOne(step: Step, agent: Agent, find: Finder): boolean {
 /** Deals shards round the agents, one at a time, so that a small study spreads over the pool. */
 export function onPlace(step: Step): void {
   const { state } = step;
-  const agents = [...state.agents.values()].filter((agent) => takesWork(state, agent));
+  const agents = [...state.agents.values()]
+    .filter((agent) => takesWork(state, agent))
+    .map((agent) => ({ agent, reserved: { gpus: new Set<string>(), wholeAgent: false } }));
   for (const find of state.duplicatesStragglers ? [findWaiting, findStraggler] : [findWaiting]) {
     for (let hungry = agents; hungry.length > 0; )
-      hungry = hungry.filter((agent) => assignOne(step, agent, find));
+      hungry = hungry.filter(({ agent, reserved }) => assignOne(step, agent, reserved, find));
   }
 }

@@ -13,6 +13,10 @@ const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) =>
   attemptsRestored(step, { attempts }) {
     for (const attempt of attempts) grantLease(step, attempt, timing.comebackMs);
   },
+  checkpointsRestored({ state }, { checkpoints }) {
+    state.checkpoints.clear();
+    for (const saved of checkpoints) state.checkpoints.set(saved.key, saved);
+  },
   studyOpened: onStudyOpened,
   studyPaused: onStudyPaused,
   groupsOffered: onGroupsOffered,

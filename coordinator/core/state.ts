@@ -1,7 +1,8 @@
 // All that the scheduler remembers. It holds only a window of each study's shards.
+import type { Condition, Seat } from '#shared/devices';
 import type { Metrics } from '#shared/metrics';
 import type { Offer, Progress } from '#shared/protocol';
-import type { Shard } from '#shared/shard';
+import type { Checkpoint, Shard } from '#shared/shard';
 import type { Phase } from '#shared/study';
 
 /** One try at a shard on one agent. Its id also names its result. */
@@ -11,6 +12,14 @@ export interface Attempt {
   studyId: string;
   agentId: string;
   deviceClass: string;
+  seat: Seat;
+}
+
+export interface SavedCheckpoint {
+  key: string;
+  studyId: string;
+  attemptId: string;
+  checkpoint: Checkpoint;
 }
 
 export interface Lease {
@@ -30,6 +39,7 @@ export interface KnownResult {
 export interface Agent {
   id: string;
   offer: Offer;
+  condition: Condition;
   /** Set while it is disconnected: when the pool forgets it. */
   goneAtMs?: number;
   draining: boolean;
@@ -62,6 +72,14 @@ export interface Tally {
 export interface Work {
   task: Task;
   deviceClass: string;
+  seat: Seat;
+}
+
+/** What a config needs besides its study's resources, as running out of memory has shown. */
+export interface Appetite {
+  wholeAgent?: boolean;
+  wholeGpu?: boolean;
+  outgrewMib?: number;
 }
 
 /** How a study was submitted. */
@@ -87,6 +105,8 @@ export interface OpenStudy extends Terms {
   streaks: Map<string, { failures: number; forgottenAtMs: number }>;
   /** By system, how long its latest shards took. */
   durationsMs: Map<string, number[]>;
+  /** By system and config. */
+  appetites: Map<string, Appetite>;
 }
 
 /** Sets of values by key, with no empty sets left behind. */
@@ -127,6 +147,8 @@ export interface State extends Settings {
   readonly quarantined: Map<string, { untilMs: number; instance: string | undefined }>;
   readonly studies: Map<string, OpenStudy>;
   readonly tasksByKey: Index<Task>;
+  /** By shard key. */
+  readonly checkpoints: Map<string, SavedCheckpoint>;
   readonly leases: Map<string, Lease>;
   readonly leasesByKey: Index<Lease>;
   readonly leasesByAgent: Index<Lease>;
@@ -144,6 +166,7 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
     agents: new Map(),
     studies: new Map(),
     tasksByKey: new Index(),
+    checkpoints: new Map(),
     leases: new Map(),
     leasesByKey: new Index(),
     leasesByAgent: new Index(),

@@ -1,7 +1,8 @@
 // A slot with nothing else to do runs a second copy of a shard that is taking unusually long.
 import { timing } from '#shared/limits';
 import type { Step } from './events.ts';
-import { groupClassFor, hasFailures, leasesOf } from './fit.ts';
+import { hasFailures, leasesOf, openVenues } from './fit.ts';
+import { bestSeated, type Reserved } from './seats.ts';
 import type { Agent, Lease, OpenStudy, Task, Work } from './state.ts';
 
 const REMEMBERED_DURATIONS = 15;
@@ -23,16 +24,23 @@ function straggles({ startedAtMs, progress }: Lease, usual: number, nowMs: numbe
   return elapsed > Math.max(2 * usual, timing.stragglerMs) && left > usual;
 }
 
-export function findStraggler({ state, nowMs }: Step, study: OpenStudy, agent: Agent): Work | undefined {
+export function findStraggler(
+  { state, nowMs }: Step,
+  study: OpenStudy,
+  agent: Agent,
+  reserved: Reserved,
+): Work | undefined {
   // A copy must not use up the shard's failures.
   if (study.streaks.has(agent.id)) return undefined;
   for (const lease of state.leasesByStudy.get(study.id)) {
     const { key, agentId, deviceClass } = lease.attempt;
     if (agentId === agent.id || nowMs - lease.startedAtMs <= timing.stragglerMs) continue;
     const task = state.tasksByKey.get(key).find(({ group }) => group.study === study);
-    if (!task || groupClassFor(agent, task.group) !== deviceClass || hasFailures(task.group)) continue;
-    if (leasesOf(state, task).length === 1 && straggles(lease, usualMs(task) ?? Infinity, nowMs))
-      return { task, deviceClass };
+    if (!task || hasFailures(task.group) || leasesOf(state, task).length !== 1) continue;
+    if (!straggles(lease, usualMs(task) ?? Infinity, nowMs)) continue;
+    const venue = openVenues(agent, task.group).find((open) => open.deviceClass === deviceClass);
+    const work = venue && bestSeated(state, agent, [{ task, venue }], reserved);
+    if (work) return work;
   }
   return undefined;
 }

@@ -23,6 +23,7 @@ export function onStudyOpened(
     agentsDueAtMs: afterRestart ? nowMs + timing.comebackMs : undefined,
     streaks: new Map(),
     durationsMs: new Map(),
+    appetites: new Map(),
   });
 }
 

@@ -1,36 +1,81 @@
 // Why work has not started. Each answer completes "waiting for …".
-import { boundClasses, fits, groupClassFor, hasFailures, takesWork } from './fit.ts';
-import type { Group, State } from './state.ts';
+import { whyBusy } from '#shared/devices';
+import { MiB } from '#shared/limits';
+import type { Offer } from '#shared/protocol';
+import { formatBytes } from '#shared/text';
+import { demandOf } from './appetites.ts';
+import { boundClasses, hasFailures, openVenues, takesWork } from './fit.ts';
+import type { Agent, Group, State } from './state.ts';
+import { type Demand, hasBuildOf, venuesFor } from './venues.ts';
+
+function hardwareWanted(offers: readonly Offer[], demand: Demand): string {
+  const { gpuMemoryMib, outgrewMib, labels = [], gpus = outgrewMib === undefined ? 0 : 1 } = demand;
+  const labelled = labels.length > 0 ? ` labelled ${labels.join(' and ')}` : '';
+  if (gpus === 0) return `an agent${labelled || ' that runs this code on its CPU'}`;
+  const cards = offers.flatMap((offer) => offer.gpus);
+  if (cards.length > 0 && !cards.some((gpu) => demand.codes.every(({ kind }) => gpu.deviceClasses[kind])))
+    return 'a GPU that can run this code ("pairgrid doctor" on its machine says what it lacks)';
+  const least = gpuMemoryMib === undefined ? '' : ` with ${formatBytes(gpuMemoryMib * MiB)}`;
+  const size = outgrewMib === undefined ? least : ` with more than ${formatBytes(outgrewMib * MiB)}`;
+  const largestMib = Math.max(0, ...cards.map((gpu) => gpu.memoryMib ?? 0));
+  const largest =
+    largestMib > 0 && largestMib < (gpuMemoryMib ?? 0) ? ` (the largest has ${largestMib} MiB)` : '';
+  return `${gpus === 1 ? 'a GPU' : `${gpus} GPUs of one model in one agent`}${size}${labelled}${largest}`;
+}
+
+/** What none of these offers has, given that none of them meets the demand. */
+export function whatIsLacking(offers: readonly Offer[], demand: Demand): string {
+  const { codes } = demand;
+  const runsKinds = offers.filter((offer) =>
+    [offer, ...offer.gpus].some(({ deviceClasses }) => codes.every(({ kind }) => deviceClasses[kind])),
+  );
+  if (runsKinds.some((offer) => hasBuildOf(offer, codes))) return hardwareWanted(offers, demand);
+  if (runsKinds.length > 0) return 'an agent with the same build of this track and the kit as the submitter';
+  const runsUsersCode = offers.some(({ deviceClasses }) => deviceClasses.command);
+  if (!runsUsersCode && codes.some(({ kind }) => kind !== 'builtin'))
+    return 'an agent that runs more than built-in tracks';
+  return codes.some((code) => 'digest' in code)
+    ? 'an agent whose backend works ("pairgrid doctor" on its machine says why it does not)'
+    : 'an agent that has Python';
+}
+
+/** Why an agent that has what the group needs is not giving it. */
+function whyWithheld({ offer, condition }: Agent, demand: Demand): string | undefined {
+  if (condition.paused) return `an agent that is not paused (${offer.name}: ${condition.paused})`;
+  const busy = venuesFor(offer, demand)
+    .flatMap((venue) => venue.gpus.map(({ id }) => whyBusy(condition, id)))
+    .find(Boolean);
+  return busy ? `a GPU that nobody else is using (${offer.name}: ${busy})` : undefined;
+}
 
 function lackingAgent(state: State, group: Group): string {
+  const demand = demandOf(group);
   const agents = [...state.agents.values()].filter(
     (agent) => agent.goneAtMs === undefined && !agent.draining,
   );
-  const code = group.tasks.map(({ shard }) => shard.code);
-  if (agents.length === 0) return 'an agent to join';
-  if (agents.some((agent) => groupClassFor(agent, group) !== undefined))
-    return 'an agent that is not quarantined';
-  if (agents.some(({ offer }) => code.every(({ kind }) => offer.deviceClasses[kind]))) {
-    return 'an agent with the same build of this track and the kit as the submitter';
-  }
-  return agents.some(({ offer }) => offer.deviceClasses.command)
-    ? 'an agent that has Python'
-    : 'an agent that runs more than built-in tracks';
+  if (agents.length === 0) return demand.gpus ? 'an agent with a GPU to join' : 'an agent to join';
+  const offers = agents.map(({ offer }) => offer);
+  const able = agents.filter(({ offer }) => venuesFor(offer, demand).length > 0);
+  if (able.length === 0) return whatIsLacking(offers, demand);
+  return able.map((agent) => whyWithheld(agent, demand)).find(Boolean) ?? 'an agent that is not quarantined';
 }
 
 export function groupWaitsFor(state: State, group: Group): string {
   if (group.study.paused) return 'the study to be resumed';
-  const able = [...state.agents.values()].filter(
-    (agent) => takesWork(state, agent) && fits(agent, group, []),
-  );
-  if (able.length === 0) return lackingAgent(state, group);
+  if (
+    ![...state.agents.values()].some(
+      (agent) => takesWork(state, agent) && openVenues(agent, group).length > 0,
+    )
+  )
+    return lackingAgent(state, group);
+  const slot = demandOf(group).gpus ? 'room on a GPU' : 'a free slot';
   const [deviceClass] = boundClasses(state, group);
   if (deviceClass !== undefined) return `a free slot on ${deviceClass}, where the rest of its pair runs`;
-  if (hasFailures(group)) return 'a free slot on the agent that has failed least';
+  if (hasFailures(group)) return `${slot} on the agent that has failed least`;
   const outranked = [...state.studies.values()].some(
     (other) => other.priority > group.study.priority && !other.paused,
   );
-  return outranked ? 'a free slot, behind a study of higher priority' : 'a free slot';
+  return outranked ? `${slot}, behind a study of higher priority` : slot;
 }
 
 /** Null while any of its shards runs. */

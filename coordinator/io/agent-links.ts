@@ -12,6 +12,7 @@ import {
   type AgentMessage,
   agentMessageSchema,
   type CoordinatorMessage,
+  OLDEST_PROTOCOL_VERSION,
   PROTOCOL_HEADER,
   PROTOCOL_VERSION,
 } from '#shared/protocol';
@@ -28,7 +29,7 @@ export interface LinkHandlers {
 
 function checkProtocol(request: IncomingMessage): void {
   const theirs = Number(request.headers[PROTOCOL_HEADER] ?? 0);
-  if (theirs === PROTOCOL_VERSION) return;
+  if (theirs >= OLDEST_PROTOCOL_VERSION && theirs <= PROTOCOL_VERSION) return;
   const older = theirs > PROTOCOL_VERSION ? 'the coordinator' : 'this agent';
   throw new HttpError(
     426,

@@ -24,6 +24,7 @@ export interface DispatcherOptions extends Settings {
   wake(): void;
   send(agentId: string, message: CoordinatorMessage): void;
   onStudyEnded(studyId: string): void;
+  deleteCheckpointFile(blob: string): void;
 }
 
 export class Dispatcher {
@@ -41,6 +42,7 @@ export class Dispatcher {
     this.#ledger = options.ledger;
     this.state = initialState(options);
     this.dispatch({ type: 'attemptsRestored', attempts: this.#ledger.openAttempts() });
+    this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
     for (const record of this.#ledger.studyRecords())
       if (!hasEnded(record.state)) this.#open(record.id, { afterRestart: true });
   }
@@ -57,11 +59,18 @@ export class Dispatcher {
       this.dispatch({ type: 'agentJoined', agentId, offer: message.offer });
     }
     if (message.type === 'hello' || message.type === 'heartbeat') {
-      const { holding } = message;
+      const { holding, condition } = message;
       const recorded = holding.flatMap((id) =>
         this.state.leases.has(id) ? [] : (this.#ledger.attempt(id) ?? []),
       );
-      this.dispatch({ type: 'agentHeard', agentId, holding, recorded, complete: message.type === 'hello' });
+      this.dispatch({
+        type: 'agentHeard',
+        agentId,
+        holding,
+        recorded,
+        condition,
+        complete: message.type === 'hello',
+      });
     } else if (message.type === 'progress') {
       const { type: _, attemptId, ...progress } = message;
       this.#apply({ type: 'attemptProgressed', agentId, attemptId, progress });
@@ -107,6 +116,7 @@ export class Dispatcher {
 
   /** Call it after striking a token. Studies under way look every shard up again. */
   dropStruckResults(): void {
+    this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
     for (const studyId of [...this.#running.keys()]) this.#open(studyId);
   }
 
@@ -200,13 +210,22 @@ export class Dispatcher {
       case 'storeResult':
         ledger.addResult(effect.attempt.id, effect.result);
         break;
+      case 'saveCheckpoint':
+        ledger.saveCheckpoint(effect.saved);
+        break;
+      case 'dropCheckpoint':
+        ledger.dropCheckpoint(effect.key);
+        break;
+      case 'deleteCheckpointFile':
+        this.#afterCommit.push(() => this.#options.deleteCheckpointFile(effect.blob));
+        break;
       case 'countResult':
         ledger.countResult(effect.studyId, effect.phase, effect.shard, effect.attemptId);
         break;
       case 'failStudy': {
         const { shard, failure, agentName: agent, attempts } = effect;
         const where = { system: shard.system, config: configValues(shard.config), seed: shard.seed };
-        const advice = adviceOn(failure.message, ledger.study(effect.studyId));
+        const advice = adviceOn(failure, ledger.study(effect.studyId));
         this.#end(effect.studyId, 'failed', {
           advice,
           ...where,

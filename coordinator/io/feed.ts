@@ -10,8 +10,10 @@ import type { Ledger } from './ledger.ts';
 /** A shard's key is a hash of its code, system, config and seed. The coordinator takes nobody's word for one. */
 export function shardKeys(study: Study): (system: string, config: Config, seed: number) => string {
   const codeHashes = new Map(study.systems.map(({ name, code }) => [name, hashData(code)]));
+  // A study that asks for GPUs must not be given a processor's results, and their number can change a result.
+  const gpus = study.resources?.gpus === undefined ? [] : [study.resources.gpus];
   return (system, config, seed) =>
-    sha256(JSON.stringify([codeHashes.get(system), system, configIdentity(config), seed]));
+    sha256(JSON.stringify([codeHashes.get(system), system, configIdentity(config), seed, ...gpus]));
 }
 
 export class Feed {
@@ -61,6 +63,7 @@ export class Feed {
       seed,
       needs,
       timeoutMs: this.#study.timeoutMs,
+      resources: this.#study.resources,
     };
     return { shard, repeat, results: this.#ledger.resultsFor(key, this.#studyId) };
   }

@@ -2,6 +2,7 @@
 export const STATE_FILES = {
   ledger: 'ledger.sqlite',
   blobs: 'blobs',
+  checkpoints: 'checkpoints',
   certificate: 'certificate.pem',
   ownerInvite: 'owner-invite',
   lock: 'lock',

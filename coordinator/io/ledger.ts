@@ -7,7 +7,7 @@ import { Database } from '#shared/node/database';
 import type { Failure, Result, Shard } from '#shared/shard';
 import type { Phase, Study } from '#shared/study';
 import type { RecordedAttempt } from '../core/events.ts';
-import type { Attempt, KnownResult, Tally, Terms } from '../core/state.ts';
+import type { Attempt, KnownResult, SavedCheckpoint, Tally, Terms } from '../core/state.ts';
 import type { Duplicate } from '../report/integrity.ts';
 import type { RecordedRun } from '../report/study-evidence.ts';
 import { migrations } from './schema.ts';
@@ -31,7 +31,8 @@ type Stored<Row, Text extends keyof Row, Flag extends keyof Row = never> = Omit<
 const STUDY_COLUMNS = `id, name, state, fresh, priority, token_id AS member, shards, submitted_at AS submittedAt,
   coalesce(done, 0) AS done, coalesce(cached, 0) AS cached, coalesce(failure, 'null') AS failure`;
 
-const ATTEMPT_COLUMNS = 'id, key, study_id AS studyId, agent_id AS agentId, device_class AS deviceClass';
+const ATTEMPT_COLUMNS =
+  'id, key, study_id AS studyId, agent_id AS agentId, device_class AS deviceClass, seat';
 
 const COUNTED_RESULTS = `counted c JOIN attempts a ON a.id = c.attempt_id JOIN results r ON r.attempt_id = a.id
   WHERE c.study_id = ?`;
@@ -102,11 +103,11 @@ export class Ledger {
   }
 
   startAttempt(attempt: Attempt, agentName: string, tokenId: string | null): void {
-    const { id, key, studyId, agentId, deviceClass } = attempt;
+    const { id, key, studyId, agentId, deviceClass, seat } = attempt;
     this.database.write(
-      `INSERT INTO attempts (id, key, study_id, agent_id, agent_name, token_id, device_class, started_at)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[id, key, studyId, agentId, agentName, tokenId, deviceClass, now()],
+      `INSERT INTO attempts (id, key, study_id, agent_id, agent_name, token_id, device_class, seat, started_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, key, studyId, agentId, agentName, tokenId, deviceClass, JSON.stringify(seat), now()],
     );
   }
 
@@ -119,26 +120,54 @@ export class Ledger {
   }
 
   attempt(id: string): RecordedAttempt | undefined {
-    const [row] = this.database.all<Stored<RecordedAttempt, never, 'struck'>>(
+    const [row] = this.database.all<Stored<RecordedAttempt, 'seat', 'struck'>>(
       `SELECT ${ATTEMPT_COLUMNS}, ending AS "end", ${IS_STRUCK} AS struck FROM attempts a WHERE id = ?`,
       id,
     );
-    return row && { ...row, struck: row.struck === 1 };
+    return row && { ...row, seat: JSON.parse(row.seat), struck: row.struck === 1 };
   }
 
   openAttempts(): Attempt[] {
-    return this.database.all(`SELECT ${ATTEMPT_COLUMNS} FROM attempts WHERE ending IS NULL`);
+    return this.database
+      .all<Stored<Attempt, 'seat'>>(`SELECT ${ATTEMPT_COLUMNS} FROM attempts WHERE ending IS NULL`)
+      .map((row) => ({ ...row, seat: JSON.parse(row.seat) }));
   }
 
-  addResult(attemptId: string, { kind: _, seconds, metrics, runtime, ...details }: Result): void {
+  saveCheckpoint({ key, attemptId, checkpoint }: SavedCheckpoint): void {
     this.database.write(
-      'INSERT INTO results (attempt_id, seconds, metrics, runtime, details) VALUES (?, ?, ?, ?, ?)',
+      'INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)',
+      key,
+      attemptId,
+      JSON.stringify(checkpoint),
+    );
+  }
+
+  dropCheckpoint(key: string): void {
+    this.database.write('DELETE FROM checkpoints WHERE key = ?', key);
+  }
+
+  checkpoints(): SavedCheckpoint[] {
+    return this.database
+      .all<Stored<SavedCheckpoint, 'checkpoint'>>(
+        `SELECT c.key, a.study_id AS studyId, a.id AS attemptId, c.checkpoint
+         FROM checkpoints c JOIN attempts a ON a.id = c.attempt_id WHERE NOT ${IS_STRUCK}`,
+      )
+      .map((row) => ({ ...row, checkpoint: JSON.parse(row.checkpoint) }));
+  }
+
+  addResult(
+    attemptId: string,
+    { kind: _, seconds, metrics, runtime, resumedFrom, ...details }: Result,
+  ): void {
+    this.database.write(
+      'INSERT INTO results (attempt_id, seconds, metrics, runtime, details, resumed_from) VALUES (?, ?, ?, ?, ?, ?)',
       ...[
         attemptId,
         seconds,
         JSON.stringify(encodeMetrics(metrics)),
         JSON.stringify(runtime),
         JSON.stringify(details),
+        resumedFrom ? JSON.stringify(resumedFrom) : null,
       ],
     );
   }
@@ -164,9 +193,10 @@ export class Ledger {
 
   countedRuns(studyId: string): RecordedRun[] {
     return this.database
-      .all<Stored<RecordedRun, 'config' | 'metrics', 'cached'>>(
+      .all<Stored<RecordedRun, 'config' | 'metrics' | 'gpus' | 'resumedFrom', 'cached'>>(
         `SELECT c.phase, c.system, c.config, c.seed, a.id AS attemptId, a.agent_name AS agent,
            a.device_class AS deviceClass, a.study_id != c.study_id AS cached, r.seconds, r.metrics,
+           a.seat -> 'gpus' AS gpus, coalesce(r.resumed_from, '[]') AS resumedFrom,
            (SELECT count(*) FROM attempts t WHERE t.key = a.key AND t.study_id = a.study_id) AS attempts
          FROM ${COUNTED_RESULTS}`,
         studyId,
@@ -175,6 +205,8 @@ export class Ledger {
         ...row,
         config: JSON.parse(row.config),
         metrics: decodeMetrics(JSON.parse(row.metrics)),
+        gpus: JSON.parse(row.gpus),
+        resumedFrom: JSON.parse(row.resumedFrom),
         cached: row.cached === 1,
       }));
   }
@@ -191,14 +223,16 @@ export class Ledger {
   /** Every attempt at a shard, oldest first. */
   history(key: string): HistoryRow[] {
     return this.database
-      .all<Stored<HistoryRow, 'failure' | 'metrics', 'struck'>>(
+      .all<Stored<HistoryRow, 'failure' | 'metrics' | 'gpus', 'struck'>>(
         `SELECT a.id, a.study_id AS study, a.agent_name AS agent, a.device_class, a.started_at, a.ended_at, a.ending,
+           a.seat -> 'gpus' AS gpus,
            coalesce(a.failure, 'null') AS failure, coalesce(r.metrics, '') AS metrics, ${IS_STRUCK} AS struck
          FROM attempts a LEFT JOIN results r ON r.attempt_id = a.id WHERE a.key = ? ORDER BY a.rowid`,
         key,
       )
       .map((row) => ({
         ...row,
+        gpus: JSON.parse(row.gpus),
         failure: JSON.parse(row.failure),
         metrics: row.metrics ? decodeMetrics(JSON.parse(row.metrics)) : null,
         struck: row.struck === 1,

@@ -72,4 +72,15 @@ export const migrations: readonly string[] = [
   -- Always empty between commits. Writing to it shows whether a full disk has room again.
   CREATE TABLE scratch (filler BLOB)
   `,
+  `
+  ALTER TABLE attempts ADD COLUMN seat TEXT NOT NULL DEFAULT '{"gpus":[],"share":0,"wholeAgent":false}';
+  ALTER TABLE results ADD COLUMN resumed_from TEXT;
+
+  -- The furthest one of each unfinished shard.
+  CREATE TABLE checkpoints (
+    key TEXT PRIMARY KEY,
+    attempt_id TEXT NOT NULL,
+    checkpoint TEXT NOT NULL
+  )
+  `,
 ];

@@ -1,6 +1,6 @@
 // Who may do what. The ledger keeps only each token's hash.
 import type { IncomingMessage } from 'node:http';
-import type { InvitedRole, TokenRecord } from '#shared/api';
+import type { Identity, InvitedRole, TokenRecord } from '#shared/api';
 import { poolIdOf, randomId, randomToken } from '#shared/ids';
 import type { Database } from '#shared/node/database';
 import { sha256 } from '#shared/node/hash';
@@ -44,6 +44,11 @@ export class Tokens {
         ...token,
         agents: users.filter(({ id }) => id === token.id).map(({ agent }) => agent),
       }));
+  }
+
+  roleOf(id: string): Identity['role'] {
+    if (id === OWNER) return OWNER;
+    return this.#database.first<TokenRecord>('SELECT role FROM tokens WHERE id = ?', id)?.role ?? 'viewer';
   }
 
   revoke(id: string, strike: boolean): void {

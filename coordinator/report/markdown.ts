@@ -1,7 +1,7 @@
 // report.md
 import type { Report } from '#shared/report';
 import { count, oneLine } from '#shared/text';
-import { observationPhrase, predictionPhrase, systemSentence } from './sentences.ts';
+import { devicePhrases, observationPhrase, predictionPhrase, systemSentence } from './sentences.ts';
 import { findings, pairTable, sweepTable, type Table } from './tables.ts';
 
 /** Users' text, with nothing left in it that Markdown or HTML would act on. */
@@ -37,11 +37,13 @@ function signatureSection({ bench_report: { mechanism_signature: signature } }: 
 
 const bullets = (items: string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
 
-function provenanceSection({ provenance: { snapshot, git, runtime, read_from } }: Report): string[] {
+function provenanceSection(report: Report): string[] {
+  const { snapshot, git, runtime, read_from } = report.provenance;
   const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
   const facts = [
     snapshot && `Snapshot: ${snapshot}`,
     git && `Commit: ${git.commit}${git.dirty ? ', with uncommitted changes' : ''}`,
+    ...devicePhrases(report),
     versions.length > 0 && `Runtime: ${versions.join(', ')}`,
     ...Object.entries(read_from).map(([name, line]) => `${name} is read from lines like: ${line}`),
   ].filter((fact) => typeof fact === 'string');

@@ -1,6 +1,6 @@
 // The report's figures in plain words.
 import { describeConfig } from '#shared/config';
-import type { SignatureCheck, SystemSummary } from '#shared/report';
+import type { Report, SignatureCheck, SystemSummary } from '#shared/report';
 import type { Comparison } from '#shared/stats/comparison';
 import type { Interval } from '#shared/stats/sign-flip';
 import { count, formatNumber, formatP, formatSigned } from '#shared/text';
@@ -74,4 +74,11 @@ export function observationPhrase({ observed, reference, p_value, ci90 }: Signat
   const means = `${formatNumber(observed)} against ${formatNumber(reference)}`;
   if (p_value !== null) return `${means}, p = ${formatP(p_value)}`;
   return ci90 ? `${means}, off by ${formatInterval(ci90)} (90%)` : `${means}, too few measurements to judge`;
+}
+
+/** Each device class, with how many of the runs it finished. */
+export function devicePhrases({ runs }: Pick<Report, 'runs'>): string[] {
+  const counts = new Map<string, number>();
+  for (const { device_class: name } of runs) if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].map(([name, amount]) => `${count(amount, 'run')} on ${name}`);
 }

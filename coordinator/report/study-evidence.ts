@@ -12,6 +12,8 @@ export interface RecordedRun extends CountedRun {
   attemptId: string;
   agent: string;
   deviceClass: string;
+  gpus: string[];
+  resumedFrom: string[];
   attempts: number;
   cached: boolean;
   seconds: number;
@@ -53,6 +55,8 @@ function reportRuns(study: Study, ordered: readonly RecordedRun[]): Run[] {
       diverged: hasDiverged(study, run.metrics),
       agent: run.agent,
       device_class: run.deviceClass,
+      ...(run.gpus.length > 0 && { gpus: run.gpus }),
+      ...(run.resumedFrom.length > 0 && { resumed_from: run.resumedFrom }),
       attempts: run.attempts,
       cached: run.cached,
       seconds: run.seconds,

@@ -35,7 +35,9 @@ function diverged({ runs }: Evidence, arm: Arm): Warning[] {
 }
 
 function mixedHardware({ runs }: Evidence): Warning[] {
-  const classes = [...new Set(runs.flatMap((run) => run.device_class ?? []))].sort();
+  const classes = [
+    ...new Set(runs.flatMap((run) => [run.device_class ?? [], run.resumed_from ?? []].flat())),
+  ].sort();
   if (classes.length <= 1) return [];
   const message = `The runs come from ${classes.length} device classes (${classes.join('; ')}), which can widen the spread between seeds.`;
   return [{ code: 'mixed_hardware', message }];

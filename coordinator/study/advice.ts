@@ -1,5 +1,7 @@
 // The likely fix for a failed shard, where the study's own files point to one.
+
 import { projectOf } from '#shared/code';
+import type { Failure } from '#shared/shard';
 import type { Study } from '#shared/study';
 
 const MISSING_FILE =
@@ -11,7 +13,22 @@ function mentions(message: string, path: string): boolean {
   return new RegExp(`(?<![\\w.-])${escaped}(?![\\w-])`).test(message);
 }
 
-export function adviceOn(failureMessage: string, { about, systems }: Study): string | undefined {
+const MISSING_GPU =
+  /no CUDA GPUs|no CUDA-capable device|invalid device ordinal|found no NVIDIA driver|torch\.cuda\.is_available\(\) is False/i;
+
+const AFTER_EXHAUSTING = {
+  gpu: 'It ran out of GPU memory even alone, and the pool has no larger card. Lower the batch size, or add a larger card.',
+  host: 'It ran out of memory even alone on its agent. Use less, or ask for a larger machine by "resources.labels".',
+};
+
+export function adviceOn(
+  { message: failureMessage, exhausted }: Failure,
+  { about, systems }: Study,
+): string | undefined {
+  if (exhausted) return AFTER_EXHAUSTING[exhausted];
+  if (MISSING_GPU.test(failureMessage)) {
+    return 'A shard sees only the GPUs that it is given, numbered from 0. Ask for as many as it needs, as in "resources: { gpus: 1 }".';
+  }
   if (failureMessage.includes('attempted relative import')) {
     return 'Put the study file above the package, and run it as "python -m package.module" or "python: package.module:run".';
   }

@@ -1,33 +1,59 @@
 import { availableParallelism } from 'node:os';
 import { startAgent } from '#agent/agent';
-import { threadsPerSlot } from '#agent/io/environment';
+import { parseHours } from '#agent/core/hours';
+import { type Survey, surveyHardware } from '#agent/io/machine/hardware';
 import { findPython } from '#agent/io/python';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
-import { createLog } from '#shared/node/log';
-import { agentsFolder, cacheFolder } from '../client/folders.ts';
-import { findPool } from '../client/pool-client.ts';
+import { createLog, type Logger } from '#shared/node/log';
+import { findPool } from '../client/find-pool.ts';
+import { agentsFolder, cacheFolder, pauseFile } from '../client/folders.ts';
+import { type LendingFlags, lowerPriority, machineOf, readLending, termsOf } from './lending.ts';
 import { onEndSignal } from './signals.ts';
 
-export async function agent(
-  url: string | undefined,
-  options: { slots?: number; name?: string; python?: string; builtinOnly?: boolean },
-): Promise<void> {
-  const { name, slots = Math.min(availableParallelism(), limits.slotsPerAgent) } = options;
+interface AgentFlags extends LendingFlags {
+  name?: string;
+  builtinOnly?: boolean;
+  hours?: string;
+  onBattery?: boolean;
+}
+
+/** No problem stops the agent, which still has the rest of the machine to lend. */
+function logSurvey(log: Logger, { hardware, problems: { advice, ...faults } }: Survey): void {
+  for (const fault of Object.values(faults).flat()) log.error(fault);
+  for (const hint of advice) log.info(hint);
+  for (const { id, name, backend } of hardware.gpus)
+    log.info({ gpu: id, model: name, tracks: backend?.label ?? 'none' }, 'lending a GPU');
+  log.info({ tracks: hardware.cpuBackend?.label ?? 'none' }, 'lending the CPU');
+}
+
+export async function agent(url: string | undefined, flags: AgentFlags): Promise<void> {
+  const { name, builtinOnly } = flags;
   if (name === '' || (name?.length ?? 0) > limits.nameLength) {
     throw new InputError(`--name needs 1 to ${limits.nameLength} characters.`);
   }
+  const lending = readLending(flags);
+  const hours = flags.hours === undefined ? undefined : parseHours(flags.hours);
   // Takes an invite given as an argument out of `ps`.
   process.title = 'pairgrid agent';
   const log = createLog();
   const invite = findPool(url);
-  const machine = {
-    python: await findPython(options.python),
-    threads: threadsPerSlot(slots),
-    builtinOnly: options.builtinOnly,
-  };
-  const folders = { folder: agentsFolder(invite), cacheFolder: cacheFolder() };
-  const { stopped, drain, stop } = startAgent({ invite, ...folders, slots, machine, name, log });
+  lowerPriority(flags.nice);
+  const [python, survey] = await Promise.all([findPython(flags.python), surveyHardware(flags)]);
+  logSurvey(log, survey);
+  const terms = termsOf(lending, availableParallelism(), survey.hardware.gpus.length);
+  const { stopped, drain, stop } = startAgent({
+    invite,
+    folder: agentsFolder(invite),
+    cacheFolder: cacheFolder(),
+    cacheBytes: lending.cacheBytes,
+    dedicated: lending.dedicated,
+    terms,
+    machine: { ...machineOf(lending, survey.hardware, python, terms.slots), builtinOnly },
+    wishes: { pauseFile: pauseFile(), hours, worksOnBattery: flags.onBattery },
+    name,
+    log,
+  });
   let draining = false;
   onEndSignal((signal) => {
     if (signal !== 'SIGINT' || draining) return stop();

@@ -1,11 +1,10 @@
 import { startCoordinator } from '#coordinator/coordinator';
-import { parseDurationMs } from '#shared/duration';
 import { InputError } from '#shared/errors';
 import { formatAddress, parseAddress, parsePublicUrl } from '#shared/invite';
-import { limits } from '#shared/limits';
 import { createLog } from '#shared/node/log';
 import { coordinatorFolder } from '../client/folders.ts';
 import { onEndSignal } from './signals.ts';
+import { durationFlagMs } from './usage.ts';
 
 interface CoordinatorFlags {
   listen: string;
@@ -14,12 +13,6 @@ interface CoordinatorFlags {
   cert?: string;
   key?: string;
   lease: string;
-}
-
-function leaseMsOf(text: string): number {
-  const ms = parseDurationMs(text);
-  if (ms >= 1000 && ms <= limits.timeoutMs) return ms;
-  throw new InputError(`--lease needs a duration of at least 1s, such as 30s or 5m, but got "${text}".`);
 }
 
 export async function coordinator({
@@ -42,7 +35,7 @@ export async function coordinator({
     advertise: advertise === undefined ? undefined : parseAddress(advertise, '--advertise', 0),
     publicContact: publicUrl === undefined ? undefined : parsePublicUrl(publicUrl),
     certificate: cert === undefined ? undefined : { cert, key: key ?? cert },
-    leaseMs: leaseMsOf(lease),
+    leaseMs: durationFlagMs('--lease', lease),
   });
   onEndSignal(stop);
   log.info(

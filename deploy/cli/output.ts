@@ -7,10 +7,11 @@ import { reportJson } from '#coordinator/report/json';
 import { hasEnded, type StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
 import { codeOf, OperationError } from '#shared/errors';
+import { throughOutages } from '#shared/node/outages';
 import type { Report, Warning } from '#shared/report';
 import { count, oneLine } from '#shared/text';
 import { defaultOutFolder } from '../client/folders.ts';
-import { type PoolClient, throughOutages } from '../client/pool-client.ts';
+import type { PoolClient } from '../client/pool-client.ts';
 import { cannotWrite, writeResultFiles } from '../client/result-files.ts';
 import { writeShardFiles } from '../client/shard-files.ts';
 

@@ -1,9 +1,12 @@
 // Every command and flag. A command's own file loads only when it is used, which keeps --help quick.
+
 import { type Command, Option } from 'commander';
 import { invitedRoles, steerings } from '#shared/api';
+import { backendNames } from '#shared/backends';
 import { DEFAULT_PORT } from '#shared/invite';
 import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
+import { formatBytes } from '#shared/text';
 import { PairgridCommand, repeated, wholeNumber } from './usage.ts';
 
 const withJson = (command: Command): Command => command.option('--json', 'print one JSON document on stdout');
@@ -26,6 +29,37 @@ const PYTHON = [
   'an interpreter or environment (default: the active one, or python3)',
 ] as const;
 
+const GPUS = [
+  '--gpus <list>',
+  "which to use: nvidia-smi's numbers or UUIDs, webgpu, or none (default: all that are visible)",
+] as const;
+
+const withLending = (command: Command, nice: number): Command =>
+  command
+    .option(...PYTHON)
+    .addOption(
+      new Option('--backend <name>', 'what trains TypeScript tracks')
+        .choices(['auto', ...backendNames])
+        .default('auto'),
+    )
+    .option(...GPUS)
+    .option(
+      '--slots-per-gpu <n>',
+      'shards that may share a GPU (default: as many as their gpu_memory allows, or else one)',
+      wholeNumber(limits.slotsPerAgent),
+    )
+    .option('--dedicated', 'nobody else uses these GPUs, so never give one up')
+    .option('--label <name>', "for a study's resources.labels; repeat it for several", repeated)
+    .option(
+      '--grace <duration>',
+      `how long a stopped shard has to save its checkpoint (default: ${timing.graceMs / 1000}s)`,
+    )
+    .option(
+      '--cache-size <size>',
+      `the most disk for snapshots and data (default: ${formatBytes(limits.cacheBytes)})`,
+    )
+    .option('--nice <n>', 'lower the priority of shards, from 0 to 19', wholeNumber(19, 0), nice);
+
 const STEERING_HELP = {
   pause: "start no more of a study's shards; those running finish",
   resume: 'carry on with a paused study',
@@ -46,14 +80,13 @@ export function buildProgram(): Command {
       '\nTo start:\n  pairgrid run bloch_gauge_pde   a reference study\n  pairgrid init train.py         a study of your own script',
     );
 
-  withStudy(program.command('run').description('run a whole study on this machine'))
+  withLending(withStudy(program.command('run').description('run a whole study on this machine')), 0)
     .option('--agents <n>', 'agent processes to start', wholeNumber(64), 1)
     .option(
       '--slots <n>',
       'shards that each agent runs at once (default: one per core in all)',
       wholeNumber(limits.slotsPerAgent),
     )
-    .option(...PYTHON)
     .action(async (study, options) => (await import('./run.ts')).run(study, options));
 
   withJson(program.command('tracks').description('list the built-in tracks')).action(async (options) =>
@@ -115,16 +148,40 @@ export function buildProgram(): Command {
     .argument('<file>')
     .action(async (file, options) => (await import('./backup.ts')).restore(file, options));
 
-  program
-    .command('agent')
-    .description('lend this machine to a pool')
+  const agent = withLending(program.command('agent').description('lend this machine to a pool'), 10)
     .argument('[url]', "an invite (default: PAIRGRID_URL, or this home's coordinator)")
     .addOption(new Option('--url <invite>').hideHelp())
     .option('--slots <n>', 'shards to run at once (default: one per core)', wholeNumber(limits.slotsPerAgent))
     .option('--name <name>', 'how the pool lists this agent (default: the host name)')
-    .option(...PYTHON)
+    .option('--hours <times>', 'work only then, such as 19:00-07:00 or "mon-fri 19-7, sat-sun"')
+    .option('--on-battery', 'work on battery too')
     .option('--builtin-only', "run none of the members' own code")
-    .action(async (url, options) => (await import('./agent.ts')).agent(url ?? options.url, options));
+    .action(async (url, options) => {
+      // An agent mostly waits, on someone else's machine. Its runners are other processes, and stay fast.
+      (await import('node:v8')).setFlagsFromString('--optimize-for-size --semi-space-growth-factor=1');
+      return (await import('./agent.ts')).agent(url ?? options.url, options);
+    });
+
+  agent
+    .command('pause')
+    .description("make this machine's agents give their shards back, and take no more")
+    .option('--for <duration>', 'resume after this long, such as 2h')
+    .action(async (options) => (await import('./agent-pause.ts')).pause(options));
+
+  agent
+    .command('resume')
+    .description('end that pause')
+    .action(async () => (await import('./agent-pause.ts')).resume());
+
+  withPool(
+    withJson(
+      program.command('doctor').description("check this machine's devices, backends, Python and link"),
+    ),
+  )
+    .option(...PYTHON)
+    .option(...GPUS)
+    .option('--train', 'also train on each kind of GPU, and check the results and the pinning')
+    .action(async (options) => (await import('./doctor.ts')).doctor(options));
 
   withJson(program.command('setup').description('install a GPU backend into this home, and test it'))
     .addArgument(

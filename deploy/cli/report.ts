@@ -1,6 +1,7 @@
 import { InterruptedError } from '#shared/errors';
+import { findPool } from '../client/find-pool.ts';
 import { RESULTS_FOLDER } from '../client/folders.ts';
-import { findPool, PoolClient } from '../client/pool-client.ts';
+import { PoolClient } from '../client/pool-client.ts';
 import { checkOutFolder } from '../client/result-files.ts';
 import { checkFinished, deliverStudy, note, type ResultOptions, showProgress } from './output.ts';
 import { onEndSignal } from './signals.ts';

@@ -1,5 +1,5 @@
 // setup: installs a GPU backend, and says what it found.
-import type { InstallableName } from '#agent/io/backend-installs';
+import type { InstallableName } from '#agent/io/backends/installs';
 import { InputError, InterruptedError } from '#shared/errors';
 import { jsonText, oneLine } from '#shared/text';
 import { type Installed, install } from '../setup/install.ts';

@@ -2,7 +2,8 @@
 import { progressText } from '#coordinator/console/terminal/progress';
 import type { Steering } from '#shared/api';
 import { jsonText, oneLine } from '#shared/text';
-import { findPool, PoolClient } from '../client/pool-client.ts';
+import { findPool } from '../client/find-pool.ts';
+import { PoolClient } from '../client/pool-client.ts';
 
 export async function steer(
   steering: Steering,

@@ -1,6 +1,7 @@
 import { InputError } from '#shared/errors';
 import { jsonText } from '#shared/text';
-import { findPool, PoolClient } from '../client/pool-client.ts';
+import { findPool } from '../client/find-pool.ts';
+import { PoolClient } from '../client/pool-client.ts';
 import { note } from './output.ts';
 import { followToReport } from './report.ts';
 import { printDryRun, readStudy, type StudyOptions, sendStudy } from './study.ts';

@@ -4,7 +4,8 @@ import type { InvitedRole, TokenRecord } from '#shared/api';
 import { OperationError } from '#shared/errors';
 import { pairgridHome } from '#shared/node/home';
 import { count, jsonText } from '#shared/text';
-import { ownInvite, PoolClient } from '../client/pool-client.ts';
+import { ownInvite } from '../client/find-pool.ts';
+import { PoolClient } from '../client/pool-client.ts';
 
 function ownPool(): PoolClient {
   const owner = ownInvite();

@@ -1,6 +1,9 @@
 // Usage errors as one line, with the nearest valid name.
+
 import { Command, InvalidArgumentError } from 'commander';
+import { parseDurationMs } from '#shared/duration';
 import { InputError } from '#shared/errors';
+import { limits } from '#shared/limits';
 import { didYouMean } from '#shared/suggest';
 
 function usageError(command: Command, commanderMessage: string): InputError {
@@ -17,7 +20,8 @@ function usageError(command: Command, commanderMessage: string): InputError {
   const cause = commanderMessage
     .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
     .replace(/\.?$/, '.');
-  return new InputError(`${cause} See "pairgrid ${command.parent ? `${command.name()} ` : ''}--help".`);
+  const words = [command.parent?.parent && command.parent.name(), command.parent && command.name(), '--help'];
+  return new InputError(`${cause} See "pairgrid ${words.filter(Boolean).join(' ')}".`);
 }
 
 export class PairgridCommand extends Command {
@@ -38,3 +42,9 @@ export const wholeNumber =
   };
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function durationFlagMs(flag: string, text: string): number {
+  const ms = parseDurationMs(text);
+  if (ms >= 1000 && ms <= limits.timeoutMs) return ms;
+  throw new InputError(`${flag} needs a duration of at least 1s, such as 30s or 5m, but got "${text}".`);
+}

@@ -2,7 +2,8 @@ import { screenOf } from '#coordinator/console/terminal/layout';
 import { renderWhy } from '#coordinator/console/terminal/why';
 import { InputError } from '#shared/errors';
 import { jsonText } from '#shared/text';
-import { findPool, PoolClient } from '../client/pool-client.ts';
+import { findPool } from '../client/find-pool.ts';
+import { PoolClient } from '../client/pool-client.ts';
 
 interface WhyOptions {
   url?: string;

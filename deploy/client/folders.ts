@@ -19,6 +19,8 @@ export const coordinatorFolder = (): string => join(pairgridHome(), 'coordinator
 export const agentsFolder = (pool: Invite): string =>
   join(pairgridHome(), 'agents', safeSegment(hostname()), poolIdOf(pool.token));
 
+export const pauseFile = (): string => join(pairgridHome(), 'agents', safeSegment(hostname()), 'paused');
+
 export const cacheFolder = (): string => join(pairgridHome(), 'cache');
 
 /** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */

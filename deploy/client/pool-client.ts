@@ -1,7 +1,5 @@
 // A coordinator's API, as functions.
 
-import { setTimeout as sleep } from 'node:timers/promises';
-import { readOwnerInvite } from '#coordinator/io/identity';
 import {
   hasEnded,
   type Invitation,
@@ -15,57 +13,18 @@ import {
   type Submitted,
   type TokenRecord,
 } from '#shared/api';
-import { OperationError } from '#shared/errors';
-import { type Invite, parseInvite } from '#shared/invite';
+import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import type { Bytes } from '#shared/node/blobs';
-import { retryDelayMs, UnreachableError, unreachable } from '#shared/node/dial';
-import { pairgridHome } from '#shared/node/home';
+import { unreachable } from '#shared/node/dial';
+import { type Patience, throughOutages } from '#shared/node/outages';
 import { request, requestJson } from '#shared/node/request';
 import { downloadBlob, uploadBlob } from '#shared/node/transfer';
 import type { Report } from '#shared/report';
 import type { Study } from '#shared/study';
-import { coordinatorFolder } from './folders.ts';
-
-/** The coordinator of this home, if one has ever run. */
-export const ownInvite = (): Invite | undefined => readOwnerInvite(coordinatorFolder());
-
-/** The pool at `url` or `PAIRGRID_URL`, or else this home's own. */
-export function findPool(url: string | undefined): Invite {
-  const given = url ?? (process.env.PAIRGRID_URL || undefined);
-  const invite = given === undefined ? ownInvite() : parseInvite(given);
-  if (invite) return invite;
-  throw new OperationError(
-    `No coordinator has run in ${pairgridHome()}. Start one with "pairgrid coordinator", or give a pool's invite URL in PAIRGRID_URL.`,
-  );
-}
-
-export interface Patience {
-  /** Called once for each outage. */
-  onOutage(error: Error): void;
-  signal?: AbortSignal;
-}
 
 export interface Follower extends Patience {
   onStatus(status: StudyStatus): void;
-}
-
-/** Repeats the work for as long as the coordinator is away. */
-export async function throughOutages<Answer>(
-  work: () => Promise<Answer>,
-  { onOutage, signal }: Patience,
-): Promise<Answer> {
-  for (let failures = 0; ; failures++) {
-    signal?.throwIfAborted();
-    try {
-      return await work();
-    } catch (error) {
-      signal?.throwIfAborted();
-      if (!(error instanceof UnreachableError)) throw error;
-      if (failures === 0) onOutage(error);
-      await sleep(retryDelayMs(failures), undefined, { signal }).catch(() => {});
-    }
-  }
 }
 
 const studyPath = (id: string): string => `/studies/${encodeURIComponent(id)}`;

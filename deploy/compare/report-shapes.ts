@@ -70,6 +70,8 @@ export const ownReportShape = z.object({
       diverged: z.boolean(),
       agent: z.string().nullable(),
       device_class: z.string().nullable(),
+      gpus: z.array(z.string()).optional(),
+      resumed_from: z.array(z.string()).optional(),
       attempts: z.number().nullable(),
       cached: z.boolean(),
       seconds: z.number().nullable(),

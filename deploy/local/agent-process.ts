@@ -7,7 +7,7 @@ export interface LocalAgentOptions extends Omit<AgentOptions, 'log'> {
 }
 
 process.once('message', async ({ logFile, ...options }: LocalAgentOptions) => {
-  const agent = startAgent({ ...options, log: createLog(logFile) });
+  const agent = startAgent({ ...options, local: true, log: createLog(logFile) });
   process.once('disconnect', agent.stop).once('SIGTERM', agent.stop);
   await agent.stopped;
   process.exit(0);

@@ -2,10 +2,7 @@
 
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { threadsPerSlot } from '#agent/io/environment';
-import type { Python } from '#agent/io/python';
 import { FolderInUseError, startCoordinator } from '#coordinator/coordinator';
 import { OperationError } from '#shared/errors';
 import { type Invite, parseInvite } from '#shared/invite';
@@ -16,13 +13,7 @@ import { cacheFolder } from '../client/folders.ts';
 import { PoolClient } from '../client/pool-client.ts';
 import type { LocalAgentOptions } from './agent-process.ts';
 
-export interface LocalPoolOptions {
-  folder: string;
-  agents: number;
-  /** For each agent. Default: the cores, shared out. */
-  slots?: number;
-  python?: Python;
-}
+export type LocalAgent = Pick<LocalAgentOptions, 'terms' | 'machine' | 'cacheBytes' | 'dedicated'>;
 
 export interface LocalPool {
   client: PoolClient;
@@ -31,12 +22,6 @@ export interface LocalPool {
   /** Resolves once every process that the pool started is gone. */
   stop(): Promise<void>;
 }
-
-/** A slot per core in all, and at least one each. */
-export const shareCores = (cores: number, agents: number): number[] =>
-  Array.from({ length: agents }, (_, index) =>
-    Math.max(1, Math.floor((cores + agents - 1 - index) / agents)),
-  );
 
 function forkAgent(options: LocalAgentOptions): ChildProcess {
   // Detached, so that Ctrl-C reaches this process alone and the agents are stopped in order.
@@ -50,12 +35,7 @@ function forkAgent(options: LocalAgentOptions): ChildProcess {
   return child;
 }
 
-export async function startLocalPool({
-  folder,
-  agents,
-  slots,
-  python,
-}: LocalPoolOptions): Promise<LocalPool> {
+export async function startLocalPool(folder: string, agents: readonly LocalAgent[]): Promise<LocalPool> {
   makePrivateFolder(folder);
   const logFile = join(folder, 'log.jsonl');
   const listen = { host: '127.0.0.1', port: 0 };
@@ -72,11 +52,9 @@ export async function startLocalPool({
   });
   const client = new PoolClient(coordinator.owner);
   const invite: Invite = parseInvite((await client.invite('agent')).url);
-  const shares = shareCores(availableParallelism(), agents).map((share) => slots ?? share);
-  const machine = { python, threads: threadsPerSlot(shares.reduce((sum, share) => sum + share)) };
-  const common = { invite, logFile, machine, folder: join(folder, 'agents'), cacheFolder: cacheFolder() };
-  const children = shares.map((share, index) =>
-    forkAgent({ ...common, slots: share, name: `local-${index + 1}` }),
+  const common = { invite, logFile, folder: join(folder, 'agents'), cacheFolder: cacheFolder() };
+  const children = agents.map((agent, index) =>
+    forkAgent({ ...common, ...agent, name: `local-${index + 1}` }),
   );
 
   const broken = new AbortController();

@@ -9,8 +9,8 @@ import {
   type Install,
   type InstallableName,
   installsFolder,
-} from '#agent/io/backend-installs';
-import { type OkProbe, type Probe, probeInstall } from '#agent/io/backends';
+} from '#agent/io/backends/installs';
+import { type OkProbe, type Probe, probeInstall } from '#agent/io/backends/probe';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
 import { randomId } from '#shared/ids';
 import { timing } from '#shared/limits';

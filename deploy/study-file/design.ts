@@ -8,6 +8,7 @@ import type { Signature, Study, System } from '#shared/study';
 import type { Goal } from '#shared/study-keys';
 import { didYouMean } from '#shared/suggest';
 import { type SystemGrid, systemGrid } from './grid.ts';
+import { resourcesOf } from './resources.ts';
 import { toAmount } from './schema.ts';
 import type { StudySource } from './source.ts';
 
@@ -192,5 +193,6 @@ export function designOf(source: StudySource): Design {
     margin: file.margin ? toAmount(file.margin) : undefined,
     signature: signatureOf(source, names),
     timeoutMs: timeoutOf(source),
+    resources: resourcesOf(source),
   };
 }

@@ -54,6 +54,7 @@ function foldCase(node: unknown, known: readonly string[]): void {
       for (const item of value.items) foldCase(item.value, knownKeys.system);
     if (folded === 'signature' && isSeq(value))
       for (const item of value.items) foldCase(item, knownKeys.signature);
+    if (folded === 'resources') foldCase(value, knownKeys.resources);
     if (folded === 'reduce' && isMap(value)) for (const item of value.items) foldWord(item.value);
     if (!isScalar(value) || typeof value.value !== 'string') continue;
     const word = value.value.trim().toLowerCase();

@@ -107,6 +107,31 @@ const signature = mapping(
   '{ metric: grad_variance, expect: lower }',
 );
 
+const GPUS = `must be a whole number from 0 to ${limits.gpusPerAgent}.`;
+export const GPU_MEMORY = 'must be a size with its unit, such as 8GiB or 500MiB.';
+const LABELS = `must be a list of up to ${limits.labels} names, such as [a100].`;
+const label = z.union([name, z.int()], LABELS);
+
+const resources = mapping(
+  {
+    gpus: z
+      .int(GPUS)
+      .min(0, GPUS)
+      .max(limits.gpusPerAgent, GPUS)
+      .optional()
+      .describe('For each shard. Default: one where its agent has one to give, and otherwise none.'),
+    gpu_memory: z
+      .string(GPU_MEMORY)
+      .optional()
+      .describe('What a shard needs on each GPU. Small shards share a card.'),
+    labels: z
+      .union([label, z.array(label).max(limits.labels, LABELS)], LABELS)
+      .optional()
+      .describe("Each must be a label or the name of the agent, or a word of its GPU's name."),
+  },
+  '{ gpus: 1, gpu_memory: 8GiB }',
+);
+
 export const studyFileSchema = mapping(
   {
     $schema: text.optional().describe('For editors.'),
@@ -160,6 +185,7 @@ export const studyFileSchema = mapping(
       .union([z.number(), z.string()], 'must be a duration, such as 90s or 2h.')
       .optional()
       .describe('For one attempt at a shard: seconds, or a duration such as 90s or 1h30m.'),
+    resources: resources.optional().describe('The hardware that each shard needs.'),
   },
   '"metric: val_loss" on a line of its own',
 );
@@ -170,4 +196,5 @@ export const knownKeys = {
   study: Object.keys(studyFileSchema.shape),
   system: Object.keys(system.shape),
   signature: Object.keys(signature.shape),
+  resources: Object.keys(resources.shape),
 };

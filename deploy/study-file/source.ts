@@ -31,7 +31,7 @@ const pathText = (path: Path): string =>
     .join('');
 
 /** Reserved names, for which the nearest known key would be a misleading hint. */
-const NOT_YET = ['max_seeds', 'extend_grid', 'resources', 'tasks'];
+const NOT_YET = ['max_seeds', 'extend_grid', 'tasks'];
 
 export class StudySource {
   /** With every number a plain number. */

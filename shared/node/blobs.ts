@@ -71,6 +71,11 @@ export class BlobStore {
     return statSync(join(this.#folder, id), { throwIfNoEntry: false })?.isFile() ?? false;
   }
 
+  delete(id: string): void {
+    // What cannot be removed only takes room.
+    rm(join(this.#folder, id), { force: true }).catch(() => {});
+  }
+
   read(id: string): ReadStream {
     return createReadStream(join(this.#folder, id));
   }

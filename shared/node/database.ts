@@ -101,12 +101,17 @@ export interface Lock {
   release(): void;
 }
 
-/** Locks `path`, unless another process has. The system frees the lock however its holder dies. */
-export function tryLock(path: string): Lock | undefined {
+const LOCKING = {
+  exclusive: 'PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE',
+  shared: 'BEGIN; SELECT count(*) FROM sqlite_master',
+};
+
+/** Locks `path`, unless another has, and not both to share it. The system frees the lock however its holder dies. */
+export function tryLock(path: string, mode: keyof typeof LOCKING = 'exclusive'): Lock | undefined {
   createPrivately(path);
   const sqlite = new Sqlite(path, { timeout: 0 });
   try {
-    sqlite.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
+    sqlite.exec(LOCKING[mode]);
     return { release: () => sqlite.close() };
   } catch (error) {
     sqlite.close();

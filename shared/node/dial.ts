@@ -1,6 +1,5 @@
 // Opens a connection to a coordinator. No token is sent until its certificate has been checked.
 import { once } from 'node:events';
-import { request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
@@ -9,6 +8,7 @@ import { codeOf, messageOf, OperationError } from '../errors.ts';
 import { formatAddress, type Invite, isLoopback } from '../invite.ts';
 import { timing } from '../limits.ts';
 import { sha256 } from './hash.ts';
+import { http } from './http-module.ts';
 
 /** The coordinator did not answer, or asked for patience, so trying again may help. */
 export class UnreachableError extends OperationError {}
@@ -55,7 +55,7 @@ async function tunnel(invite: Invite, proxy: string, signal: AbortSignal): Promi
     const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
     const path = formatAddress(invite);
     const headers = { host: path, ...(username && { 'proxy-authorization': `Basic ${credentials}` }) };
-    const request = (protocol === 'https:' ? httpsRequest : httpRequest)(`${protocol}//${host}`, {
+    const request = (protocol === 'https:' ? httpsRequest : http.request)(`${protocol}//${host}`, {
       method: 'CONNECT',
       path,
       headers,

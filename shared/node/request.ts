@@ -1,6 +1,6 @@
 // One authenticated request to a coordinator's HTTP API.
 
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { API_PATH } from '../api.ts';
@@ -9,6 +9,7 @@ import type { Invite } from '../invite.ts';
 import { timing } from '../limits.ts';
 import type { Bytes } from './blobs.ts';
 import { dial, UnreachableError, unreachable } from './dial.ts';
+import { http } from './http-module.ts';
 
 /** The error that a refusal stands for, in the coordinator's own words where it gave any. */
 export async function refusalOf(invite: Invite, response: IncomingMessage): Promise<Error> {
@@ -43,7 +44,7 @@ export async function request(
       signal,
       createConnection: () => socket,
     };
-    const outgoing = httpRequest(options, resolve);
+    const outgoing = http.request(options, resolve);
     outgoing.setTimeout(timing.requestSilenceMs, () => outgoing.destroy(new Error('timed out')));
     outgoing.on('error', (error) => reject(unreachable(invite, 'waiting for its answer', error)));
     const source = Readable.from(body, { objectMode: false });

@@ -1,4 +1,5 @@
 // Blobs to and from a coordinator.
+import type { Shelf } from '../api.ts';
 import type { Invite } from '../invite.ts';
 import { BlobHasher, type Bytes } from './blobs.ts';
 import { unreachable } from './dial.ts';
@@ -10,9 +11,10 @@ export async function uploadBlob(
   id: string,
   read: () => Bytes,
   signal?: AbortSignal,
+  shelf: Shelf = 'blobs',
 ): Promise<void> {
-  const { stored } = await requestJson<{ stored: boolean }>(invite, 'GET', `/blobs/${id}/stored`);
-  if (!stored) (await request(invite, 'PUT', `/blobs/${id}`, { body: read(), signal })).resume();
+  const { stored } = await requestJson<{ stored: boolean }>(invite, 'GET', `/${shelf}/${id}/stored`);
+  if (!stored) (await request(invite, 'PUT', `/${shelf}/${id}`, { body: read(), signal })).resume();
 }
 
 /** Throws at the end, if not before, unless these were the blob's very bytes. */
@@ -20,8 +22,9 @@ export async function* downloadBlob(
   invite: Invite,
   id: string,
   signal?: AbortSignal,
+  shelf: Shelf = 'blobs',
 ): AsyncGenerator<Uint8Array> {
-  const response = await request(invite, 'GET', `/blobs/${id}`, { signal });
+  const response = await request(invite, 'GET', `/${shelf}/${id}`, { signal });
   const hasher = new BlobHasher();
   try {
     yield* hasher.tap(response);
@@ -30,6 +33,6 @@ export async function* downloadBlob(
   }
   if (hasher.id() !== id)
     throw new Error(
-      `The coordinator's copy of blob ${id} is damaged. Delete it from its "blobs" folder, and submit again.`,
+      `The coordinator's copy of blob ${id} is damaged. Delete it from its "${shelf}" folder, and submit again.`,
     );
 }

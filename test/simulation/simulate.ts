@@ -1,6 +1,8 @@
 // One seed's story: a pool, two studies, a minute of faults, and then calm. The promise is checked at every step.
+
 import assert from 'node:assert/strict';
 import { hasEnded } from '#shared/api';
+import { UNRESTRICTED, whyBusy } from '#shared/devices';
 import { randomStream } from '#shared/random';
 import { makeStudy } from '../support/studies.ts';
 import { SimulatedAgent, SimulatedCoordinator, truth, World } from './world.ts';
@@ -39,6 +41,12 @@ function faultsOf(world, coordinator, agents) {
         agent.cutOff = false;
       });
     }),
+    ownerReturns: withAgent((agent) => {
+      const become = (condition) =>
+        agent.handle({ type: 'conditionChanged', condition: { ...UNRESTRICTED, ...condition } });
+      become(pick([{ paused: 'by hand' }, { gpus: [{ id: 'card', busy: 'a game' }] }]));
+      later(20_000, () => become({}));
+    }),
     jumpClock() {
       coordinator.clockJumpsMs += world.random.uniform(0, 60_000);
     },
@@ -60,6 +68,18 @@ function checkNothingIsLost(world, coordinator) {
       `the result of ${attemptId} is on no disk`,
     );
   }
+}
+
+function checkGuest({ running, offer, condition }) {
+  assert(running.size <= offer.slots, 'an agent runs more than its slots');
+  const runs = [...running.values()];
+  assert(
+    runs.filter(({ seat }) => seat.gpus.length > 0).length <= 1,
+    'a card holds more than it has room for',
+  );
+  const isInTheWay = ({ stopping, seat }) =>
+    !stopping && (condition.paused || seat.gpus.some((id) => whyBusy(condition, id)));
+  assert(!runs.some(isInTheWay), "a shard runs in its owner's way");
 }
 
 function checkCounted(ledger) {
@@ -128,6 +148,7 @@ function play(world, seed) {
         id: `agent-${index}`,
         slots: 1 + world.random.below(2),
         deviceClass: world.pick(['x', 'y']),
+        hasGpu: world.happens(0.5),
       }),
   );
   const studies = Object.entries(STUDIES).slice(0, onlyCoordinator ? 1 : 2);
@@ -159,8 +180,7 @@ function play(world, seed) {
   while (!finished || agents.some((agent) => agent.disk.size > 0)) {
     world.step();
     checkNothingIsLost(world, coordinator);
-    for (const { state, offer } of agents)
-      assert((state?.running.size ?? 0) <= offer.slots, 'an agent runs more than its slots');
+    for (const { state } of agents) if (state) checkGuest(state);
     assert(world.nowMs < DEADLINE_MS, 'the studies never finish');
   }
 

@@ -115,6 +115,7 @@ export class SimulatedCoordinator {
         if (link) this.world.carry(link, () => link.agent.receive(link, message));
       },
       onStudyEnded() {},
+      deleteCheckpointFile() {},
     });
   }
 
@@ -163,13 +164,16 @@ export class SimulatedAgent {
   #link;
   #heardAtMs = 0;
 
-  constructor(world, coordinator, { id, slots, deviceClass }) {
+  constructor(world, coordinator, { id, slots, deviceClass, hasGpu }) {
     Object.assign(this, { world, coordinator, id, deviceClass });
+    const deviceClasses = { builtin: deviceClass };
     this.offer = {
       name: id,
       version: '1',
       slots,
-      deviceClasses: { builtin: deviceClass },
+      deviceClasses: hasGpu ? {} : deviceClasses,
+      gpus: hasGpu ? [{ id: 'card', name: 'card', memoryMib: null, deviceClasses }] : [],
+      labels: [],
       digests: [DIGEST],
     };
     world.after(world.random.uniform(0, timing.heartbeatMs), () =>
@@ -224,13 +228,19 @@ export class SimulatedAgent {
     });
   }
 
-  #carryOut({ type, attemptId, shard, message, outcome }) {
+  #carryOut({ assignment, ...effect }) {
+    const { type, attemptId, shard, message, outcome } = { ...assignment, ...effect };
     const { world } = this;
     const link = this.#link;
     if (type === 'send') world.carry(link, () => this.coordinator.receive(link, message));
     else if (type === 'saveOutcome') this.disk.set(attemptId, outcome);
     else if (type === 'dropOutcome') this.disk.delete(attemptId);
     else if (type === 'leave') this.crash();
+    else if (effect.keepsCheckpoint && world.happens(0.5))
+      this.#endRun(500, attemptId, {
+        kind: 'returned',
+        checkpoint: { blob: attemptId, seconds: world.nowMs, deviceClasses: [] },
+      });
     // As a script does that catches the signal, prints what it has, and exits with status 0.
     else if (type === 'stopRun')
       this.#endRun(20, attemptId, {

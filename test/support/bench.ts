@@ -19,6 +19,7 @@ export class Bench {
   nowMs = 0;
   starts = 0;
   sent = [];
+  deletedCheckpoints = [];
   onSend = () => {};
 
   constructor({ duplicatesStragglers = false } = {}) {
@@ -48,6 +49,7 @@ export class Bench {
         this.sent.push({ to, ...message });
       },
       onStudyEnded() {},
+      deleteCheckpointFile: (blob) => this.deletedCheckpoints.push(blob),
     });
   }
 
@@ -65,9 +67,10 @@ export class Bench {
     return this.settle();
   }
 
-  join(name, { slots = 1, deviceClass = 'cpu', holding = [], digests = [DIGEST], instance = 'first' } = {}) {
-    const offer = { name, version: '1', instance, slots, deviceClasses: { builtin: deviceClass }, digests };
-    return this.say(name, { type: 'hello', secret: name, offer, holding });
+  join(name, { deviceClass = 'cpu', holding = [], condition, ...terms } = {}) {
+    const usual = { version: '1', instance: 'first', slots: 1, digests: [DIGEST], gpus: [], labels: [] };
+    const offer = { ...usual, name, deviceClasses: { builtin: deviceClass }, ...terms };
+    return this.say(name, { type: 'hello', secret: name, offer, holding, condition });
   }
 
   submit(id, study, terms = {}) {

@@ -41,7 +41,15 @@ export function runPlan(study, measure) {
     for (const { system, config, seed } of [...stage.groups].flat()) {
       const metrics = measure({ system: system.name, seed, ...configValues(config) });
       const attemptId = JSON.stringify([system.name, config, seed]);
-      const record = { agent: 'a', deviceClass: 'cpu', attempts: 1, cached: false, seconds: 1 };
+      const record = {
+        agent: 'a',
+        deviceClass: 'cpu',
+        gpus: [],
+        resumedFrom: [],
+        attempts: 1,
+        cached: false,
+        seconds: 1,
+      };
       runs.push({ phase: stage.phase, system: system.name, config, seed, metrics, attemptId, ...record });
     }
   }

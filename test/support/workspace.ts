@@ -19,11 +19,13 @@ import { requestJson } from '#shared/node/request';
 
 const python = inject('python');
 
-const BASE_ENV = {
+export const BASE_ENV = {
   // No test may reach for this machine's proxy or pool, and its extra certificates slow every start.
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/proxy$|^PAIRGRID_|^NODE_EXTRA_CA_CERTS$/i.test(name)),
   ),
+  // Nor for its GPUs, whose owner could hold a test up.
+  CUDA_VISIBLE_DEVICES: '',
   // So that wasm takes its self-test once a run, and not once a test. Nothing is installed there.
   PAIRGRID_BACKENDS: join(inject('scratch'), 'backends'),
   // The same Python, without a version manager's slow shim in front of it.

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { adam } from './adam.ts';
+import { adam, adamState } from './adam.ts';
 
 test('two steps match a worked case', () => {
   const weights = Float32Array.of(1, 1, 1);
-  const step = adam(weights, 0.1);
+  const step = adam(adamState(weights), 0.1);
 
   // After bias correction the first step is lr·sign(g), whatever the size of g.
   step(Float32Array.of(2, -0.001, 0));

@@ -4,13 +4,28 @@ const BETA1 = 0.9;
 const BETA2 = 0.999;
 const EPSILON = 1e-8;
 
-/** Returns a function that takes one step of Adam, changing `weights` in place. */
-export function adam(weights: Float32Array, lr: number): (gradient: Float32Array) => void {
-  const means = new Float64Array(weights.length);
-  const squares = new Float64Array(weights.length);
-  let steps = 0;
+/** All that Adam changes as it goes. */
+export interface AdamState {
+  weights: Float32Array;
+  means: Float64Array;
+  squares: Float64Array;
+  steps: number;
+}
+
+export function adamState(weights: Float32Array): AdamState {
+  return {
+    weights,
+    means: new Float64Array(weights.length),
+    squares: new Float64Array(weights.length),
+    steps: 0,
+  };
+}
+
+/** Returns a function that takes one step of Adam, changing `state` in place. */
+export function adam(state: AdamState, lr: number): (gradient: Float32Array) => void {
+  const { weights, means, squares } = state;
   return (gradient) => {
-    steps++;
+    const steps = ++state.steps;
     const stepSize = lr / (1 - BETA1 ** steps);
     const squareScale = 1 / (1 - BETA2 ** steps);
     for (let index = 0; index < weights.length; index++) {

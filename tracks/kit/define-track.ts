@@ -19,6 +19,11 @@ export interface ShardContext<Config = Record<string, number>> {
   seed: number;
   /** Streams a point of the training curve to the coordinator. */
   progress(point: Progress): void;
+  /**
+   * If the shard is asked to stop, `current()` is saved at the next turn of the event loop. In the shard's next
+   * attempt, the same call returns that. `train` uses it, so only a loop of your own needs to.
+   */
+  resumable?<State>(current: () => State): State | undefined;
 }
 
 /** An experiment: defaults for the keys of a study file, and the code that trains one shard. */

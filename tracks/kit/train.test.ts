@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadWasm } from '#agent/runners/tfjs/wasm';
+import { randomStream } from '#shared/random';
 import { train } from './train.ts';
 import { range } from './vectors.ts';
 
@@ -74,4 +75,33 @@ test.each([
   const before = memory();
   await expect(train(shard, { ...options, ...change })).rejects.toThrow(message);
   expect(memory()).toEqual(before);
+});
+
+test('a run that is stopped after any step, and resumed, equals an unbroken one', async () => {
+  async function attempt(restored, stopsAt = Infinity) {
+    const noise = randomStream(0, 'noise');
+    const seen = { points: [], batches: 0 };
+    const augment = (batch) => {
+      if (seen.batches++ === stopsAt) seen.saved = structuredClone(seen.current());
+      return batch.map(({ x, y }) => ({ x: [x[0] + noise.normal()], y }));
+    };
+    const resumable = (state) => {
+      seen.current = state;
+      return restored;
+    };
+    const trained = await train(
+      { ...shard, resumable, progress: (point) => seen.points.push(point) },
+      { ...options, augment },
+    );
+    return { ...seen, result: [await trained.predict([[1]]), noise.normal()] };
+  }
+  const { result, points } = await attempt();
+  for (const steps of range(6)) {
+    const { saved } = await attempt(undefined, steps);
+    expect(saved.steps).toBe(steps);
+    expect(await attempt(structuredClone(saved))).toMatchObject({ result, points });
+    // It really starts from what was saved.
+    saved.weights[0] += 1;
+    expect((await attempt(saved)).result).not.toEqual(result);
+  }
 });

@@ -1,6 +1,6 @@
 // The training loop: Adam on the mean squared error of shuffled batches.
 import { randomStream } from '#shared/random';
-import { adam } from './adam.ts';
+import { type AdamState, adam, adamState } from './adam.ts';
 import { readConfig } from './config.ts';
 import { batches, type Example, type Vector } from './data.ts';
 import type { ShardContext } from './define-track.ts';
@@ -29,12 +29,21 @@ export interface TrainedModel {
   gradient(batch: readonly Example[]): Promise<number[]>;
 }
 
+interface Training extends AdamState {
+  /** For each epoch so far, the loss summed over its examples so far. */
+  losses: number[];
+}
+
+/** A request to stop is heard only between turns of the event loop, and a step on wasm never ends one. */
+const LONGEST_TURN_MS = 50;
+
 /**
  * Trains a model and reports `train_loss` after each epoch. The initial weights and the batch order come from
- * the seed's streams `weights` and `batches`, so every system of a study gets the same.
+ * the seed's streams `weights` and `batches`, so every system of a study gets the same. A shard that is stopped
+ * carries on from the same step in its next attempt.
  */
 export async function train(
-  shard: Pick<ShardContext, 'tf' | 'seed' | 'progress'>,
+  shard: Pick<ShardContext, 'tf' | 'seed' | 'progress' | 'resumable'>,
   options: TrainOptions,
 ): Promise<TrainedModel> {
   const { tf, seed } = shard;
@@ -42,22 +51,34 @@ export async function train(
   readConfig({ lr, epochs, batchSize }, { lr: 'positive', epochs: 'count', batchSize: 'count' });
   if (examples.length === 0) throw new Error('There are no examples to train on.');
 
-  const weights = initialWeights(model, randomStream(seed, 'weights'));
+  const training: Training = shard.resumable?.((): Training => training) ?? {
+    ...adamState(initialWeights(model, randomStream(seed, 'weights'))),
+    losses: [],
+  };
+  const { weights, losses } = training;
   const order = randomStream(seed, 'batches');
-  const step = adam(weights, lr);
+  const step = adam(training, lr);
+  let drawn = 0;
+  let turnEndsAtMs = performance.now() + LONGEST_TURN_MS;
 
-  for (let epoch = 1; epoch <= epochs; epoch++) {
+  for (let epoch = 0; epoch < epochs; epoch++) {
     const shuffled = order.permutation(examples.length).map((index) => at(examples, index));
-    let total = 0;
     for (const batch of batches(shuffled, batchSize)) {
-      const { loss, gradient } = await lossAndGradient(tf, model, weights, augment(batch));
-      step(gradient);
-      total += loss * batch.length;
+      // Drawn even for the steps that an earlier attempt took, which brings every random stream to where it was.
+      const augmented = augment(batch);
+      if (++drawn > training.steps) {
+        const { loss, gradient } = await lossAndGradient(tf, model, weights, augmented);
+        step(gradient);
+        losses[epoch] = (losses[epoch] ?? 0) + loss * batch.length;
+      }
+      if (performance.now() < turnEndsAtMs) continue;
+      await new Promise((resolve) => setImmediate(resolve));
+      turnEndsAtMs = performance.now() + LONGEST_TURN_MS;
     }
     shard.progress({
-      step: epoch,
-      fraction: epoch / epochs,
-      metrics: { train_loss: total / examples.length },
+      step: epoch + 1,
+      fraction: (epoch + 1) / epochs,
+      metrics: { train_loss: at(losses, epoch) / examples.length },
     });
   }
 

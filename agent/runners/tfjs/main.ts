@@ -8,7 +8,8 @@ import { encodeMetrics, type Metrics } from '#shared/metrics';
 import { kitDigest } from '#shared/node/installation';
 import { builtinTracks } from '#tracks/index';
 import { REPLY_FD, REQUEST_FD, type Reply, type Request } from '../warm-protocol.ts';
-import { loadWasm } from './wasm.ts';
+import { loadBackend } from './backend.ts';
+import { SavedState } from './saved-state.ts';
 
 // Synchronous, because training never yields to the event loop.
 function reply(message: Reply): void {
@@ -31,7 +32,7 @@ process.on('uncaughtException', (error) =>
 );
 
 const [kind, name = '', digest] = process.argv.slice(2);
-const tf = await loadWasm();
+const { tf, runtime } = await loadBackend();
 const track =
   kind === 'builtin' ? builtinTracks.get(name) : await (await import('./track-file.ts')).loadTrackFile(name);
 if (!track) throw new Error(`This agent has no built-in track "${name}".`);
@@ -39,19 +40,21 @@ if (!track) throw new Error(`This agent has no built-in track "${name}".`);
 if (kitDigest(kind === 'builtin' ? name : undefined) !== digest) {
   throw new InputError('pairgrid was rebuilt or upgraded while this agent ran. Restart the agent.');
 }
-const runtime = { node: process.versions.node, tfjs: tf.version_core, backend: tf.getBackend() };
 reply({ type: 'loaded' });
 
 for await (const line of createInterface(createReadStream('', { fd: REQUEST_FD }))) {
   const shard: Request = JSON.parse(line);
   Object.assign(process.env, shard);
+  const saved = new SavedState(process.env.PAIRGRID_CHECKPOINT ?? '');
   const metrics = await track.run({
     tf,
+    resumable: saved.resumable,
     system: shard.PAIRGRID_SYSTEM,
     seed: Number(shard.PAIRGRID_SEED),
     config: JSON.parse(shard.PAIRGRID_CONFIG),
     progress: (point) =>
       reply({ ...point, type: 'progress', metrics: checked(point.metrics, 'progress() takes as metrics') }),
   });
+  saved.close();
   reply({ type: 'result', metrics: checked(metrics, 'A track must return'), runtime });
 }

@@ -2,7 +2,12 @@
 import { describeConfig } from '#shared/config';
 import type { Report, Warning } from '#shared/report';
 import { count, oneLine } from '#shared/text';
-import { observationPhrase, predictionPhrase, WITHHELD_REASONS } from '../../report/sentences.ts';
+import {
+  devicePhrases,
+  observationPhrase,
+  predictionPhrase,
+  WITHHELD_REASONS,
+} from '../../report/sentences.ts';
 import { type Finding, findings, pairTable, sweepTable, type Table } from '../../report/tables.ts';
 import { columns, paragraphs, type Screen, wrap } from './layout.ts';
 
@@ -85,7 +90,12 @@ function headline({ name, runs }: Report): string {
 
 export function renderSummary(screen: Screen, report: Report): string {
   return paragraphs([
-    [screen.paint('bold', headline(report))],
+    [
+      screen.paint('bold', headline(report)),
+      ...devicePhrases(report)
+        .flatMap((phrase) => wrap(screen, '  ', phrase))
+        .map((line) => screen.paint('dim', line)),
+    ],
     tableLines(screen, sweepTable(report)),
     configLines(screen, report),
     [...tableLines(screen, pairTable(report)), ...quoteLines(screen, report)],

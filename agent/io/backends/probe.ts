@@ -11,18 +11,18 @@ import {
   notInstalled,
   whyTensorflowHasNoGpu,
   whyWebgpuHasNoGpu,
-} from '../core/backend-advice.ts';
+} from '../../core/backend-advice.ts';
 import {
   type BackendVariables,
   type Device,
   PARTS,
   type SelfTestReply,
-} from '../runners/tfjs/backend-protocol.ts';
-import { runCheck } from './backend-check.ts';
-import { currentInstall, folderOf } from './backend-installs.ts';
-import { type Pass, passFile, recall, remember } from './backend-passes.ts';
+} from '../../runners/tfjs/backend-protocol.ts';
+import { runCheck } from './check.ts';
+import { currentInstall, folderOf } from './installs.ts';
+import { type Pass, passFile, recall, remember } from './passes.ts';
 
-export { backendsFolder, isInstalled } from './backend-installs.ts';
+export { backendsFolder, isInstalled } from './installs.ts';
 
 export interface OkProbe {
   ok: true;

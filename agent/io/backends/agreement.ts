@@ -2,13 +2,13 @@
 import { timing } from '#shared/limits';
 import { decodeMetrics, type Metrics } from '#shared/metrics';
 import { builtinTrackNames } from '#shared/node/installation';
-import { type Agreement, judgeAgreement } from '../core/agreement.ts';
-import { explainFailure } from '../core/backend-advice.ts';
-import type { AgreementReply } from '../runners/tfjs/backend-protocol.ts';
-import { runCheck } from './backend-check.ts';
-import type { OkProbe } from './backends.ts';
+import { type Agreement, judgeAgreement } from '../../core/agreement.ts';
+import { explainFailure } from '../../core/backend-advice.ts';
+import type { AgreementReply } from '../../runners/tfjs/backend-protocol.ts';
+import { runCheck } from './check.ts';
+import type { OkProbe } from './probe.ts';
 
-export { type Agreement, TOLERANCE } from '../core/agreement.ts';
+export { type Agreement, TOLERANCE } from '../../core/agreement.ts';
 
 interface Options {
   gpuId?: string;

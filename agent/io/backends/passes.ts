@@ -6,8 +6,8 @@ import type { BackendName } from '#shared/backends';
 import { randomId } from '#shared/ids';
 import { hashData } from '#shared/node/hash';
 import { builtFile, kitDigest } from '#shared/node/installation';
-import { type Device, PARTS } from '../runners/tfjs/backend-protocol.ts';
-import { backendsFolder } from './backend-installs.ts';
+import { type Device, PARTS } from '../../runners/tfjs/backend-protocol.ts';
+import { backendsFolder } from './installs.ts';
 
 export interface Pass {
   device: Device;

@@ -18,7 +18,6 @@ export class WorkingFolder {
   readonly path: string;
   /** PAIRGRID_OUTPUT */
   readonly output: string;
-  readonly #root: string;
   readonly #source: string;
   readonly #dataPaths: readonly string[];
   readonly #dataFiles = new Set<string>();
@@ -29,7 +28,6 @@ export class WorkingFolder {
 
   constructor(root: string, source: string, dataPaths: readonly string[]) {
     this.#dataPaths = dataPaths.map(normalize);
-    this.#root = root;
     this.#source = source;
     this.path = join(root, 'code');
     this.output = join(root, 'output');
@@ -95,9 +93,5 @@ export class WorkingFolder {
       if (!(await lstat(join(this.path, relative)).catch(() => undefined))) await this.#copy(relative);
     }
     for (const name of await readdir(this.output)) await remove(join(this.output, name));
-  }
-
-  remove(): Promise<void> {
-    return remove(this.#root);
   }
 }

@@ -9,8 +9,8 @@ import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { unpackTree } from '#shared/node/archive';
 import { tryLock } from '#shared/node/database';
-import { retryDelayMs, UnreachableError } from '#shared/node/dial';
 import { makePrivateFolder } from '#shared/node/home';
+import { throughOutages } from '#shared/node/outages';
 import { downloadBlob } from '#shared/node/transfer';
 import { seal } from './data-links.ts';
 
@@ -22,35 +22,32 @@ export async function withLock(path: string, signal: AbortSignal, work: () => Pr
 }
 
 export class ArchiveCache {
-  readonly #folder: string;
+  readonly folder: string;
   readonly #invite: Invite;
 
   constructor(folder: string, invite: Invite) {
-    this.#folder = folder;
+    this.folder = folder;
     this.#invite = invite;
+  }
+
+  folderOf(id: string, kind: 'snapshot' | 'data'): string {
+    return join(this.folder, `${kind}-${id}`);
   }
 
   /** The folder that holds the archive's files. It appears only once they are whole and checked. */
   async unpacked(id: string, kind: 'snapshot' | 'data', signal: AbortSignal): Promise<string> {
-    const folder = join(this.#folder, `${kind}-${id}`);
+    const folder = this.folderOf(id, kind);
     if (existsSync(folder)) return folder;
-    makePrivateFolder(this.#folder);
+    makePrivateFolder(this.folder);
     await withLock(`${folder}.lock`, signal, async () => {
-      for (let failures = 0; !existsSync(folder); failures++) {
-        try {
-          await this.#fetch(id, kind, folder, signal);
-        } catch (error) {
-          if (!(error instanceof UnreachableError)) throw error;
-          await sleep(retryDelayMs(failures), undefined, { signal });
-        }
-      }
+      if (!existsSync(folder)) await throughOutages(() => this.#fetch(id, kind, folder, signal), { signal });
     });
     return folder;
   }
 
   /** Forgets data that a shard has written to, so that the next attempt fetches it again. */
   async evictData(id: string): Promise<void> {
-    const folder = join(this.#folder, `data-${id}`);
+    const folder = this.folderOf(id, 'data');
     const doomed = `${folder}.${randomId()}`;
     // Another slot may have got there first.
     await rename(folder, doomed).catch(() => {});

@@ -5,24 +5,30 @@ import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Project } from '#shared/code';
+import { messageOf } from '#shared/errors';
 import { timing } from '#shared/limits';
 import { listTree } from '#shared/node/archive';
+import type { Lock } from '#shared/node/database';
 import { hashData } from '#shared/node/hash';
-import { formatDuration, shellLine } from '#shared/text';
-import { withOutput } from '../core/outcome.ts';
-import { lastLines, ShardLog } from '../core/shard-log.ts';
-import { RunFailure } from '../runners/runner.ts';
+import type { Logger } from '#shared/node/log';
+import { formatBytes, formatDuration, shellLine } from '#shared/text';
+import { withOutput } from '../../core/outcome.ts';
+import { lastLines, ShardLog } from '../../core/shard-log.ts';
+import { RunFailure } from '../../runners/runner.ts';
+import { launchOf, type Machine, pythonFor } from '../environment.ts';
+import type { Processes } from '../processes.ts';
+import { packagesStamp } from '../python.ts';
+import { afterWakingMs } from '../waking-timer.ts';
 import { type ArchiveCache, withLock } from './archive-cache.ts';
+import { holdEntries, trimCache } from './cache-cap.ts';
 import { linkSealed } from './data-links.ts';
-import { launchOf, type Machine, pythonFor } from './environment.ts';
-import type { Processes } from './processes.ts';
-import { packagesStamp } from './python.ts';
 import { SharedJobs } from './shared-jobs.ts';
-import { afterWakingMs } from './waking-timer.ts';
 
 export interface ProjectsOptions {
   folder: string;
   cache: ArchiveCache;
+  cacheBytes: number;
+  log: Logger;
   machine: Machine;
   processes: Processes;
 }
@@ -36,17 +42,52 @@ async function linkTree(from: string, path: string, to: string): Promise<void> {
 }
 
 export class Projects {
+  isOverCap = false;
   readonly #options: ProjectsOptions;
+  #trimming = Promise.resolve();
   readonly #jobs = new SharedJobs<string>();
 
   constructor(options: ProjectsOptions) {
     this.#options = options;
   }
 
+  #entriesOf(project: Project): string[] {
+    const { cache } = this.#options;
+    // The project comes first, so that it is also evicted before the data that it links to.
+    return [
+      ...(project.data.length > 0 || project.setup ? [this.#folderOf(project)] : []),
+      cache.folderOf(project.snapshot, 'snapshot'),
+      ...project.data.map(({ archive }) => cache.folderOf(archive, 'data')),
+    ];
+  }
+
+  /** Keeps the project's files from being evicted. Call it before `prepared`. */
+  hold(project: Project, signal: AbortSignal): Promise<Lock> {
+    return holdEntries(this.#entriesOf(project), signal);
+  }
+
+  /** Brings the cache under its cap, in the background. */
+  trim(): void {
+    const { cache, folder, cacheBytes, log } = this.#options;
+    this.#trimming = this.#trimming
+      .then(async () => {
+        const bytes = await trimCache({ archives: cache.folder, projects: folder }, cacheBytes);
+        if (bytes > cacheBytes && !this.isOverCap)
+          log.warn(
+            `Running studies need ${formatBytes(bytes)} of cache, which is over --cache-size. It shrinks when they end.`,
+          );
+        this.isOverCap = bytes > cacheBytes;
+      })
+      .catch((error) => log.warn({ reason: messageOf(error) }, 'cannot trim the cache'));
+  }
+
   /** The folder that working folders are copied from. */
   prepared(project: Project, signal: AbortSignal): Promise<string> {
     const folder = this.#folderOf(project);
-    return this.#jobs.join(folder, signal, (shared) => this.#prepare(project, folder, shared));
+    return this.#jobs.join(folder, signal, (shared) => {
+      const isNew = !this.#entriesOf(project).every(existsSync);
+      return this.#prepare(project, folder, shared).finally(() => isNew && this.trim());
+    });
   }
 
   /** Call it when a shard has written to the data. */
@@ -91,7 +132,8 @@ export class Projects {
     const { processes, machine } = this.#options;
     const log = new ShardLog();
     signal.throwIfAborted();
-    const child = processes.start(launchOf(machine, words, folder), (_stream, chunk) => log.add(chunk));
+    const launch = launchOf(machine, words, { cwd: folder, gpus: machine.gpus.map(({ id }) => id) });
+    const child = processes.start(launch, (_stream, chunk) => log.add(chunk));
     signal.addEventListener('abort', child.kill);
     let overrun: string | undefined;
     const cancelTimer = afterWakingMs(timing.setupMs, () => {

@@ -4,8 +4,8 @@ import { messageOf } from '#shared/errors';
 import { KiB } from '#shared/limits';
 import { builtFile } from '#shared/node/installation';
 import { clip } from '#shared/text';
-import type { CheckEnding } from '../core/backend-advice.ts';
-import { CHECK_FD } from '../runners/tfjs/backend-protocol.ts';
+import type { CheckEnding } from '../../core/backend-advice.ts';
+import { CHECK_FD } from '../../runners/tfjs/backend-protocol.ts';
 
 const LOG_LENGTH = 64 * KiB;
 

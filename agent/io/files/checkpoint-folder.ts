@@ -1,0 +1,44 @@
+// PAIRGRID_CHECKPOINT: a slot's folder that follows a stopped shard to its next attempt.
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Invite } from '#shared/invite';
+import { listTree, packTree, unpackTree } from '#shared/node/archive';
+import type { Bytes } from '#shared/node/blobs';
+import { throughOutages } from '#shared/node/outages';
+import { downloadBlob } from '#shared/node/transfer';
+
+/** Makes each checkpoint a blob of its own, so that deleting one never takes another shard's. */
+const MARK = '.pairgrid-attempt';
+
+export class CheckpointFolder {
+  readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  async clear(): Promise<void> {
+    const names = await readdir(this.path).catch(() => undefined);
+    if (names?.length === 0) return;
+    await rm(this.path, { recursive: true, force: true, maxRetries: 3 });
+    await mkdir(this.path, { recursive: true });
+  }
+
+  async restore(invite: Invite, blob: string, signal: AbortSignal): Promise<void> {
+    await throughOutages(
+      async () => {
+        await this.clear();
+        await unpackTree(downloadBlob(invite, blob, signal, 'checkpoints'), this.path);
+      },
+      { signal },
+    );
+    await rm(join(this.path, MARK), { force: true });
+  }
+
+  /** Undefined if the shard has saved nothing. */
+  async pack(attemptId: string): Promise<Bytes | undefined> {
+    if ((await readdir(this.path).catch(() => [])).length === 0) return undefined;
+    await writeFile(join(this.path, MARK), attemptId);
+    return packTree(this.path, await listTree(this.path, '', 'skip'));
+  }
+}

@@ -1,0 +1,141 @@
+// Keeps an eye on the NVIDIA cards that an agent lends: their readings, and whether their owner is back.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { GpuCondition } from '#shared/devices';
+import { messageOf } from '#shared/errors';
+import { timing } from '#shared/limits';
+import { CardUse } from '../../core/card-use.ts';
+import type { CardReading, Gpu } from '../../core/nvidia-output.ts';
+import type { Presence } from '../../core/owner-signs.ts';
+import { NvidiaSmi } from './nvidia-smi.ts';
+
+export interface CardWatchOptions {
+  gpus: readonly Gpu[];
+  /** Nobody else uses them, so nothing is taken for a sign that somebody does. */
+  dedicated?: boolean;
+  runnersOn(gpuId: string): number;
+  isShard(pid: number): boolean;
+  onChange(): void;
+  /** With the cause and the fix when readings stop, and null when they are back. */
+  onProblem(problem: string | null): void;
+}
+
+interface Card {
+  use: CardUse;
+  reading?: CardReading;
+  oursAtMs: number;
+}
+
+export class CardWatch {
+  readonly #options: CardWatchOptions;
+  readonly #smi = new NvidiaSmi();
+  readonly #cards: Map<string, Card>;
+  #looking: Promise<void> | undefined;
+  #lookedAtMs = -Infinity;
+  #isBlind = false;
+  #readings: CardReading[] = [];
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(options: CardWatchOptions) {
+    this.#options = options;
+    this.#cards = new Map(
+      options.gpus.map(({ card }) => [card, { use: new CardUse(), oursAtMs: -Infinity }]),
+    );
+  }
+
+  /** nvidia-smi reports on whole cards, so a slice has no load or memory of its own, and is busy with its card. */
+  conditions(): GpuCondition[] {
+    return this.#options.gpus.map(({ id, card, isSlice }) => {
+      const { use, reading } = this.#cards.get(card) ?? {};
+      const own = isSlice ? undefined : reading;
+      return {
+        id,
+        busy: use?.busy ?? null,
+        utilization: own?.utilization ?? null,
+        memoryUsedMib: own?.memoryUsedMib ?? null,
+        temperatureC: reading?.temperatureC ?? null,
+      };
+    });
+  }
+
+  /** Resolves once the readings are recent, or are known not to come. */
+  async refresh(): Promise<void> {
+    const isStale = performance.now() - this.#lookedAtMs > 1.5 * timing.cardPollMs.working;
+    if (isStale && !this.#isBlind && this.#cards.size > 0) await this.#look();
+  }
+
+  keepWatching(): void {
+    if (this.#cards.size === 0) return;
+    const { working, idle } = timing.cardPollMs;
+    this.#timer = setInterval(() => {
+      const nowMs = performance.now();
+      for (const [uuid, card] of this.#cards) if (this.#runnersOn(uuid) > 0) card.oursAtMs = nowMs;
+      if (this.#isWorking || nowMs - this.#lookedAtMs > idle - working / 2) void this.#look();
+    }, working).unref();
+  }
+
+  /** Call it when a runner leaves these GPUs, whose readings will show it for a moment longer. */
+  noteLeft(gpuIds: readonly string[]): void {
+    for (const { id, card } of this.#options.gpus) {
+      const watched = this.#cards.get(card);
+      if (watched && gpuIds.includes(id)) watched.oursAtMs = performance.now();
+    }
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.#cards.clear();
+    this.#smi.close();
+  }
+
+  get #isWorking(): boolean {
+    const sinceMs = performance.now() - 3 * timing.cardPollMs.working;
+    return [...this.#cards].some(([uuid, { oursAtMs }]) => oursAtMs > sinceMs || this.#runnersOn(uuid) > 0);
+  }
+
+  #runnersOn(uuid: string): number {
+    const { gpus, runnersOn } = this.#options;
+    return gpus.reduce((sum, { id, card }) => sum + (card === uuid ? runnersOn(id) : 0), 0);
+  }
+
+  #look(): Promise<void> {
+    this.#looking ??= this.#read()
+      .then(async () => {
+        if (![...this.#cards.values()].some(({ use }) => use.isInDoubt)) return;
+        await sleep(timing.cardPollMs.confirming);
+        await this.#read();
+      })
+      .finally(() => {
+        this.#looking = undefined;
+        this.#options.onChange();
+      });
+    return this.#looking;
+  }
+
+  async #read(): Promise<void> {
+    if (this.#cards.size === 0) return;
+    let problem: string | null = null;
+    try {
+      this.#readings = await (this.#isWorking ? this.#smi.read() : this.#smi.readAgain(this.#readings));
+    } catch (error) {
+      this.#readings = [];
+      problem = messageOf(error) || 'nvidia-smi is no longer on PATH. Reinstall the driver.';
+    }
+    if (this.#cards.size > 0 && this.#isBlind !== (problem !== null)) this.#options.onProblem(problem);
+    this.#isBlind = problem !== null;
+    this.#lookedAtMs = performance.now();
+    for (const [uuid, card] of this.#cards) {
+      card.reading = this.#readings.find((reading) => reading.uuid === uuid);
+      if (!card.reading || this.#options.dedicated) card.use.forget();
+      else card.use.observe(card.reading, this.#presence(card, card.reading), this.#lookedAtMs);
+    }
+  }
+
+  #presence({ oursAtMs }: Card, { uuid, processes }: CardReading): Presence {
+    const runners = this.#runnersOn(uuid);
+    return {
+      runners,
+      lately: runners > 0 || performance.now() - oursAtMs < timing.cardPollMs.working,
+      pids: new Set(processes.flatMap(({ pid }) => (pid !== null && this.#options.isShard(pid) ? pid : []))),
+    };
+  }
+}

@@ -1,0 +1,62 @@
+// One slot's folders and runner, which serve shards of one code on one set of GPUs.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Code, projectOf } from '#shared/code';
+import type { Lock } from '#shared/node/database';
+import { hashData } from '#shared/node/hash';
+import type { Runner } from '../runners/runner.ts';
+import { CheckpointFolder } from './files/checkpoint-folder.ts';
+import type { Projects } from './files/projects.ts';
+import { WorkingFolder } from './files/working-folder.ts';
+
+export const slotKey = (code: Code, gpus: readonly string[]): string => hashData([code, gpus]);
+
+export class Slot {
+  readonly key: string;
+  readonly gpus: readonly string[];
+  readonly checkpoint: CheckpointFolder;
+  /** A built-in track has none. */
+  folder: WorkingFolder | undefined;
+  runner: Runner | undefined;
+  idleSinceMs = 0;
+  readonly #root: string;
+  #hold: Lock | undefined;
+
+  constructor(root: string, key: string, gpus: readonly string[]) {
+    this.#root = root;
+    this.key = key;
+    this.gpus = gpus;
+    this.checkpoint = new CheckpointFolder(join(root, 'checkpoint'));
+  }
+
+  async makeFolders(code: Code, projects: Projects, signal: AbortSignal): Promise<void> {
+    await this.checkpoint.clear();
+    const project = projectOf(code);
+    if (!project || this.folder) return;
+    this.#hold = await projects.hold(project, signal);
+    const source = await projects.prepared(project, signal);
+    this.folder = new WorkingFolder(
+      this.#root,
+      source,
+      project.data.map(({ path }) => path),
+    );
+    await this.folder.create();
+  }
+
+  /** Whether it is fit for another shard. */
+  async restore(): Promise<boolean> {
+    try {
+      await this.folder?.restore();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  async discard(): Promise<void> {
+    await this.runner?.close();
+    // What cannot be removed now goes when the agent next starts.
+    await rm(this.#root, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    this.#hold?.release();
+  }
+}

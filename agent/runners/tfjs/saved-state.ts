@@ -1,0 +1,34 @@
+// What a track keeps in PAIRGRID_CHECKPOINT: the state of each part that has asked to be resumable.
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+
+/** For one shard. */
+export class SavedState {
+  readonly #file: string;
+  readonly #restored: unknown[];
+  readonly #parts: (() => unknown)[] = [];
+
+  constructor(folder: string) {
+    this.#file = join(folder, 'pairgrid-state');
+    this.#restored = existsSync(this.#file) ? deserialize(readFileSync(this.#file)) : [];
+  }
+
+  /** Parts are told apart by the order in which they ask, which is the same in every attempt. */
+  readonly resumable = <State>(current: () => State): State | undefined => {
+    // Until then SIGTERM ends the process at once, which a track that never yields could not otherwise do.
+    if (this.#parts.length === 0) process.on('SIGTERM', this.#saveAndExit);
+    return this.#restored[this.#parts.push(current) - 1] as State | undefined;
+  };
+
+  readonly #saveAndExit = (): void => {
+    const states = [...this.#parts.map((current) => current()), ...this.#restored.slice(this.#parts.length)];
+    writeFileSync(`${this.#file}.new`, serialize(states));
+    renameSync(`${this.#file}.new`, this.#file);
+    process.exit(143);
+  };
+
+  close(): void {
+    process.off('SIGTERM', this.#saveAndExit);
+  }
+}

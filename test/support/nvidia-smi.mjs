@@ -1,0 +1,29 @@
+// Stands in for nvidia-smi. It answers from the machine that the JSON file in its first argument describes.
+import { readFileSync } from 'node:fs';
+
+const [file, question] = process.argv.slice(2);
+const { cards, fault } = JSON.parse(readFileSync(file, 'utf8'));
+const [kind, fields = ''] = question.split('=');
+
+function answer(rows) {
+  const unknown = fields.split(',').find((field) => rows.some((row) => !(field in row)));
+  if (unknown) process.exitCode = 2;
+  const lineOf = (row) =>
+    fields
+      .split(',')
+      .map((field) => row[field])
+      .join(', ');
+  console.log(unknown ? `Field "${unknown}" is not a valid field to query.` : rows.map(lineOf).join('\n'));
+}
+
+if (fault === 'hang') setInterval(() => {}, 1000);
+else if (fault) {
+  console.log(fault);
+  process.exitCode = 18;
+} else if (kind === '-L')
+  console.log(cards.map(({ name, uuid }, index) => `GPU ${index}: ${name} (UUID: ${uuid})`).join('\n'));
+else if (kind === '--query-gpu') answer(cards);
+else
+  answer(
+    cards.flatMap(({ uuid, processes }) => processes.map((process) => ({ gpu_uuid: uuid, ...process }))),
+  );
