@@ -42,3 +42,13 @@ export function keysOf(records: readonly object[]): string[] {
   for (const record of records) for (const key of Object.keys(record)) keys.add(key);
   return [...keys];
 }
+
+/** The keys whose value differs between some two configs. */
+export const sweptKeys = (configs: readonly Record<string, Value>[]): string[] =>
+  keysOf(configs).filter((key) => {
+    const first = JSON.stringify(configs[0]?.[key]);
+    return configs.some((config) => JSON.stringify(config[key]) !== first);
+  });
+
+export const labelOf = (config: Record<string, Value>, keys: readonly string[]): string =>
+  describeConfig(Object.fromEntries(Object.entries(config).filter(([key]) => keys.includes(key))));

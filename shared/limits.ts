@@ -46,6 +46,21 @@ export const limits = {
   shardsPerAnswer: 200,
   /** The fewest groups of a study that the scheduler holds at once. */
   windowGroups: 256,
+  /** The most of each thing that a console's view holds. */
+  view: {
+    gridRows: 24,
+    gridColumns: 32,
+    sweepMarks: 200,
+    pairs: 200,
+    curveMetrics: 4,
+    curvePoints: 120,
+    curveSeeds: 32,
+    endedStudies: 20,
+    lanes: 48,
+    spansPerLane: 100,
+    logBytes: 64 * KiB,
+    artifacts: 200,
+  },
 } as const;
 
 export const timing = {

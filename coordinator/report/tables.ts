@@ -1,6 +1,6 @@
 // The report's tables and figures as plain cells, which the terminal and Markdown each lay out.
-import { describeConfig, keysOf } from '#shared/config';
-import type { ConfigValues, Report, SystemSummary } from '#shared/report';
+import { labelOf, sweptKeys } from '#shared/config';
+import type { Report, SystemSummary } from '#shared/report';
 import { type Comparison, winnerOf } from '#shared/stats/comparison';
 import { count, formatNumber, formatSigned } from '#shared/text';
 import { conclusionPhrase, formatInterval, pPhrase } from './sentences.ts';
@@ -23,21 +23,12 @@ export interface Finding {
 const MOST_ROWS = 32;
 export const CHOSEN = '*';
 
-/** The keys whose value differs between some two configs. */
-function sweptKeys(configs: ConfigValues[]): string[] {
-  return keysOf(configs).filter(
-    (key) => new Set(configs.map((config) => JSON.stringify(config[key]))).size > 1,
-  );
-}
-
 function sweepCells({ sweep, best_cfg }: SystemSummary): { label: string; cell: string; chosen: boolean }[] {
   const keys = sweptKeys(sweep.map(({ cfg }) => cfg));
   return sweep.map(({ cfg, mean, diverged }) => {
     const chosen = JSON.stringify(cfg) === JSON.stringify(best_cfg);
     const score = diverged > 0 ? `${diverged} diverged` : formatNumber(mean);
-    const label = describeConfig(
-      Object.fromEntries(Object.entries(cfg).filter(([key]) => keys.includes(key))),
-    );
+    const label = labelOf(cfg, keys);
     return { label, cell: chosen ? `${score} ${CHOSEN}` : score, chosen };
   });
 }

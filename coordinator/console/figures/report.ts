@@ -1,0 +1,58 @@
+// The figures of a finished study, or of results read from a file.
+import type { CurveFigure, Figures } from '#shared/figures';
+import { limits } from '#shared/limits';
+import type { Report } from '#shared/report';
+import { observationPhrase, predictionPhrase } from '../../report/sentences.ts';
+import { findings } from '../../report/tables.ts';
+import { SweepLayout } from './sweep.ts';
+
+export function reportFigures(report: Report, curves: CurveFigure[] = []): Figures {
+  const { metric, goal, systems, warnings } = report;
+  const { protocol, mechanism_signature: signature } = report.bench_report;
+  const tuned = systems.filter(({ sweep }) => sweep.length > 0);
+  const layout = new SweepLayout(
+    tuned.map(({ name, sweep }) => ({ name, configs: sweep.map(({ cfg }) => cfg) })),
+  );
+  const scores = tuned.map(({ sweep, best_cfg }) => {
+    const best = JSON.stringify(best_cfg);
+    return {
+      meanOf: (index: number) => sweep[index]?.mean,
+      chosen: sweep.findIndex(({ cfg }) => JSON.stringify(cfg) === best),
+    };
+  });
+  const seeds = protocol.paired_seeds.slice(0, limits.view.pairs);
+  return {
+    metric,
+    goal,
+    select_on: protocol.select_on,
+    systems: systems.map(({ name, best_cfg }) => ({ name, chosen: best_cfg })),
+    sweep: layout.figure(scores, protocol.select_goal),
+    pairs: {
+      seeds: seeds.map((seed, index) => ({
+        seed,
+        values: systems.map(({ per_seed }) => per_seed[index] ?? null),
+      })),
+      omitted: protocol.paired_seeds.length - seeds.length,
+      means: systems.map(({ mean }) => mean),
+    },
+    curves,
+    verdicts: findings(report).map(({ idea, comparison, conclusion, figures }) => ({
+      idea,
+      conclusion: comparison.conclusion,
+      headline: conclusion,
+      difference: comparison.delta_mean,
+      interval: comparison.ci95,
+      facts: figures,
+    })),
+    signatures: (signature?.checks ?? []).map((check) => ({
+      prediction: predictionPhrase(check),
+      result: {
+        observation: observationPhrase(check),
+        observed: check.observed,
+        reference: check.reference,
+        confirmed: check.confirmed,
+      },
+    })),
+    warnings,
+  };
+}
