@@ -137,6 +137,12 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     if (effect.type === 'send') send(effect.message);
     else if (effect.type === 'startRun') startRun(effect.assignment);
     else if (effect.type === 'stopRun') slots.stop(effect.attemptId, effect.keepsCheckpoint);
+    else if (effect.type === 'showOutput')
+      link.send({
+        type: 'peeked',
+        question: effect.question,
+        peek: slots.peek(effect.attemptId, effect.from),
+      });
     else if (effect.type === 'saveOutcome') outbox.save(effect.attemptId, effect.outcome);
     else if (effect.type === 'dropOutcome') drop(effect.attemptId);
     else link.close();

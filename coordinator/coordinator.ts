@@ -1,7 +1,9 @@
 // Starts a coordinator: the ledger, the dispatcher, the agents' links and the API, on one port.
+
 import { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
+import { API_PATH } from '#shared/api';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
 import { randomToken } from '#shared/ids';
 import type { Address, Invite } from '#shared/invite';
@@ -10,15 +12,22 @@ import { BlobStore } from '#shared/node/blobs';
 import { type Lock, tryLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
-import { serveApi } from './api/router.ts';
+import { LIVE_PATH } from '#shared/views';
+import { LiveViews } from './api/live.ts';
+import { serveHttp } from './api/router.ts';
+import { studyStatus } from './api/status-view.ts';
+import { notify } from './api/webhook.ts';
 import { AgentLinks } from './io/agent-links.ts';
 import { Door } from './io/door.ts';
 import { STATE_FILES } from './io/files.ts';
+import { refuseUpgrade } from './io/http.ts';
 import { readOwnerInvite, writeOwnerInvite } from './io/identity.ts';
 import { Ledger } from './io/ledger.ts';
 import { type Listener, type ListenOptions, listen } from './io/listener.ts';
+import { checkHostAndOrigin } from './io/same-origin.ts';
 import { Supervisor } from './io/supervisor.ts';
 import { Tokens } from './io/tokens.ts';
+import { Activity } from './views/activity.ts';
 
 export interface CoordinatorOptions extends ListenOptions {
   leaseMs?: number;
@@ -27,6 +36,8 @@ export interface CoordinatorOptions extends ListenOptions {
    * duplicated, since a copy would only compete with them.
    */
   local?: boolean;
+  /** Each is told when a study ends. */
+  webhooks?: URL[];
   log: Logger;
 }
 
@@ -36,6 +47,8 @@ export interface Coordinator {
   /** Resolves after `stop`, and rejects if the coordinator cannot go on. */
   stopped: Promise<void>;
   stop(): void;
+  /** Gives each open console the last of its view, and tells it not to wait for more. */
+  sayGoodbye(): Promise<void>;
 }
 
 /** Another process holds the folder. */
@@ -86,6 +99,8 @@ function serve(
   const door = new Door(server);
   const tokens = new Tokens(ledger.database, owner.token, door);
   const endings = new EventEmitter().setMaxListeners(0);
+  const activity = new Activity(ledger);
+  const stopping = new AbortController();
   let settle: ((error: unknown) => void) | undefined;
   const stopped = new Promise<void>((resolve, reject) => {
     settle = (error) => (error === undefined ? resolve() : reject(error));
@@ -94,7 +109,10 @@ function serve(
   function stop(error?: unknown): void {
     if (!settle) return;
     supervisor.stop();
+    stopping.abort();
     clearInterval(ticker);
+    clearInterval(sampler);
+    live.close();
     links.closeAll('the coordinator is stopping');
     door.closeAll();
     server.close();
@@ -106,9 +124,9 @@ function serve(
 
   const links = new AgentLinks(log, {
     authorize(request) {
-      const tokenId = tokens.authorize(request, ['agent', 'member']);
+      const { id } = tokens.authorize(request, ['agent', 'member']);
       supervisor.checkAvailable();
-      return tokenId;
+      return id;
     },
     onMessage: (agentId, tokenId, message) =>
       supervisor.attempt(() => supervisor.dispatcher.receive(agentId, tokenId, message)),
@@ -120,7 +138,16 @@ function serve(
     leaseMs,
     duplicatesStragglers: !options.local,
     send: (agentId, message) => links.send(agentId, message),
-    onStudyEnded: (studyId) => endings.emit(studyId),
+    observe: (effect, state) => activity.observe(effect, state),
+    onStudyOpened: (studyId) => activity.unwatch(studyId),
+    onStudyEnded(studyId) {
+      activity.version++;
+      endings.emit(studyId);
+      if (!options.webhooks?.length) return;
+      notify(pool, options.webhooks, studyId, stopping.signal).catch((error) => {
+        if (!stopping.signal.aborted) log.error({ err: error }, 'a webhook failed');
+      });
+    },
     deleteCheckpointFile: (blob) => checkpoints.delete(blob),
     onPause: () => links.closeAll('work is paused'),
     onFatal: stop,
@@ -137,6 +164,14 @@ function serve(
     links.closeSilent(leaseMs);
     supervisor.tick();
   }, timing.tickMs);
+  const sampler = setInterval(() => {
+    const { dispatcher } = supervisor;
+    const records = [...dispatcher.state.studies.keys()].flatMap((id) => ledger.studyRecords(id));
+    activity.tick(
+      dispatcher.state,
+      records.map((record) => studyStatus(dispatcher, record)),
+    );
+  }, timing.viewMs.quiet);
 
   // A reverse proxy may or may not strip its prefix.
   const withoutPrefix = (request: IncomingMessage): IncomingMessage => {
@@ -144,10 +179,32 @@ function serve(
       request.url = request.url.slice(contact.path.length);
     return request;
   };
-  const pool = { supervisor, ledger, tokens, blobs, checkpoints, links, log, endings, contact };
-  server.on('request', (request, response) => serveApi(pool, withoutPrefix(request), response));
-  server.on('upgrade', (request, socket, head) => links.upgrade(withoutPrefix(request), socket, head));
+  const pool = {
+    supervisor,
+    ledger,
+    tokens,
+    blobs,
+    checkpoints,
+    links,
+    log,
+    endings,
+    contact,
+    activity,
+    local: Boolean(options.local),
+  };
+  const live = new LiveViews(pool);
+  server.on('request', (request, response) => serveHttp(pool, withoutPrefix(request), response));
+  server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => socket.destroy());
+    try {
+      checkHostAndOrigin(request, contact);
+      const isLive = withoutPrefix(request).url?.split('?')[0] === API_PATH + LIVE_PATH;
+      (isLive ? live : links).upgrade(request, socket, head);
+    } catch (error) {
+      refuseUpgrade(socket, error);
+    }
+  });
   // Running out of descriptors must not end the process.
   server.on('error', (error) => log.error({ reason: error.message }, 'cannot accept a connection'));
-  return { owner, contact, stopped, stop: () => stop() };
+  return { owner, contact, stopped, stop: () => stop(), sayGoodbye: () => live.sayGoodbye() };
 }

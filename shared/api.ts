@@ -1,6 +1,7 @@
 // What the coordinator's HTTP API takes and returns.
 
 import type { GpuStatus } from './devices.ts';
+import type { VerdictFigure } from './figures.ts';
 import type { Warning } from './report.ts';
 import type { Outputs } from './shard.ts';
 import type { Phase } from './study.ts';
@@ -58,7 +59,20 @@ export interface StudyStatus {
   };
   /** Why nothing runs, if nothing can. */
   waiting_for: string | null;
+  /** At its recent pace. Null while that is unknown. */
+  eta_seconds: number | null;
   failure: StudyFailure | null;
+}
+
+/** What a webhook is sent. */
+export interface StudyEnded {
+  event: 'study.ended';
+  /** One line, escaped for a chat service. */
+  text: string;
+  study: StudyStatus;
+  /** Empty unless it finished. */
+  verdicts: VerdictFigure[];
+  warnings: Warning[];
 }
 
 export interface RunningShard {
@@ -66,6 +80,9 @@ export interface RunningShard {
   system: string;
   config: Record<string, Value>;
   seed: number;
+  config_index: number;
+  /** How much of it is done, if it says. */
+  fraction: number | null;
   /** The ids of those that it is pinned to. */
   gpus: string[];
   step: number | null;
@@ -144,6 +161,7 @@ export interface Revocation {
 }
 
 export interface AttemptStory {
+  id: string;
   study: string;
   agent: string;
   device_class: string;
@@ -165,6 +183,7 @@ export interface ShardStory {
   system: string;
   config: Record<string, Value>;
   seed: number;
+  config_index: number;
   state: 'done' | 'running' | 'waiting';
   waiting_for: string | null;
   attempts: AttemptStory[];

@@ -44,6 +44,12 @@ export const limits = {
   /** Attempts that one agent may claim to hold. */
   holding: 8192,
   shardsPerAnswer: 200,
+  /** The report of a larger study is made on another thread. */
+  shardsReportedInline: 2000,
+  /** Live sockets. */
+  viewers: 256,
+  /** Console links that have not been used. */
+  consoleCodes: 1000,
   /** The fewest groups of a study that the scheduler holds at once. */
   windowGroups: 256,
   /** The most of each thing that a console's view holds. */
@@ -80,6 +86,15 @@ export const timing = {
   /** How long an agent holds a process's exit, in case the signal that caused it is on its way to the agent too. */
   signalLagMs: { result: 25, failure: 200 },
   tickMs: 250,
+  /** Between two live views: while things change, and while only progress and logs do. */
+  viewMs: { least: 100, quiet: 500 },
+  /** How long a study's scores stay in memory after the last look at it. */
+  unwatchedMs: 120_000,
+  /** For an agent to show a running shard's log. */
+  peekMs: 2000,
+  consoleCodeMs: 86_400_000,
+  consoleTokenMs: 90 * 86_400_000,
+  webhookRetriesMs: [1000, 10_000, 60_000, 600_000],
   /** How long a stopping agent waits for its last acknowledgements. */
   farewellMs: 2000,
   /** And for its checkpoints to upload, within the 30 s that Slurm and Kubernetes allow. */

@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { hashSchema } from './code.ts';
 import { conditionSchema, deviceClassesSchema, gpuOfferSchema, labelsSchema, seatSchema } from './devices.ts';
 import { limits } from './limits.ts';
-import { checkpointSchema, metricsSchema, outcomeSchema, shardSchema } from './shard.ts';
+import { checkpointSchema, curvesSchema, metricsSchema, outcomeSchema, shardSchema } from './shard.ts';
 import { nameSchema } from './study.ts';
 
 /** Raise it with any change that an older peer would misread. It travels in the upgrade request. */
 export const PROTOCOL_VERSION = 2;
-/** A coordinator still serves these agents. Version 1 has no GPUs, condition, seats or checkpoints. */
+/** A coordinator still serves these agents. Version 1 has no GPUs, condition, seats, checkpoints, `peek` or `drain`. */
 export const OLDEST_PROTOCOL_VERSION = 1;
 export const PROTOCOL_HEADER = 'pairgrid-protocol';
 export const AGENT_PATH = '/agent';
@@ -40,6 +40,13 @@ export const progressSchema = z.object({
   metrics: metricsSchema,
 });
 
+/** A piece of a running shard's log, from `position` on, and its curves so far. */
+const peekSchema = z.object({
+  bytes: z.custom<Uint8Array>((value) => value instanceof Uint8Array && value.length <= limits.view.logBytes),
+  position: z.int().nonnegative(),
+  curves: curvesSchema,
+});
+
 export const agentMessageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('hello'),
@@ -53,6 +60,7 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
   progressSchema.extend({ type: z.literal('progress'), attemptId }),
   z.object({ type: z.literal('finished'), attemptId, outcome: outcomeSchema }),
   z.object({ type: z.literal('draining') }),
+  z.object({ type: z.literal('peeked'), question: z.int(), peek: peekSchema.optional() }),
 ]);
 
 export const coordinatorMessageSchema = z.discriminatedUnion('type', [
@@ -67,6 +75,9 @@ export const coordinatorMessageSchema = z.discriminatedUnion('type', [
     checkpoint: checkpointSchema.optional(),
   }),
   z.object({ type: z.literal('cancel'), attemptId }),
+  /** Asks for the log at `from`, or else for its end and the curves. */
+  z.object({ type: z.literal('peek'), question: z.int(), attemptId, from: z.int().nonnegative().optional() }),
+  z.object({ type: z.literal('drain') }),
   /** Another process has joined with this agent's secret. */
   z.object({ type: z.literal('superseded') }),
   /** The outcome is on the coordinator's disk. */
@@ -77,4 +88,5 @@ export type Offer = z.infer<typeof offerSchema>;
 export type AgentMessage = z.infer<typeof agentMessageSchema>;
 export type CoordinatorMessage = z.infer<typeof coordinatorMessageSchema>;
 export type Assignment = Extract<CoordinatorMessage, { type: 'assign' }>;
+export type Peek = z.infer<typeof peekSchema>;
 export type Progress = z.infer<typeof progressSchema>;

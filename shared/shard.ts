@@ -13,6 +13,8 @@ export const shardSchema = z.object({
   code: codeSchema,
   system: nameSchema,
   config: configSchema,
+  /** Its position in the system's grid. */
+  configIndex: z.int().nonnegative(),
   seed: seedSchema,
   /** The metrics without which a run is no result. */
   needs: z.array(nameSchema),
@@ -37,11 +39,15 @@ export const metricsSchema = z
   .record(nameSchema, anyNumber)
   .refine((metrics) => Object.keys(metrics).length <= limits.metricsPerShard, 'has too many metrics');
 
-const curveSchema = z.array(z.tuple([z.number(), anyNumber]));
+/** By metric, its (step, value) points. */
+export const curvesSchema = z.record(nameSchema, z.array(z.tuple([z.number(), anyNumber])));
 
 const outputsSchema = z.object({
   log: z
-    .union([z.object({ text: z.string().max(limits.inlineLogBytes) }), z.object({ blob: hashSchema })])
+    .union([
+      z.object({ text: z.string().max(limits.inlineLogBytes) }),
+      z.object({ blob: hashSchema, printedBytes: z.int().nonnegative().optional() }),
+    ])
     .optional(),
   /** An archive of what the shard wrote to PAIRGRID_OUTPUT. */
   artifacts: hashSchema.optional(),
@@ -51,8 +57,7 @@ const resultSchema = outputsSchema.extend({
   kind: z.literal('result'),
   metrics: metricsSchema,
   seconds: z.number().nonnegative(),
-  /** By metric, its (step, value) points. */
-  curves: z.record(nameSchema, curveSchema),
+  curves: curvesSchema,
   /** The versions of what ran it, by name. */
   runtime: z.record(nameSchema, nameSchema),
   /** By metric, the printed line that it was read from. */
@@ -66,6 +71,7 @@ const failureSchema = z.object({
   reason: z.enum(['error', 'crash', 'timeout']),
   /** The cause, with the stack or the last lines of output. */
   message: z.string().max(limits.failureTextLength),
+  log: outputsSchema.shape.log,
   /** Which memory ran out, if that was the cause. */
   exhausted: z.enum(['gpu', 'host']).optional(),
 });

@@ -1,7 +1,6 @@
 // What the consoles show. Each view is a GET route, and the live socket sends the same whenever it changes.
 import type { AgentStatus, AttemptEnd, ShardStory, StudyStatus } from './api.ts';
 import type { Figures } from './figures.ts';
-import type { ConfigValues } from './report.ts';
 import type { Phase } from './study.ts';
 
 /** Names a shard within its study. `config_index` is the config's position in its system's grid. */
@@ -95,7 +94,6 @@ export interface StudyView {
 /** GET /studies/ID/shard?system=NAME&config_index=N&seed=N */
 export interface ShardView extends ShardStory, ShardPlace {
   study: StudyStatus;
-  config: ConfigValues;
   metric: string;
   /** Repeats it, from the folder that the study was submitted in. */
   command: string;

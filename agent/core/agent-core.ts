@@ -36,6 +36,7 @@ export type AgentEffect =
   | { type: 'send'; message: AgentMessage }
   | { type: 'startRun'; assignment: Assignment }
   | { type: 'stopRun'; attemptId: string; keepsCheckpoint: boolean }
+  | { type: 'showOutput'; question: number; attemptId: string; from?: number }
   | { type: 'saveOutcome'; attemptId: string; outcome: Outcome }
   | { type: 'dropOutcome'; attemptId: string }
   | { type: 'leave' };
@@ -140,6 +141,10 @@ function onReceived(step: Step, message: CoordinatorMessage): void {
   } else if (message.type === 'cancel') {
     queued.delete(message.attemptId);
     stopRun(step, message.attemptId, false);
+  } else if (message.type === 'drain') {
+    onLeaving(step, false);
+  } else if (message.type === 'peek') {
+    step.effects.push({ ...message, type: 'showOutput' });
   } else if (message.type === 'ack' && outbox.delete(message.attemptId)) {
     step.effects.push({ type: 'dropOutcome', attemptId: message.attemptId });
   }

@@ -1,7 +1,8 @@
 // A shard's output, of which the head and the tail are kept within a fixed size.
-import { limits } from '#shared/limits';
 
-const MARKER_ROOM = 100;
+import { limits } from '#shared/limits';
+import { keptHalfOf } from '#shared/log-window';
+
 const LAST_LINES = 40;
 const LAST_BYTES = 6000;
 
@@ -13,7 +14,11 @@ export class ShardLog {
   #total = 0;
 
   constructor(mostBytes: number = limits.logBytes) {
-    this.#halfBytes = (mostBytes - MARKER_ROOM) >> 1;
+    this.#halfBytes = keptHalfOf(mostBytes);
+  }
+
+  get printedBytes(): number {
+    return this.#total;
   }
 
   add(chunk: Buffer): void {

@@ -5,7 +5,7 @@ import { messageOf } from '#shared/errors';
 import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import type { Logger } from '#shared/node/log';
-import type { Assignment, Progress } from '#shared/protocol';
+import type { Assignment, Peek, Progress } from '#shared/protocol';
 import type { Checkpoint, Outcome } from '#shared/shard';
 import { formatDuration } from '#shared/text';
 import { failure } from '../core/outcome.ts';
@@ -53,6 +53,8 @@ export class Attempt {
     this.#recording = new Recording(assignment.shard, onProgress);
     this.outcome = this.#run();
   }
+
+  peek = (from: number | undefined): Peek => this.#recording.peek(from);
 
   kill(): void {
     this.#stop.abort();
@@ -192,7 +194,16 @@ export class Attempt {
   }
 
   async #withOutputs(outcome: Outcome, slot: Slot): Promise<Outcome> {
-    if (outcome.kind !== 'result') return outcome;
+    if (outcome.kind === 'returned' || this.#stop.signal.reason?.name === 'AbortError') return outcome;
+    if (outcome.kind === 'failure') {
+      // The failure itself matters more than its log.
+      return {
+        ...outcome,
+        ...(await this.#workshop.courier
+          .collect(this.#assignment.attemptId, this.#recording.log)
+          .catch(() => ({}))),
+      };
+    }
     const resumed = this.#resumed && {
       seconds: outcome.seconds + this.#resumed.seconds,
       resumedFrom: this.#resumed.deviceClasses,
@@ -201,7 +212,7 @@ export class Attempt {
       const { attemptId } = this.#assignment;
       const outputs = await this.#workshop.courier.collect(
         attemptId,
-        this.#recording.log.bytes(),
+        this.#recording.log,
         slot.folder?.output,
       );
       return { ...outcome, ...resumed, ...outputs };

@@ -1,4 +1,5 @@
 // Holds an attempt's log, artifacts or checkpoint on disk, and gets them to the coordinator ahead of its outcome.
+
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '#shared/errors';
@@ -9,11 +10,11 @@ import { BlobStore, type Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
 import { uploadBlob } from '#shared/node/transfer';
 import type { Outcome, Outputs } from '#shared/shard';
+import type { ShardLog } from '../core/shard-log.ts';
 
 function blobsOf(outcome: Outcome): string[] {
   if (outcome.kind === 'returned') return outcome.checkpoint ? [outcome.checkpoint.blob] : [];
-  if (outcome.kind === 'failure') return [];
-  const { log, artifacts } = outcome;
+  const { log, artifacts }: Outputs = outcome;
   return [log && 'blob' in log ? log.blob : [], artifacts ?? []].flat();
 }
 
@@ -37,10 +38,12 @@ export class Courier {
     return new BlobStore(join(this.#folder, attemptId));
   }
 
-  async collect(attemptId: string, log: Buffer, outputFolder: string | undefined): Promise<Outputs> {
+  async collect(attemptId: string, shardLog: ShardLog, outputFolder?: string): Promise<Outputs> {
+    const log = shardLog.bytes();
     const store = this.#storeOf(attemptId);
     const outputs: Outputs = {};
-    if (log.length > limits.inlineLogBytes) outputs.log = { blob: await store.write([log]) };
+    if (log.length > limits.inlineLogBytes)
+      outputs.log = { blob: await store.write([log]), printedBytes: shardLog.printedBytes };
     else if (log.length > 0) outputs.log = { text: log.toString() };
     const entries = outputFolder ? await listTree(outputFolder, '', 'skip') : [];
     if (outputFolder && entries.length > 0)

@@ -63,8 +63,8 @@ export function launchOf(
   { cwd, gpus, variables }: Place,
 ): Launch {
   const python = pythonFor(machine, cwd);
-  // The invite holds a token, which is no business of a shard's.
-  const { PAIRGRID_URL: _, ...inherited } = process.env;
+  // These hold secrets, which are no business of a shard's.
+  const { PAIRGRID_URL: _, PAIRGRID_WEBHOOK: __, ...inherited } = process.env;
   const env: NodeJS.ProcessEnv = {
     ...Object.fromEntries(THREAD_VARIABLES.map((name) => [name, String(machine.threads)])),
     ...MODEST_ALLOCATION,

@@ -113,6 +113,8 @@ export class Link {
           this.#log.info({ coordinator: formatAddress(this.#invite) }, 'joined the pool');
           beatWithin(message.leaseMs);
         }
+        if (message.type === 'drain')
+          this.#log.info('a member of the pool has asked this agent to finish its shards and leave');
         if (message.type === 'superseded') {
           onRefusal(new SupersededError());
           this.close();

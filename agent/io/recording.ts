@@ -1,9 +1,11 @@
 // What is seen of one attempt as it runs, and the outcome that this adds up to.
+
 import { sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '#shared/errors';
 import { timing } from '#shared/limits';
-import { type Progress, progressSchema } from '#shared/protocol';
+import { logWindow } from '#shared/log-window';
+import { type Peek, type Progress, progressSchema } from '#shared/protocol';
 import type { Outcome, Shard } from '#shared/shard';
 import { CurveRecorder } from '../core/curves.ts';
 import { failure, memoryExhausted, outcomeOf, whyNoResult, withOutput } from '../core/outcome.ts';
@@ -43,6 +45,16 @@ export class Recording implements RunObserver {
     this.#toldAtMs = performance.now();
     this.#tell(progress);
   };
+
+  peek(from: number | undefined): Peek {
+    const kept = this.log.bytes();
+    const { start, end, position } = logWindow(kept.length, this.log.printedBytes, from);
+    return {
+      bytes: kept.subarray(start, end),
+      position,
+      curves: from === undefined ? this.#curves.curves() : {},
+    };
+  }
 
   /** Throws if the run lacks a metric that the study needs. */
   succeeded(measured: Measured): Outcome {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { type Condition, whyBusy } from '#shared/devices';
 import { timing } from '#shared/limits';
-import type { Assignment, Progress } from '#shared/protocol';
+import type { Assignment, Peek, Progress } from '#shared/protocol';
 import type { Outcome } from '#shared/shard';
 import { Attempt, type Workshop } from './attempt.ts';
 import { ArchiveCache } from './files/archive-cache.ts';
@@ -52,6 +52,10 @@ export class Slots {
     const attempt = new Attempt(this.#workshop, assignment, onProgress);
     this.#attempts.set(assignment.attemptId, attempt);
     return attempt.outcome.finally(() => this.#attempts.delete(assignment.attemptId));
+  }
+
+  peek(attemptId: string, from: number | undefined): Peek | undefined {
+    return this.#attempts.get(attemptId)?.peek(from);
   }
 
   stop(attemptId: string, keepsCheckpoint: boolean): void {

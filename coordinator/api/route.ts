@@ -4,15 +4,17 @@ import type { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { distance } from 'fastest-levenshtein';
 import type { InvitedRole } from '#shared/api';
+import { InputError } from '#shared/errors';
 import type { Contact } from '#shared/invite';
 import type { BlobStore } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
 import { didYouMean } from '#shared/suggest';
 import type { AgentLinks } from '../io/agent-links.ts';
 import { HttpError } from '../io/http.ts';
-import type { Ledger } from '../io/ledger.ts';
+import type { Ledger, StudyRecord } from '../io/ledger.ts';
 import type { Supervisor } from '../io/supervisor.ts';
-import type { Tokens } from '../io/tokens.ts';
+import type { Caller, Tokens } from '../io/tokens.ts';
+import type { Activity } from '../views/activity.ts';
 
 export interface Pool {
   supervisor: Supervisor;
@@ -27,11 +29,14 @@ export interface Pool {
   endings: EventEmitter;
   /** How others reach this coordinator. */
   contact: Contact;
+  /** It serves one `pairgrid run`. */
+  local: boolean;
+  activity: Activity;
 }
 
 export interface Call {
   pool: Pool;
-  tokenId: string;
+  caller: Caller;
   request: IncomingMessage;
   /** The `:id` of the path. */
   id: string;
@@ -42,9 +47,48 @@ export interface Route {
   method: string;
   path: string;
   /** Besides the owner. */
-  roles: readonly InvitedRole[];
-  /** JSON, or a stream of bytes. */
+  roles: readonly InvitedRole[] | 'anyone';
+  /** Whether a browser's token will do. By default it does for GET alone. */
+  fromConsole?: boolean;
+  /** JSON, a `Text`, a `Download` or a stream of bytes. */
   answer(call: Call): unknown;
+}
+
+export const READERS = ['viewer', 'member'] as const;
+
+interface Match extends Pick<Call, 'id' | 'query'> {
+  route: Route;
+}
+
+export function matchRoute(routes: readonly Route[], method: string, url: string): Match | undefined {
+  const [path = ''] = url.split('?');
+  const parts = path.split('/');
+  for (const route of routes) {
+    const wanted = route.path.split('/');
+    if (route.method !== method || wanted.length !== parts.length) continue;
+    if (wanted.every((part, index) => (part === ':id' ? parts[index] !== '' : part === parts[index])))
+      return {
+        route,
+        id: parts[wanted.indexOf(':id')] ?? '',
+        query: new URLSearchParams(url.slice(path.length)),
+      };
+  }
+  return undefined;
+}
+
+export const callOf = (pool: Pool, caller: Caller, request: IncomingMessage, { id, query }: Match): Call => ({
+  pool,
+  caller,
+  request,
+  id,
+  query,
+});
+
+export function wholeNumberIn({ query }: Call, name: string): number | undefined {
+  const written = query.get(name);
+  if (!written) return undefined;
+  if (/^\d{1,15}$/.test(written)) return Number(written);
+  throw new InputError(`"${name}" must be a whole number.`);
 }
 
 /** Only a near miss is offered, since ids are random and the command may be a cancel. */
@@ -62,3 +106,14 @@ export const notFound = (noun: string, id: string, ids: readonly string[], liste
       .filter(Boolean)
       .join(' '),
   );
+
+export function recordOf({ pool: { ledger }, id }: Call): StudyRecord {
+  const [record] = ledger.studyRecords(id);
+  if (record) return record;
+  throw notFound(
+    'study',
+    id,
+    ledger.studyRecords().map((study) => study.id),
+    'status',
+  );
+}

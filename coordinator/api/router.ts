@@ -1,40 +1,75 @@
-// The HTTP JSON API. Every route needs a bearer token.
+// Everything that comes over HTTP: the JSON API, the console's files, /healthz and /metrics.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { API_PATH } from '#shared/api';
 import { messageOf } from '#shared/errors';
 import { VERSION } from '#shared/node/installation';
-import { HttpError, sendBytes, sendJson, statusOf } from '../io/http.ts';
+import { Download, HttpError, sendDownload, sendJson, sendText, statusOf, Text } from '../io/http.ts';
+import { checkHostAndOrigin } from '../io/same-origin.ts';
+import { attemptRoutes } from './attempt-routes.ts';
 import { blobRoutes } from './blob-routes.ts';
-import type { Pool } from './route.ts';
+import { sendConsoleFile } from './console-files.ts';
+import { consoleRoutes } from './console-routes.ts';
+import { METRICS_TYPE, metricsText } from './metrics.ts';
+import { callOf, matchRoute, type Pool, READERS, type Route } from './route.ts';
 import { studyRoutes } from './study-routes.ts';
 import { tokenRoutes } from './token-routes.ts';
+import { viewRoutes } from './view-routes.ts';
 
-const routes = [...studyRoutes, ...tokenRoutes, ...blobRoutes].map((route) => ({
-  ...route,
-  pattern: new RegExp(`^${API_PATH}${route.path.replace(':id', '([^/]+)')}$`),
-}));
+export const apiRoutes: readonly Route[] = [
+  ...studyRoutes,
+  ...viewRoutes,
+  ...attemptRoutes,
+  ...consoleRoutes,
+  ...tokenRoutes,
+  ...blobRoutes,
+];
 
-function answer(pool: Pool, request: IncomingMessage): unknown {
-  const [path = '', query] = (request.url ?? '').split('?');
-  for (const route of routes) {
-    const match = route.method === request.method && route.pattern.exec(path);
-    if (!match) continue;
-    const tokenId = pool.tokens.authorize(request, route.roles);
-    return route.answer({ pool, tokenId, request, id: match[1] ?? '', query: new URLSearchParams(query) });
+const routes: Route[] = [
+  ...apiRoutes.map((route) => ({ ...route, path: API_PATH + route.path })),
+  {
+    method: 'GET',
+    path: '/metrics',
+    roles: READERS,
+    answer: ({ pool }) => new Text(METRICS_TYPE, metricsText(pool)),
+  },
+];
+
+const NOBODY = { id: '', role: 'viewer' } as const;
+
+async function respond(pool: Pool, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { method = '', url = '' } = request;
+  const [path = ''] = url.split('?');
+  const reads = method === 'GET' || method === 'HEAD';
+  // A prober may call it by any name, and learns nothing else.
+  if (reads && path === '/healthz') {
+    const isPaused = pool.supervisor.pause !== null;
+    return sendJson(response, isPaused ? 503 : 200, { status: isPaused ? 'paused' : 'ok' });
   }
-  throw new HttpError(404, `This pairgrid ${VERSION} coordinator has no route ${request.method} ${path}.`);
+  checkHostAndOrigin(request, pool.contact);
+  const match = matchRoute(routes, method, url);
+  if (!match && reads && sendConsoleFile(path, request, response)) return;
+  if (!match)
+    throw new HttpError(404, `This pairgrid ${VERSION} coordinator has no route ${method} ${path}.`);
+
+  const { roles, fromConsole = reads, answer } = match.route;
+  const caller =
+    roles === 'anyone' ? NOBODY : pool.tokens.authorize(request, roles, { allowsConsole: fromConsole });
+  const body = await answer(callOf(pool, caller, request, match));
+  if (!reads) pool.activity.version++;
+  if (body instanceof Text) sendText(response, 200, body);
+  else if (body instanceof Download) sendDownload(response, body);
+  else if (body instanceof Readable) sendDownload(response, new Download('download', body));
+  else sendJson(response, 200, body);
 }
 
-export async function serveApi(
+export async function serveHttp(
   pool: Pool,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
   try {
-    const body = await answer(pool, request);
-    if (body instanceof Readable) sendBytes(response, body);
-    else sendJson(response, 200, body);
+    await respond(pool, request, response);
   } catch (error) {
     const status = statusOf(error);
     if (status === 500 && !request.socket.destroyed) pool.log.error({ err: error }, 'a request failed');

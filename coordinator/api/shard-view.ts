@@ -24,6 +24,7 @@ export interface ShardFilter {
 interface Listed {
   system: string;
   config: Config;
+  configIndex?: number;
   seed: number;
   /** Of the result that the study counts. */
   attemptId?: string;
@@ -34,7 +35,7 @@ function* knownShards(ledger: Ledger, studyId: string, study: Study): Generator<
   const counted = ledger.countedRuns(studyId);
   const stage = nextStage(study, counted);
   for (let next = stage?.groups.next(); next && !next.done; next = stage?.groups.next()) {
-    for (const { system, config, seed } of next.value) yield { system: system.name, config, seed };
+    for (const planned of next.value) yield { ...planned, system: planned.system.name };
   }
   yield* counted.sort((a, b) => b.attempts - a.attempts);
 }
@@ -69,6 +70,39 @@ function standingOf(
   };
 }
 
+export function shardStory(
+  state: State,
+  ledger: Ledger,
+  status: StudyStatus,
+  study: Study,
+  { key, system, config, configIndex, seed, attemptId }: Listed & { key: string; configIndex: number },
+): ShardStory {
+  const attempts = ledger.history(key).map(({ metrics, ...attempt }) => ({
+    ...attempt,
+    metric: metrics && finiteOrNull(metricValue(metrics, study.metric)),
+    counted: attempt.id === attemptId,
+  }));
+  const standing = standingOf(state, status, key, attemptId !== undefined);
+  return {
+    key,
+    system,
+    config: configValues(config),
+    config_index: configIndex,
+    seed,
+    ...standing,
+    attempts,
+  };
+}
+
+function indexIn(configs: readonly Config[], config: Config): number {
+  const entries = Object.entries(config);
+  return configs.findIndex(
+    (other) =>
+      entries.every(([key, literal]) => other[key] === literal) &&
+      Object.keys(other).length === entries.length,
+  );
+}
+
 /** Unfinished shards first, then those that took the most attempts. */
 export function shardStories(
   state: State,
@@ -85,23 +119,13 @@ export function shardStories(
   const stories = new Map<string, ShardStory>();
   for (const listed of knownShards(ledger, status.id, study)) {
     if (!matches(listed, filter)) continue;
-    const { system, config, seed, attemptId } = listed;
+    const { system, config, seed } = listed;
     const key = keyOf(system, config, seed);
     if (stories.has(key)) continue;
     if (stories.size === limits.shardsPerAnswer) return { shards: [...stories.values()], more: true };
-    const attempts = ledger.history(key).map(({ id, metrics, ...attempt }) => ({
-      ...attempt,
-      metric: metrics && finiteOrNull(metricValue(metrics, study.metric)),
-      counted: id === attemptId,
-    }));
-    stories.set(key, {
-      key,
-      system,
-      config: configValues(config),
-      seed,
-      ...standingOf(state, status, key, attemptId !== undefined),
-      attempts,
-    });
+    const configs = study.systems.find(({ name }) => name === system)?.configs ?? [];
+    const configIndex = listed.configIndex ?? indexIn(configs, config);
+    stories.set(key, shardStory(state, ledger, status, study, { ...listed, key, configIndex }));
   }
   return { shards: [...stories.values()], more: false };
 }

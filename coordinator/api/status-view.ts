@@ -1,6 +1,6 @@
 // The state of studies and agents, as the API gives it.
 
-import type { AgentStatus, RunningShard, StudyStatus } from '#shared/api';
+import { type AgentStatus, hasEnded, type RunningShard, type StudyStatus } from '#shared/api';
 import { configValues } from '#shared/config';
 import { gpuStatus } from '#shared/devices';
 import type { Agent, Lease, State } from '../core/state.ts';
@@ -8,6 +8,7 @@ import { studyWaitsFor } from '../core/waiting.ts';
 import type { Dispatcher } from '../io/dispatcher.ts';
 import type { StudyRecord } from '../io/ledger.ts';
 import { jsonMetrics } from '../report/study-evidence.ts';
+import type { Pool } from './route.ts';
 
 export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyStatus {
   const { state } = dispatcher;
@@ -25,20 +26,35 @@ export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyS
     submitted_by: record.member,
     shards: { total: record.shards, done, cached, running: leases.length, partial },
     waiting_for: studyWaitsFor(state, id),
+    eta_seconds: null,
     failure: record.failure,
   };
 }
 
+/** With what only the whole pool knows. */
+export function currentStatus({ supervisor, activity }: Pool, record: StudyRecord): StudyStatus {
+  const status = studyStatus(supervisor.dispatcher, record);
+  if (supervisor.pause && !hasEnded(record.state))
+    return { ...status, waiting_for: "space on the coordinator's disk" };
+  return { ...status, eta_seconds: activity.secondsLeft(status) };
+}
+
 function runningShard(state: State, { attempt, progress }: Lease): RunningShard[] {
-  const [task] = state.tasksByKey.get(attempt.key);
+  const tasks = state.tasksByKey.get(attempt.key);
+  const task = tasks.find(({ group }) => group.study.id === attempt.studyId) ?? tasks[0];
   if (!task) return [];
-  const { system, config, seed } = task.shard;
-  const latest = { step: progress?.step ?? null, metrics: jsonMetrics(progress?.metrics ?? {}) };
+  const { system, config, configIndex, seed } = task.shard;
+  const latest = {
+    step: progress?.step ?? null,
+    fraction: progress?.fraction ?? null,
+    metrics: jsonMetrics(progress?.metrics ?? {}),
+  };
   return [
     {
-      study: attempt.studyId,
+      study: task.group.study.id,
       system,
       config: configValues(config),
+      config_index: configIndex,
       seed,
       gpus: attempt.seat.gpus,
       ...latest,

@@ -15,31 +15,16 @@ import { formatAddress } from '#shared/invite';
 import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
 import { studySchema } from '#shared/study';
-import { HttpError, readJson } from '../io/http.ts';
-import type { StudyRecord } from '../io/ledger.ts';
+import { reportFormats } from '#shared/views';
+import { Download, HttpError, readJson, Text } from '../io/http.ts';
+import { REPORT_FILES } from '../report/formats.ts';
 import { warningsBeforeRunning } from '../study/design-warnings.ts';
-import { studyOutputs, studyReport } from './report-view.ts';
-import { type Call, notFound, type Pool, type Route } from './route.ts';
+import { studyOutputs } from './report-view.ts';
+import { reportText } from './reports.ts';
+import { type Call, READERS, type Route, recordOf } from './route.ts';
 import { shardStories } from './shard-view.ts';
-import { agentStatus, studyStatus } from './status-view.ts';
-
-function recordOf({ pool: { ledger }, id }: Call): StudyRecord {
-  const [record] = ledger.studyRecords(id);
-  if (record) return record;
-  throw notFound(
-    'study',
-    id,
-    ledger.studyRecords().map((study) => study.id),
-    'status',
-  );
-}
-
-function statusOf({ supervisor }: Pool, record: StudyRecord): StudyStatus {
-  const status = studyStatus(supervisor.dispatcher, record);
-  return supervisor.pause && !hasEnded(record.state)
-    ? { ...status, waiting_for: "space on the coordinator's disk" }
-    : status;
-}
+import { agentStatus, currentStatus } from './status-view.ts';
+import { studyView } from './view-routes.ts';
 
 function poolStatus({ pool }: Call): PoolStatus {
   const { dispatcher, pause } = pool.supervisor;
@@ -48,7 +33,7 @@ function poolStatus({ pool }: Call): PoolStatus {
     address: formatAddress(pool.contact),
     paused: pause,
     agents: [...dispatcher.state.agents.values()].map((agent) => agentStatus(dispatcher, agent)),
-    studies: pool.ledger.studyRecords().map((record) => statusOf(pool, record)),
+    studies: pool.ledger.studyRecords().map((record) => currentStatus(pool, record)),
   };
 }
 
@@ -58,13 +43,15 @@ const submissionSchema = z.object({
   priority: z.int().min(-limits.priority).max(limits.priority).default(0),
 });
 
-async function submit({ pool, tokenId, request }: Call): Promise<Submitted> {
+async function submit({ pool, caller, request }: Call): Promise<Submitted> {
   const { study, ...options } = await readJson(request, submissionSchema);
   const projects = study.systems.flatMap((system) => projectOf(system.code) ?? []);
   const missing = projects.flatMap(archivesOf).find((archive) => !pool.blobs.has(archive));
   if (missing) throw new HttpError(400, `The study names the blob ${missing}. Upload that first.`);
   const id = randomId();
-  pool.supervisor.commit(() => pool.supervisor.dispatcher.submit(id, study, { ...options, member: tokenId }));
+  pool.supervisor.commit(() =>
+    pool.supervisor.dispatcher.submit(id, study, { ...options, member: caller.id }),
+  );
   return { id, warnings: warningsBeforeRunning(study) };
 }
 
@@ -74,21 +61,28 @@ async function study(call: Call): Promise<StudyStatus> {
   if (!hasEnded(recordOf(call).state) && waitMs > 0) {
     await once(call.pool.endings, call.id, { signal: AbortSignal.timeout(waitMs) }).catch(() => {});
   }
-  return statusOf(call.pool, recordOf(call));
+  return currentStatus(call.pool, recordOf(call));
 }
 
-function report(call: Call): unknown {
-  const { id, state } = recordOf(call);
-  if (state !== 'finished')
-    throw new HttpError(409, `Study ${id} has no report, because its state is "${state}".`);
-  return studyReport(call.pool.ledger, id);
+async function report(call: Call): Promise<Text | Download> {
+  const { pool, query } = call;
+  const record = recordOf(call);
+  const format = reportFormats.find((known) => known === (query.get('format') ?? 'json'));
+  if (!format) throw new HttpError(400, `"format" must be one of ${reportFormats.join(', ')}.`);
+  if (record.state !== 'finished')
+    throw new HttpError(409, `Study ${record.id} has no report, because its state is "${record.state}".`);
+  const curves = format === 'html' ? (await studyView(call)).figures.curves : undefined;
+  const text = await reportText(pool.ledger, record, format, curves);
+  return format === 'json'
+    ? new Text('application/json', text)
+    : new Download(REPORT_FILES[format], Readable.from([text]));
 }
 
 function steer(call: Call, steering: Steering): StudyStatus {
   const { supervisor } = call.pool;
   const { id } = recordOf(call);
   supervisor.commit(() => supervisor.dispatcher.steer(id, steering));
-  return statusOf(call.pool, recordOf(call));
+  return currentStatus(call.pool, recordOf(call));
 }
 
 function shards(call: Call): unknown {
@@ -99,11 +93,9 @@ function shards(call: Call): unknown {
     seed: seed ? Number(seed) : undefined,
     config: query.getAll('config'),
   };
-  const status = statusOf(pool, recordOf(call));
+  const status = currentStatus(pool, recordOf(call));
   return { study: status, ...shardStories(pool.supervisor.dispatcher.state, pool.ledger, status, filter) };
 }
-
-const READERS = ['viewer', 'member'] as const;
 
 export const studyRoutes: Route[] = [
   { method: 'GET', path: '/status', roles: READERS, answer: poolStatus },
@@ -122,6 +114,7 @@ export const studyRoutes: Route[] = [
       method: 'POST',
       path: `/studies/:id/${steering}`,
       roles: ['member'],
+      fromConsole: true,
       answer: (call) => steer(call, steering),
     }),
   ),

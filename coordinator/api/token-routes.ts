@@ -50,6 +50,7 @@ async function revoke(call: Call): Promise<Revocation> {
     for (const study of theirs) supervisor.dispatcher.steer(study.id, 'cancel');
     if (strike) supervisor.dispatcher.dropStruckResults();
   });
+  if (strike) call.pool.activity.unwatch();
   log.warn({ token: id, strike }, 'token revoked');
   const tainted = ledger.studyRecords().filter((study) => ledger.struckCount(study.id) > 0);
   return {
@@ -60,10 +61,10 @@ async function revoke(call: Call): Promise<Revocation> {
   };
 }
 
-const whoami = ({ pool, tokenId }: Call): Identity => ({
+const whoami = ({ caller }: Call): Identity => ({
   version: VERSION,
-  token: tokenId,
-  role: pool.tokens.roleOf(tokenId),
+  token: caller.id,
+  role: caller.role,
 });
 
 export const tokenRoutes: Route[] = [

@@ -42,6 +42,11 @@ export function onAgentDraining({ state }: Step, { agentId }: EventOf<'agentDrai
   if (agent) agent.draining = true;
 }
 
+export function onDrainAsked(step: Step, { agentId }: EventOf<'drainAsked'>): void {
+  onAgentDraining(step, { type: 'agentDraining', agentId });
+  send(step, agentId, { type: 'drain' });
+}
+
 export function onAgentDisconnected({ state, nowMs }: Step, { agentId }: EventOf<'agentDisconnected'>): void {
   const agent = state.agents.get(agentId);
   if (!agent) return;

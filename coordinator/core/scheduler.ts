@@ -1,6 +1,13 @@
 // The scheduler's one entry point. It has no clock, socket or randomness: an event and the time go in, effects come out.
 import { timing } from '#shared/limits';
-import { onAgentDisconnected, onAgentDraining, onAgentHeard, onAgentJoined, onTick } from './agents.ts';
+import {
+  onAgentDisconnected,
+  onAgentDraining,
+  onAgentHeard,
+  onAgentJoined,
+  onDrainAsked,
+  onTick,
+} from './agents.ts';
 import { onAttemptFinished, onAttemptProgressed } from './attempts.ts';
 import type { Effect, Event, EventOf, Step } from './events.ts';
 import { grantLease } from './leases.ts';
@@ -24,6 +31,7 @@ const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) =>
   agentJoined: onAgentJoined,
   agentHeard: onAgentHeard,
   agentDraining: onAgentDraining,
+  drainAsked: onDrainAsked,
   agentDisconnected: onAgentDisconnected,
   attemptProgressed: onAttemptProgressed,
   attemptFinished: onAttemptFinished,

@@ -1,8 +1,9 @@
 // The agents' WebSockets: who is let in, and which link belongs to which agent.
-import { type IncomingMessage, STATUS_CODES } from 'node:http';
+
+import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { messageOf } from '#shared/errors';
+import { timing } from '#shared/limits';
 import { Channel, socketOptions } from '#shared/node/channel';
 import { sha256 } from '#shared/node/hash';
 import { VERSION } from '#shared/node/installation';
@@ -13,10 +14,11 @@ import {
   agentMessageSchema,
   type CoordinatorMessage,
   OLDEST_PROTOCOL_VERSION,
+  type Peek,
   PROTOCOL_HEADER,
   PROTOCOL_VERSION,
 } from '#shared/protocol';
-import { HttpError, statusOf } from './http.ts';
+import { HttpError } from './http.ts';
 
 type Link = Channel<AgentMessage, CoordinatorMessage>;
 
@@ -27,9 +29,9 @@ export interface LinkHandlers {
   onDisconnect(agentId: string): void;
 }
 
-function checkProtocol(request: IncomingMessage): void {
+function checkedProtocol(request: IncomingMessage): number {
   const theirs = Number(request.headers[PROTOCOL_HEADER] ?? 0);
-  if (theirs >= OLDEST_PROTOCOL_VERSION && theirs <= PROTOCOL_VERSION) return;
+  if (theirs >= OLDEST_PROTOCOL_VERSION && theirs <= PROTOCOL_VERSION) return theirs;
   const older = theirs > PROTOCOL_VERSION ? 'the coordinator' : 'this agent';
   throw new HttpError(
     426,
@@ -41,7 +43,10 @@ export class AgentLinks {
   readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, ...socketOptions });
   /** With each one's token. */
   readonly #links = new Map<Link, string>();
-  readonly #byAgent = new Map<string, { link: Link; instance: string }>();
+  readonly #byAgent = new Map<string, { link: Link; instance: string; protocol: number }>();
+  /** By agent and question, who waits for a peek. */
+  readonly #askers = new Map<string, (peek?: Peek) => void>();
+  #questions = 0;
   readonly #log: Logger;
   readonly #handlers: LinkHandlers;
 
@@ -50,22 +55,17 @@ export class AgentLinks {
     this.#handlers = handlers;
   }
 
+  /** Throws if the agent is refused. */
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
-    socket.on('error', () => socket.destroy());
-    try {
-      const tokenId = this.#handlers.authorize(request);
-      if (request.url !== AGENT_PATH) throw new HttpError(404, `Agents connect at ${AGENT_PATH}.`);
-      checkProtocol(request);
-      this.#server.handleUpgrade(request, socket, head, (webSocket) => this.#accept(webSocket, tokenId));
-    } catch (error) {
-      const status = statusOf(error);
-      const body = JSON.stringify({ error: messageOf(error) });
-      const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: ${Buffer.byteLength(body)}`;
-      socket.end(`${head}\r\n\r\n${body}`, () => socket.destroy());
-    }
+    const tokenId = this.#handlers.authorize(request);
+    if (request.url !== AGENT_PATH) throw new HttpError(404, `Agents connect at ${AGENT_PATH}.`);
+    const protocol = checkedProtocol(request);
+    this.#server.handleUpgrade(request, socket, head, (webSocket) =>
+      this.#accept(webSocket, tokenId, protocol),
+    );
   }
 
-  #accept(webSocket: WebSocket, tokenId: string): void {
+  #accept(webSocket: WebSocket, tokenId: string, protocol: number): void {
     let agent: { id: string; name: string } | undefined;
     const isCurrent = (): boolean => agent !== undefined && this.#byAgent.get(agent.id)?.link === link;
     const link: Link = new Channel(webSocket, agentMessageSchema, {
@@ -73,10 +73,12 @@ export class AgentLinks {
       onMessage: (message) => {
         if (!agent && message.type === 'hello') {
           agent = { id: sha256(message.secret).slice(0, 16), name: message.offer.name };
-          this.#takeOver(agent.id, link, message.offer.instance);
+          this.#takeOver(agent.id, link, message.offer.instance, protocol);
           this.#log.info({ agent: agent.name, slots: message.offer.slots, token: tokenId }, 'agent joined');
         }
         if (!agent) link.close('its first message was not a hello');
+        else if (message.type === 'peeked')
+          this.#askers.get(`${agent.id} ${message.question}`)?.(message.peek);
         else if (isCurrent()) this.#handlers.onMessage(agent.id, tokenId, message);
       },
       onClose: (reason) => {
@@ -91,16 +93,35 @@ export class AgentLinks {
   }
 
   /** An earlier process is most likely dead. If it is a live copy, it has to be told, or the two would take turns for ever. */
-  #takeOver(agentId: string, link: Link, instance: string): void {
+  #takeOver(agentId: string, link: Link, instance: string, protocol: number): void {
     const earlier = this.#byAgent.get(agentId);
     if (earlier?.instance === instance) earlier.link.close('the agent connected again');
     else earlier?.link.send({ type: 'superseded' });
-    this.#byAgent.set(agentId, { link, instance });
+    this.#byAgent.set(agentId, { link, instance, protocol });
   }
 
   /** Dropped if the agent is away: it hears what it missed when it says hello again. */
   send(agentId: string, message: CoordinatorMessage): void {
-    this.#byAgent.get(agentId)?.link.send(message);
+    const agent = this.#byAgent.get(agentId);
+    // An agent of protocol 1 would hang up on it. It gets no more work all the same.
+    if (message.type !== 'drain' || agent?.protocol !== 1) agent?.link.send(message);
+  }
+
+  /** A look at a running attempt's output, which costs nothing while nobody asks. Undefined if its agent gives none. */
+  async peek(agentId: string, attemptId: string, from: number | undefined): Promise<Peek | undefined> {
+    const agent = this.#byAgent.get(agentId);
+    if (!agent || agent.protocol === 1) return undefined;
+    const question = ++this.#questions;
+    return new Promise((resolve) => {
+      const answer = (peek?: Peek): void => {
+        clearTimeout(timer);
+        this.#askers.delete(`${agentId} ${question}`);
+        resolve(peek);
+      };
+      const timer = setTimeout(answer, timing.peekMs).unref();
+      this.#askers.set(`${agentId} ${question}`, answer);
+      agent.link.send({ type: 'peek', question, attemptId, from });
+    });
   }
 
   closeSilent(silentMs: number): void {

@@ -25,6 +25,10 @@ export interface DispatcherOptions extends Settings {
   send(agentId: string, message: CoordinatorMessage): void;
   onStudyEnded(studyId: string): void;
   deleteCheckpointFile(blob: string): void;
+  /** For each effect but a message, once it is on disk. */
+  observe?(effect: Effect, state: State): void;
+  /** What the study counts may have been taken back. */
+  onStudyOpened?(studyId: string): void;
 }
 
 export class Dispatcher {
@@ -83,7 +87,7 @@ export class Dispatcher {
         outcome,
         recorded: this.#ledger.attempt(attemptId),
       });
-    } else {
+    } else if (message.type === 'draining') {
       this.dispatch({ type: 'agentDraining', agentId });
     }
   }
@@ -144,6 +148,7 @@ export class Dispatcher {
     if (!terms) return;
     // A struck tuning run may have chosen the winner, so nothing that was counted can stand as it is.
     if (!afterRestart && ledger.struckCount(studyId) > 0) ledger.uncount(studyId);
+    this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
     const paused = terms.state === 'paused';
     this.dispatch({
       type: 'studyOpened',
@@ -188,6 +193,7 @@ export class Dispatcher {
 
   #carryOut(effect: Effect): void {
     const ledger = this.#ledger;
+    if (effect.type !== 'send') this.#afterCommit.push(() => this.#options.observe?.(effect, this.state));
     switch (effect.type) {
       case 'send':
         this.#afterCommit.push(() => this.#options.send(effect.agentId, effect.message));

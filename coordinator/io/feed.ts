@@ -52,7 +52,7 @@ export class Feed {
     return groups;
   }
 
-  #offer({ system, config, seed, repeat }: PlannedShard): OfferedShard {
+  #offer({ system, config, configIndex, seed, repeat }: PlannedShard): OfferedShard {
     const key = this.#keyOf(system.name, config, seed);
     const needs = [...new Set([this.#study.metric, this.#study.selectOn])];
     const shard: Shard = {
@@ -60,6 +60,7 @@ export class Feed {
       code: system.code,
       system: system.name,
       config,
+      configIndex,
       seed,
       needs,
       timeoutMs: this.#study.timeoutMs,

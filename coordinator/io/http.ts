@@ -1,10 +1,12 @@
 // Reading requests and writing answers.
 
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { pipeline, type Readable } from 'node:stream';
+import { type Duplex, pipeline, type Readable } from 'node:stream';
 import { z } from 'zod';
 import { InputError, messageOf } from '#shared/errors';
-import { limits, MiB } from '#shared/limits';
+import { limits } from '#shared/limits';
+import { http } from '#shared/node/http-module';
+import { formatBytes } from '#shared/text';
 
 export class HttpError extends Error {
   readonly status: number;
@@ -20,16 +22,17 @@ export function statusOf(error: unknown): number {
   return error instanceof InputError ? 400 : 500;
 }
 
-export async function readJson<Body>(request: IncomingMessage, schema: z.ZodType<Body>): Promise<Body> {
+export async function readJson<Body>(
+  request: IncomingMessage,
+  schema: z.ZodType<Body>,
+  mostBytes: number = limits.requestBytes,
+): Promise<Body> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > limits.requestBytes) {
-      throw new HttpError(
-        413,
-        `The request is larger than ${limits.requestBytes / MiB} MiB. Use a smaller grid.`,
-      );
+    if (size > mostBytes) {
+      throw new HttpError(413, `The request is larger than ${formatBytes(mostBytes)}. Use a smaller grid.`);
     }
     chunks.push(chunk);
   }
@@ -44,16 +47,55 @@ export async function readJson<Body>(request: IncomingMessage, schema: z.ZodType
   }
 }
 
+export class Text {
+  readonly type: string;
+  readonly text: string;
+
+  constructor(type: string, text: string) {
+    this.type = type;
+    this.text = text;
+  }
+}
+
+export class Download {
+  readonly name: string;
+  readonly body: Readable;
+
+  constructor(name: string, body: Readable) {
+    this.name = name;
+    this.body = body;
+  }
+}
+
+/** Whatever users' bytes an answer holds, a browser neither runs nor keeps them. */
+const INERT = {
+  'x-content-type-options': 'nosniff',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'cache-control': 'no-store',
+};
+
+export function sendText(response: ServerResponse, status: number, { type, text }: Text): void {
+  response.writeHead(status, { ...INERT, 'content-type': type });
+  response.end(text);
+}
+
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  response.writeHead(status, { 'content-type': 'application/json', 'x-content-type-options': 'nosniff' });
-  response.end(JSON.stringify(body));
+  sendText(response, status, new Text('application/json', JSON.stringify(body)));
 }
 
 /** If the stream fails, the connection is cut, so the reader cannot take a part for the whole. */
-export function sendBytes(response: ServerResponse, body: Readable): void {
+export function sendDownload(response: ServerResponse, { name, body }: Download): void {
   response.writeHead(200, {
+    ...INERT,
     'content-type': 'application/octet-stream',
-    'x-content-type-options': 'nosniff',
+    'content-disposition': `attachment; filename="${name.replace(/[^\w.=+-]/g, '_')}"`,
   });
   pipeline(body, response, () => {});
+}
+
+export function refuseUpgrade(socket: Duplex, error: unknown): void {
+  const status = statusOf(error);
+  const body = JSON.stringify({ error: messageOf(error) });
+  const head = `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: ${Buffer.byteLength(body)}`;
+  socket.end(`${head}\r\n\r\n${body}`, () => socket.destroy());
 }

@@ -21,7 +21,7 @@ export interface StudyRecord extends Tally, Terms {
   failure: StudyFailure | null;
 }
 
-type HistoryRow = Omit<AttemptStory, 'metric' | 'counted'> & { id: string; metrics: Metrics | null };
+type HistoryRow = Omit<AttemptStory, 'metric' | 'counted'> & { metrics: Metrics | null };
 
 /** A row whose named fields are still as SQLite holds them. */
 type Stored<Row, Text extends keyof Row, Flag extends keyof Row = never> = Omit<Row, Text | Flag> &
@@ -39,12 +39,33 @@ const COUNTED_RESULTS = `counted c JOIN attempts a ON a.id = c.attempt_id JOIN r
 
 const IS_STRUCK = 'EXISTS (SELECT 1 FROM tokens t WHERE t.id = a.token_id AND t.struck_at IS NOT NULL)';
 
+const SCORES_PER_PAGE = 2000;
+
+export interface CountedScore {
+  phase: Phase;
+  system: string;
+  /** As JSON. */
+  config: string;
+  seed: number;
+  metrics: Metrics;
+}
+
+type StudyRow = Stored<StudyRecord, 'failure', 'fresh'>;
+
+const studyRecordOf = (row: StudyRow): StudyRecord => ({
+  ...row,
+  fresh: row.fresh === 1,
+  failure: JSON.parse(row.failure),
+});
+
 const now = (): string => new Date().toISOString();
 
 export class Ledger {
+  readonly path: string;
   readonly database: Database;
 
   constructor(path: string) {
+    this.path = path;
     this.database = new Database(path, migrations);
   }
 
@@ -88,12 +109,22 @@ export class Ledger {
 
   /** Oldest first: every study, or the one with this id. */
   studyRecords(id?: string): StudyRecord[] {
-    type Row = Stored<StudyRecord, 'failure', 'fresh'>;
     const rows =
       id === undefined
-        ? this.database.all<Row>(`SELECT ${STUDY_COLUMNS} FROM studies ORDER BY rowid`)
-        : this.database.all<Row>(`SELECT ${STUDY_COLUMNS} FROM studies WHERE id = ?`, id);
-    return rows.map((row) => ({ ...row, fresh: row.fresh === 1, failure: JSON.parse(row.failure) }));
+        ? this.database.all<StudyRow>(`SELECT ${STUDY_COLUMNS} FROM studies ORDER BY rowid`)
+        : this.database.all<StudyRow>(`SELECT ${STUDY_COLUMNS} FROM studies WHERE id = ?`, id);
+    return rows.map(studyRecordOf);
+  }
+
+  /** Those under way, then up to `mostEnded` of the others, each the newest first. */
+  latestStudies(mostEnded: number): { records: StudyRecord[]; older: number } {
+    const select = `SELECT ${STUDY_COLUMNS} FROM studies WHERE ended_at IS`;
+    const records = [
+      ...this.database.all<StudyRow>(`${select} NULL ORDER BY rowid DESC`),
+      ...this.database.all<StudyRow>(`${select} NOT NULL ORDER BY ended_at DESC LIMIT ?`, mostEnded),
+    ].map(studyRecordOf);
+    const all = this.database.first<{ count: number }>('SELECT count(*) AS count FROM studies')?.count ?? 0;
+    return { records, older: all - records.length };
   }
 
   study(id: string): Study {
@@ -114,8 +145,14 @@ export class Ledger {
   /** An `end` of null reopens the attempt. */
   endAttempt(id: string, end: AttemptEnd | null, failure?: Failure): void {
     this.database.write(
-      'UPDATE attempts SET ending = ?, ended_at = ?, failure = ? WHERE id = ?',
-      ...[end, end && now(), failure ? JSON.stringify(failure) : null, id],
+      'UPDATE attempts SET ending = ?, ended_at = ?, failure = ?, log = ? WHERE id = ?',
+      ...[
+        end,
+        end && now(),
+        failure ? JSON.stringify({ ...failure, log: undefined }) : null,
+        failure?.log ? JSON.stringify(failure.log) : null,
+        id,
+      ],
     );
   }
 
@@ -211,6 +248,52 @@ export class Ledger {
       }));
   }
 
+  /** A page at a time. Each comes as one text, because every value that crosses from SQLite has a price. */
+  *countedScores(studyId: string): Generator<CountedScore[]> {
+    type Row = [
+      key: string,
+      system: string,
+      config: string,
+      seed: number,
+      metrics: Record<string, number | string>,
+    ];
+    for (const phase of ['tune', 'pair'] as const) {
+      for (let after: string | undefined = ''; after !== undefined; ) {
+        const page: { rows: string } | undefined = this.database.first(
+          `SELECT json_group_array(json_array(key, system, config, seed, json(metrics))) AS rows
+           FROM (SELECT c.key, c.system, c.config, c.seed, r.metrics FROM counted c JOIN results r ON r.attempt_id = c.attempt_id
+             WHERE c.study_id = ? AND c.phase = ? AND c.key > ? ORDER BY c.key LIMIT ${SCORES_PER_PAGE})`,
+          ...[studyId, phase, after],
+        );
+        const rows: Row[] = JSON.parse(page?.rows ?? '[]');
+        yield rows.map(([, system, config, seed, metrics]) => ({
+          phase,
+          system,
+          config,
+          seed,
+          metrics: decodeMetrics(metrics),
+        }));
+        after = rows[SCORES_PER_PAGE - 1]?.[0];
+      }
+    }
+  }
+
+  /** Where both phases count the shard, the paired run stands for it. */
+  countedAttempt(studyId: string, key: string): string | undefined {
+    return this.database.first<{ attempt_id: string }>(
+      "SELECT attempt_id FROM counted WHERE study_id = ? AND phase IN ('pair', 'tune') AND key = ? ORDER BY phase",
+      ...[studyId, key],
+    )?.attempt_id;
+  }
+
+  metricsOf(attemptId: string): Metrics {
+    const row = this.database.first<{ metrics: string }>(
+      'SELECT metrics FROM results WHERE attempt_id = ?',
+      attemptId,
+    );
+    return decodeMetrics(JSON.parse(row?.metrics ?? '{}'));
+  }
+
   tally(studyId: string): Tally {
     const [tally] = this.database.all<Tally>(
       `SELECT count(DISTINCT c.key) AS done, count(DISTINCT iif(a.study_id != c.study_id, c.key, NULL)) AS cached
@@ -273,13 +356,15 @@ export class Ledger {
     this.database.write('DELETE FROM counted WHERE study_id = ?', studyId);
   }
 
-  /** What a result holds besides its metrics. In its curves, NaN has become null. */
+  /** What an attempt left besides its metrics. In its curves, NaN has become null. */
   details(attemptId: string): Pick<RunOutputs, 'curves' | 'log' | 'artifacts'> & Pick<Result, 'readFrom'> {
-    const row = this.database.first<{ details: string }>(
-      'SELECT details FROM results WHERE attempt_id = ?',
+    const row = this.database.first<{ details: string | null; log: string | null }>(
+      'SELECT r.details, a.log FROM attempts a LEFT JOIN results r ON r.attempt_id = a.id WHERE a.id = ?',
       attemptId,
     );
-    return JSON.parse(row?.details ?? '{"curves":{}}');
+    return row?.details
+      ? JSON.parse(row.details)
+      : { curves: {}, ...(row?.log && { log: JSON.parse(row.log) }) };
   }
 
   /** Each distinct runtime among a study's counted results. */

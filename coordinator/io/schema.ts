@@ -74,6 +74,8 @@ export const migrations: readonly string[] = [
   `,
   `
   ALTER TABLE attempts ADD COLUMN seat TEXT NOT NULL DEFAULT '{"gpus":[],"share":0,"wholeAgent":false}';
+  -- Of a failed attempt. A result holds its own.
+  ALTER TABLE attempts ADD COLUMN log TEXT;
   ALTER TABLE results ADD COLUMN resumed_from TEXT;
 
   -- The furthest one of each unfinished shard.
@@ -81,6 +83,13 @@ export const migrations: readonly string[] = [
     key TEXT PRIMARY KEY,
     attempt_id TEXT NOT NULL,
     checkpoint TEXT NOT NULL
+  );
+
+  -- A browser's token, which ends with the one that it was made from.
+  CREATE TABLE console_tokens (
+    hash TEXT PRIMARY KEY,
+    token_id TEXT NOT NULL,
+    expires_at TEXT NOT NULL
   )
   `,
 ];

@@ -62,7 +62,13 @@ export function verdictSentence(
 }
 
 /** `idea's slope is predicted_slope ± 10%` */
-export function predictionPhrase({ system, metric, expect, by, tolerance }: SignatureCheck): string {
+export function predictionPhrase({
+  system,
+  metric,
+  expect,
+  by,
+  tolerance,
+}: Pick<SignatureCheck, 'system' | 'metric' | 'expect' | 'by' | 'tolerance'>): string {
   const claim = tolerance
     ? `${expect} ± ${tolerance}`
     : `${expect} than the baseline's${by ? ` by ${by}` : ''}`;

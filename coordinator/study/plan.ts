@@ -9,6 +9,7 @@ import { bestConfig, type CountedRun, isTuned, sweepOf } from './selection.ts';
 export interface PlannedShard {
   system: System;
   config: Config;
+  configIndex: number;
   seed: number;
   /** It was a tuning shard too, so it adds nothing to the study's size. */
   repeat: boolean;
@@ -55,7 +56,7 @@ function* tuningGroups(study: Study, tuned: readonly CountedRun[]): Generator<Pl
       for (const system of systems) {
         const config = system.configs[index];
         if (config && !done.has(label(system.name, config, seed)))
-          yield [{ system, config, seed, repeat: false }];
+          yield [{ system, config, configIndex: index, seed, repeat: false }];
       }
     }
   }
@@ -67,10 +68,10 @@ function* pairGroups(
   seeds: readonly number[],
 ): Generator<PlannedShard[]> {
   const tuningSeeds = new Set(study.tuningSeeds);
-  const winners = study.systems.map((system) => ({
-    system,
-    config: bestConfig(system, sweepOf(study, system, runs), study.selectGoal),
-  }));
+  const winners = study.systems.map((system) => {
+    const config = bestConfig(system, sweepOf(study, system, runs), study.selectGoal);
+    return { system, config, configIndex: system.configs.indexOf(config) };
+  });
   for (const seed of seeds) {
     yield winners.map((winner) => ({
       ...winner,

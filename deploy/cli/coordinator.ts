@@ -1,3 +1,4 @@
+import { parseWebhook } from '#coordinator/api/webhook';
 import { startCoordinator } from '#coordinator/coordinator';
 import { InputError } from '#shared/errors';
 import { formatAddress, parseAddress, parsePublicUrl } from '#shared/invite';
@@ -13,6 +14,7 @@ interface CoordinatorFlags {
   cert?: string;
   key?: string;
   lease: string;
+  webhook?: string[];
 }
 
 export async function coordinator({
@@ -22,6 +24,7 @@ export async function coordinator({
   cert,
   key,
   lease,
+  webhook = process.env.PAIRGRID_WEBHOOK ? [process.env.PAIRGRID_WEBHOOK] : [],
 }: CoordinatorFlags): Promise<void> {
   if (key && !cert) throw new InputError('--key needs --cert.');
   if (advertise && publicUrl)
@@ -36,11 +39,12 @@ export async function coordinator({
     publicContact: publicUrl === undefined ? undefined : parsePublicUrl(publicUrl),
     certificate: cert === undefined ? undefined : { cert, key: key ?? cert },
     leaseMs: durationFlagMs('--lease', lease),
+    webhooks: webhook.map(parseWebhook),
   });
   onEndSignal(stop);
   log.info(
     { address: formatAddress(contact), folder },
-    'listening; "pairgrid invite" prints a URL for an agent',
+    'listening; "pairgrid invite" prints a URL for an agent, and "pairgrid console" opens the console',
   );
   await stopped;
   log.info('stopped; studies carry on at the next start');

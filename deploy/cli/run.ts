@@ -36,6 +36,7 @@ export async function run(argument: string, options: RunOptions): Promise<void> 
   try {
     const { id } = await sendStudy(pool.client, loaded, options, signal);
     noteChanges(loaded);
+    note(`Console: ${await pool.consoleLink(id)}`);
     checkFinished(await showProgress(pool.client, id, signal));
     stopListening();
     note('');

@@ -22,6 +22,7 @@ import { request, requestJson } from '#shared/node/request';
 import { downloadBlob, uploadBlob } from '#shared/node/transfer';
 import type { Report } from '#shared/report';
 import type { Study } from '#shared/study';
+import type { ConsoleCode } from '#shared/views';
 
 export interface Follower extends Patience {
   onStatus(status: StudyStatus): void;
@@ -42,6 +43,10 @@ export class PoolClient {
 
   invite(role: InvitedRole, name?: string): Promise<Invitation> {
     return requestJson(this.#invite, 'POST', '/invites', { role, name });
+  }
+
+  consoleCode(): Promise<ConsoleCode> {
+    return requestJson(this.#invite, 'POST', '/console/codes');
   }
 
   tokens(): Promise<TokenRecord[]> {

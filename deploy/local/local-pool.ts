@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { FolderInUseError, startCoordinator } from '#coordinator/coordinator';
 import { OperationError } from '#shared/errors';
-import { type Invite, parseInvite } from '#shared/invite';
+import { formatAddress, type Invite, parseInvite } from '#shared/invite';
 import { makePrivateFolder } from '#shared/node/home';
 import { builtFile } from '#shared/node/installation';
 import { createLog } from '#shared/node/log';
@@ -17,6 +17,8 @@ export type LocalAgent = Pick<LocalAgentOptions, 'terms' | 'machine' | 'cacheByt
 
 export interface LocalPool {
   client: PoolClient;
+  /** A link to a study's page, which works once. */
+  consoleLink(studyId: string): Promise<string>;
   /** Aborts, with the cause, if the pool can no longer finish a study. */
   broken: AbortSignal;
   /** Resolves once every process that the pool started is gone. */
@@ -69,10 +71,13 @@ export async function startLocalPool(folder: string, agents: readonly LocalAgent
   );
   return {
     client,
+    consoleLink: async (studyId) =>
+      `http://${formatAddress(coordinator.owner)}/#/studies/${studyId}?code=${(await client.consoleCode()).code}`,
     broken: broken.signal,
     async stop() {
       for (const child of children) if (child.connected) child.disconnect();
       await allExited;
+      await coordinator.sayGoodbye();
       coordinator.stop();
     },
   };

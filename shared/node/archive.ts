@@ -114,3 +114,17 @@ export async function unpackTree(
   await Promise.all([watch(pipeline(bytes, archive)), watch(writeEntries())]);
   if (faults.length > 0) throw faults.find((error) => !ECHOES.includes(codeOf(error) ?? '')) ?? faults[0];
 }
+
+/** An archive's files. Each one's `content` can be read only until the next is asked for. */
+export async function* archivedFiles(
+  bytes: Bytes,
+): AsyncGenerator<{ path: string; bytes: number; content: AsyncIterable<Uint8Array> }> {
+  const archive = extract();
+  // A fault reaches the reader through the archive, which this destroys.
+  pipeline(bytes, archive).catch(() => {});
+  for await (const entry of archive) {
+    const { name: path, type, size = 0 } = entry.header;
+    if (type === 'file') yield { path, bytes: size, content: entry };
+    entry.resume();
+  }
+}

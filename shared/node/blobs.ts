@@ -76,8 +76,13 @@ export class BlobStore {
     rm(join(this.#folder, id), { force: true }).catch(() => {});
   }
 
-  read(id: string): ReadStream {
-    return createReadStream(join(this.#folder, id));
+  sizeOf(id: string): number {
+    return statSync(join(this.#folder, id)).size;
+  }
+
+  /** A range includes its `end`. */
+  read(id: string, range?: { start: number; end: number }): ReadStream {
+    return createReadStream(join(this.#folder, id), range);
   }
 
   /** Resolves with the id once the blob is synced. Keeps nothing if that differs from `expectedId`. */

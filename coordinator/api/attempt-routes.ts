@@ -1,0 +1,123 @@
+// An attempt's log, curves and artifacts: from its agent while it runs, and from the ledger afterwards.
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { limits } from '#shared/limits';
+import { logWindow, wholeCharacters } from '#shared/log-window';
+import { archivedFiles } from '#shared/node/archive';
+import type { Peek } from '#shared/protocol';
+import type { Outputs } from '#shared/shard';
+import type { LogPiece, ShardView } from '#shared/views';
+import { Download, HttpError } from '../io/http.ts';
+import { type Call, type Pool, READERS, type Route, wholeNumberIn } from './route.ts';
+
+type Artifacts = Pick<ShardView, 'artifacts' | 'more_artifacts'>;
+
+const NO_ARTIFACTS: Artifacts = { artifacts: [], more_artifacts: false };
+
+/** By blob. Listing one reads through it, and a page that stays open asks again and again. */
+const listings = new Map<string, Promise<Artifacts>>();
+const MOST_LISTINGS = 64;
+
+async function list(pool: Pool, blob: string): Promise<Artifacts> {
+  const artifacts: Artifacts['artifacts'] = [];
+  for await (const { path, bytes } of archivedFiles(pool.blobs.read(blob))) {
+    if (artifacts.length === limits.view.artifacts) return { artifacts, more_artifacts: true };
+    artifacts.push({ path, bytes });
+  }
+  return { artifacts, more_artifacts: false };
+}
+
+async function artifactsIn(pool: Pool, blob: string | undefined): Promise<Artifacts> {
+  if (!blob || !pool.blobs.has(blob)) return NO_ARTIFACTS;
+  const listing = listings.get(blob) ?? list(pool, blob).catch(() => NO_ARTIFACTS);
+  if (listings.size >= MOST_LISTINGS) listings.clear();
+  listings.set(blob, listing);
+  return listing;
+}
+
+async function storedPiece(
+  pool: Pool,
+  { log }: Outputs,
+  from: number | undefined,
+): Promise<Omit<Peek, 'curves'> & { isLast: boolean }> {
+  const blob = log && 'blob' in log && pool.blobs.has(log.blob) ? log : undefined;
+  const text = Buffer.from(log && 'text' in log ? log.text : '');
+  const size = blob ? pool.blobs.sizeOf(blob.blob) : text.length;
+  const { start, end, position } = logWindow(size, blob?.printedBytes ?? size, from);
+  const bytes =
+    blob && start < end
+      ? await buffer(pool.blobs.read(blob.blob, { start, end: end - 1 }))
+      : text.subarray(start, end);
+  return { bytes, position, isLast: end >= size };
+}
+
+async function outputOf(
+  pool: Pool,
+  attemptId: string,
+  from: number | undefined,
+): Promise<{ piece: LogPiece; curves: ShardView['curves'] }> {
+  const lease = pool.supervisor.dispatcher.state.leases.get(attemptId);
+  const stored = lease ? undefined : pool.ledger.details(attemptId);
+  const seen = lease && (await pool.links.peek(lease.attempt.agentId, attemptId, from));
+  const { bytes, position, isLast } = stored
+    ? await storedPiece(pool, stored, from)
+    : { bytes: new Uint8Array(), position: from ?? 0, ...seen, isLast: false };
+  const length = isLast ? bytes.length : wholeCharacters(bytes);
+  const text = Buffer.from(bytes.subarray(0, length)).toString();
+  const piece = {
+    text,
+    skipped: Math.max(0, position - (from ?? 0)),
+    next: position + length,
+    ended: isLast,
+  };
+  return { piece, curves: stored?.curves ?? seen?.curves ?? {} };
+}
+
+export async function attemptOutputs(
+  pool: Pool,
+  attemptId: string | undefined,
+): Promise<Artifacts & Pick<ShardView, 'log' | 'curves'>> {
+  if (attemptId === undefined) return { ...NO_ARTIFACTS, log: { text: '', skipped: 0 }, curves: {} };
+  const artifacts = artifactsIn(pool, pool.ledger.details(attemptId).artifacts);
+  const { piece, curves } = await outputOf(pool, attemptId, undefined);
+  return { ...(await artifacts), log: { text: piece.text, skipped: piece.skipped }, curves };
+}
+
+function attemptIdOf({ pool, id }: Call): string {
+  if (pool.ledger.attempt(id)) return id;
+  throw new HttpError(404, `The pool has no attempt "${id}". "pairgrid why ID --json" lists a study's.`);
+}
+
+function wholeLog(call: Call): Download {
+  const { log } = call.pool.ledger.details(attemptIdOf(call));
+  const body = log && 'blob' in log ? call.pool.blobs.read(log.blob) : Readable.from([log?.text ?? '']);
+  return new Download('output.log', body);
+}
+
+async function artifact(call: Call): Promise<Download> {
+  const { pool, query } = call;
+  const { artifacts: blob } = pool.ledger.details(attemptIdOf(call));
+  const files = archivedFiles(blob && pool.blobs.has(blob) ? pool.blobs.read(blob) : []);
+  // Not `for await`, which would close the archive before the file is read.
+  for (let next = await files.next(); !next.done; next = await files.next()) {
+    const { path, content } = next.value;
+    if (path !== query.get('path')) continue;
+    const body = Readable.from(content).once('close', () => files.return(undefined));
+    return new Download(path.slice(path.lastIndexOf('/') + 1), body);
+  }
+  throw new HttpError(
+    404,
+    `That attempt has no artifact "${query.get('path') ?? ''}". Its shard's view lists them.`,
+  );
+}
+
+export const attemptRoutes: Route[] = [
+  {
+    method: 'GET',
+    path: '/attempts/:id/log',
+    roles: READERS,
+    answer: async (call) => (await outputOf(call.pool, attemptIdOf(call), wholeNumberIn(call, 'from'))).piece,
+  },
+  { method: 'GET', path: '/attempts/:id/output', roles: READERS, answer: wholeLog },
+  { method: 'GET', path: '/attempts/:id/artifact', roles: READERS, answer: artifact },
+];

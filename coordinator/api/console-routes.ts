@@ -1,0 +1,52 @@
+// How a browser gets a token, and what a member may do to an agent.
+import { z } from 'zod';
+import type { AgentStatus } from '#shared/api';
+import type { ConsoleToken } from '#shared/views';
+import { HttpError, readJson } from '../io/http.ts';
+import { type Call, notFound, READERS, type Route } from './route.ts';
+import { agentStatus } from './status-view.ts';
+
+const CODE_BYTES = 1024;
+
+async function trade({ pool, request }: Call): Promise<ConsoleToken> {
+  const { code } = await readJson(request, z.object({ code: z.string() }), CODE_BYTES);
+  pool.supervisor.checkAvailable();
+  const caller = pool.tokens.redeem(code);
+  return pool.supervisor.commit(() => pool.tokens.createForConsole(caller));
+}
+
+/** By id, or by a name that only one has. */
+function drain({ pool: { supervisor }, id }: Call): AgentStatus {
+  const { dispatcher } = supervisor;
+  const agents = [...dispatcher.state.agents.values()];
+  const [agent, other] = agents.filter(
+    (each) => each.id === id || encodeURIComponent(each.offer.name) === id,
+  );
+  if (!agent)
+    throw notFound(
+      'agent',
+      id,
+      agents.map(({ offer }) => offer.name),
+      'status',
+    );
+  if (other)
+    throw new HttpError(
+      400,
+      `Several agents have that name. Give an id, such as ${agent.id} or ${other.id}.`,
+    );
+  if (agent.goneAtMs !== undefined)
+    throw new HttpError(409, 'That agent is not connected. Try again if it returns.');
+  supervisor.commit(() => dispatcher.dispatch({ type: 'drainAsked', agentId: agent.id }));
+  return agentStatus(dispatcher, agent);
+}
+
+export const consoleRoutes: Route[] = [
+  {
+    method: 'POST',
+    path: '/console/codes',
+    roles: READERS,
+    answer: ({ pool, caller }) => pool.tokens.createCode(caller),
+  },
+  { method: 'POST', path: '/console/tokens', roles: 'anyone', answer: trade },
+  { method: 'POST', path: '/agents/:id/drain', roles: ['member'], fromConsole: true, answer: drain },
+];

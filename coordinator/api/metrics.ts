@@ -1,0 +1,94 @@
+// /metrics, in Prometheus's text format.
+import type { AgentStatus, StudyStatus } from '#shared/api';
+import type { GpuStatus } from '#shared/devices';
+import { MiB } from '#shared/limits';
+import { VERSION } from '#shared/node/installation';
+import { queueOf } from './pool-view.ts';
+import type { Pool } from './route.ts';
+import { agentStatus, currentStatus } from './status-view.ts';
+
+export const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
+
+type Sample = [labels: Record<string, string>, value: number | boolean | null];
+
+const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+/** An unknown value is left out, since any number would be a lie. */
+function family(name: string, help: string, samples: readonly Sample[]): string {
+  const lines = samples.flatMap(([labels, value]) => {
+    const pairs = Object.entries(labels).map(([label, text]) => `${label}=${quoted(text)}`);
+    return value === null ? [] : `pairgrid_${name}${pairs.length > 0 ? `{${pairs}}` : ''} ${Number(value)}\n`;
+  });
+  const type = name.endsWith('_total') ? 'counter' : 'gauge';
+  return `# HELP pairgrid_${name} ${help}\n# TYPE pairgrid_${name} ${type}\n${lines.join('')}`;
+}
+
+const scaled = (value: number | null, factor: number): number | null =>
+  value === null ? null : value * factor;
+
+export function metricsText(pool: Pool): string {
+  const { dispatcher, pause } = pool.supervisor;
+  const agents = [...dispatcher.state.agents.values()].map((agent) => agentStatus(dispatcher, agent));
+  const studies = pool.ledger.latestStudies(0).records.map((record) => currentStatus(pool, record));
+  const queue = queueOf(dispatcher.state, studies);
+  const byGpu = (value: (gpu: GpuStatus) => Sample[1]): Sample[] =>
+    agents.flatMap(({ id, name, gpus }) =>
+      gpus.map((gpu): Sample => [{ agent: name, agent_id: id, gpu: gpu.id, model: gpu.name }, value(gpu)]),
+    );
+  const byStudy = (value: (study: StudyStatus) => Sample[1]): Sample[] =>
+    studies.map((study) => [{ study: study.id, name: study.name }, value(study)]);
+  const states: AgentStatus['state'][] = ['ready', 'draining', 'away', 'quarantined'];
+  return [
+    family('build_info', "The coordinator's version.", [[{ version: VERSION }, 1]]),
+    family('paused', '1 while the ledger cannot be written.', [[{}, pause !== null]]),
+    family(
+      'agents',
+      'Agents in the pool.',
+      states.map((state) => [{ state }, agents.filter((agent) => agent.state === state).length]),
+    ),
+    family('slots', "All agents' slots.", [[{}, queue.slots]]),
+    family('shards_running', 'Attempts under way.', [[{}, queue.running]]),
+    family('shards_waiting', 'Shards that unfinished studies have yet to start.', [[{}, queue.waiting]]),
+    family(
+      'attempts_total',
+      'Attempts that have ended since this start.',
+      Object.entries(pool.activity.endings).map(([ending, count]) => [{ ending }, count]),
+    ),
+    family(
+      'study_shards',
+      'Shards of each unfinished study.',
+      byStudy(({ shards }) => shards.total),
+    ),
+    family(
+      'study_shards_done',
+      'Those that have a result.',
+      byStudy(({ shards }) => shards.done),
+    ),
+    family(
+      'gpu_busy',
+      '1 while someone else uses the GPU.',
+      byGpu((gpu) => gpu.busy),
+    ),
+    family(
+      'gpu_utilization_ratio',
+      "The GPU's load.",
+      byGpu((gpu) => scaled(gpu.utilization, 0.01)),
+    ),
+    family(
+      'gpu_memory_bytes',
+      "The GPU's memory.",
+      byGpu((gpu) => scaled(gpu.memory_mib, MiB)),
+    ),
+    family(
+      'gpu_memory_used_bytes',
+      'How much of it is in use.',
+      byGpu((gpu) => scaled(gpu.memory_used_mib, MiB)),
+    ),
+    family(
+      'gpu_temperature_celsius',
+      "The GPU's temperature.",
+      byGpu((gpu) => gpu.temperature_c),
+    ),
+    family('resident_memory_bytes', "The coordinator's memory.", [[{}, process.memoryUsage.rss()]]),
+  ].join('');
+}

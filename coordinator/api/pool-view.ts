@@ -1,0 +1,90 @@
+// The pool, as the consoles show it.
+import { hasEnded, type StudyStatus } from '#shared/api';
+import { whyBusy } from '#shared/devices';
+import { formatAddress, isLoopback } from '#shared/invite';
+import { limits } from '#shared/limits';
+import { VERSION } from '#shared/node/installation';
+import { count } from '#shared/text';
+import type { PoolView } from '#shared/views';
+import { openVenues } from '../core/fit.ts';
+import type { Agent, State } from '../core/state.ts';
+import type { Pool } from './route.ts';
+import { agentStatus, currentStatus } from './status-view.ts';
+
+function whyNoWork(state: State, agent: Agent): string {
+  const studies = [...state.studies.values()];
+  const active = studies.filter(({ paused }) => !paused);
+  if (active.length === 0) return studies.length === 0 ? 'No study is waiting.' : 'Every study is paused.';
+  const suits = active.some(({ groups: [first] }) => first && openVenues(agent, first).length > 0);
+  if (!suits) return 'No waiting study can run here.';
+  const used = state.leasesByAgent.get(agent.id).flatMap(({ attempt }) => attempt.seat.gpus);
+  const areTaken = used.length > 0 && agent.offer.gpus.every(({ id }) => used.includes(id));
+  return areTaken ? 'Its GPUs are taken.' : 'The shards that it could run are all under way.';
+}
+
+function whyIdle(state: State, agent: Agent): string | null {
+  const { id, offer, condition } = agent;
+  if (agent.goneAtMs !== undefined) return 'Its connection has closed.';
+  if (agent.draining) return 'It is finishing its shards, and then leaves.';
+  if (state.quarantined.has(id))
+    return 'It failed shards that others finished. It is tried again within 10 minutes, or when restarted.';
+  if (condition.paused) return `It takes no work: ${condition.paused}.`;
+  const signs = offer.gpus.flatMap((gpu) => whyBusy(condition, gpu.id) ?? []);
+  if (signs.length > 0) return `It is leaving ${count(signs.length, 'GPU')} to someone else: ${signs[0]}.`;
+  return state.leasesByAgent.count(id) >= offer.slots ? null : whyNoWork(state, agent);
+}
+
+function stepsToJoin({ contact, local }: Pool): PoolView['add_machine'] {
+  if (local) return [];
+  const steps = [
+    { where: "On the coordinator's machine", command: 'pairgrid invite --name NAME' },
+    { where: 'On the new machine, with the URL that this prints', command: 'pairgrid agent URL' },
+  ];
+  if (!isLoopback(contact.host)) return steps;
+  return [
+    { where: "On the coordinator's machine", command: 'pairgrid agent' },
+    {
+      where: 'For other machines, restart the coordinator',
+      command: `pairgrid coordinator --listen 0.0.0.0:${contact.port}`,
+    },
+  ];
+}
+
+export function queueOf(state: State, studies: readonly StudyStatus[]): PoolView['queue'] {
+  const waiting = studies.reduce(
+    (sum, { state: standing, shards }) =>
+      sum + (hasEnded(standing) ? 0 : Math.max(0, shards.total - shards.done - shards.running)),
+    0,
+  );
+  return {
+    waiting,
+    running: state.leases.size,
+    slots: [...state.agents.values()].reduce((sum, { offer }) => sum + offer.slots, 0),
+  };
+}
+
+export function poolView(pool: Pool): PoolView {
+  const { dispatcher, pause } = pool.supervisor;
+  const { state } = dispatcher;
+  const { timeline } = pool.activity;
+  const { records, older } = pool.ledger.latestStudies(limits.view.endedStudies);
+  const studies = records.map((record) => currentStatus(pool, record));
+  const nowMs = Date.now();
+  return {
+    version: VERSION,
+    address: formatAddress(pool.contact),
+    paused: pause,
+    local: pool.local,
+    add_machine: stepsToJoin(pool),
+    agents: [...state.agents.values()].map((agent) => ({
+      ...agentStatus(dispatcher, agent),
+      idle_because: whyIdle(state, agent),
+    })),
+    studies,
+    older_studies: older,
+    queue: queueOf(state, studies),
+    now_ms: nowMs,
+    throughput: timeline.throughput(nowMs),
+    timeline: timeline.lanes(nowMs, state.agents),
+  };
+}

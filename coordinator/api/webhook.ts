@@ -1,0 +1,85 @@
+// Tells other services that a study has ended.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { StudyEnded } from '#shared/api';
+import { InputError, messageOf } from '#shared/errors';
+import type { Figures } from '#shared/figures';
+import { timing } from '#shared/limits';
+import { oneLine } from '#shared/text';
+import { reportText } from './reports.ts';
+import type { Pool } from './route.ts';
+import { currentStatus } from './status-view.ts';
+
+/** An error never quotes the URL, which is often a secret. */
+export function parseWebhook(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username) return url;
+  throw new InputError(
+    'A webhook must be an http:// or https:// URL, with no user name in it. Check --webhook and PAIRGRID_WEBHOOK.',
+  );
+}
+
+/** Chat services take `<!channel>` and `@all` in it for a call to everyone. */
+const forChat = (text: string): string =>
+  oneLine(text)
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replaceAll('@', '@\u200b');
+
+async function noticeOf(pool: Pool, studyId: string): Promise<StudyEnded | undefined> {
+  const [record] = pool.ledger.studyRecords(studyId);
+  if (!record) return undefined;
+  const study = currentStatus(pool, record);
+  const figures: Figures | undefined =
+    study.state === 'finished' ? JSON.parse(await reportText(pool.ledger, record, 'figures')) : undefined;
+  const { verdicts = [], warnings = [] } = figures ?? {};
+  const sentences = [
+    `${study.name} (${study.id}) ${study.state}`,
+    ...verdicts.map(({ headline }) => headline),
+  ];
+  return { event: 'study.ended', text: forChat(`${sentences.join('. ')}.`), study, verdicts, warnings };
+}
+
+/** Why it failed, and whether that may pass. */
+async function post(
+  url: URL,
+  body: string,
+  stopping: AbortSignal,
+): Promise<{ reason: string; passes: boolean } | undefined> {
+  try {
+    const signal = AbortSignal.any([stopping, AbortSignal.timeout(timing.connectTimeoutMs)]);
+    const headers = { 'content-type': 'application/json' };
+    const {
+      ok,
+      status,
+      body: answer,
+    } = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
+    await answer?.cancel();
+    return ok ? undefined : { reason: `HTTP ${status}`, passes: status >= 500 || status === 429 };
+  } catch (error) {
+    return { reason: messageOf((error as Error).cause ?? error), passes: true };
+  }
+}
+
+export async function notify(
+  pool: Pool,
+  urls: readonly URL[],
+  studyId: string,
+  stopping: AbortSignal,
+): Promise<void> {
+  const body = JSON.stringify(await noticeOf(pool, studyId));
+  const deliver = async (url: URL): Promise<void> => {
+    for (const waitMs of [...timing.webhookRetriesMs, undefined]) {
+      const failure = await post(url, body, stopping);
+      if (!failure) return;
+      const retries = failure.passes && waitMs !== undefined;
+      pool.log.warn(
+        { host: url.host, study: studyId, reason: failure.reason },
+        `a webhook failed; ${retries ? 'trying again' : 'check its URL'}`,
+      );
+      if (!retries) return;
+      await sleep(waitMs, undefined, { signal: stopping });
+    }
+  };
+  await Promise.all(urls.map(deliver));
+}

@@ -1,0 +1,143 @@
+// What is kept of a study while someone looks at it, so that each look costs only what has changed.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { StudyStatus } from '#shared/api';
+import type { CurveFigure, Figures } from '#shared/figures';
+import { limits } from '#shared/limits';
+import type { Warning } from '#shared/report';
+import type { Shard } from '#shared/shard';
+import type { Phase } from '#shared/study';
+import type { ShardPlace, StudyView } from '#shared/views';
+import { curveFigures } from '../console/figures/curves.ts';
+import type { State } from '../core/state.ts';
+import { shardKeys } from '../io/feed.ts';
+import type { Ledger } from '../io/ledger.ts';
+import { warningsBeforeRunning } from '../study/design-warnings.ts';
+import { Board, isPending, scoreOf } from './board.ts';
+import { boardFigures } from './board-figures.ts';
+import { gridsOf, type LiveShard, type Zoom } from './grids.ts';
+
+export const placeOf = ({ system, configIndex, seed }: Shard): ShardPlace => ({
+  system,
+  config_index: configIndex,
+  seed,
+});
+
+export class WatchedStudy {
+  readonly board: Board;
+  readonly keyOf: ReturnType<typeof shardKeys>;
+  /** Those of its report, once it has one. */
+  finalFigures: Figures | undefined;
+  isLoaded = false;
+  readonly loaded: Promise<void>;
+  lookedAtMs = performance.now();
+  readonly #id: string;
+  readonly #ledger: Ledger;
+  readonly #warnings: Warning[];
+  #unread: { phase: Phase; place: ShardPlace; attemptId: string }[] = [];
+  #curves = { of: '', figures: [] as CurveFigure[] };
+
+  constructor(ledger: Ledger, id: string) {
+    const study = ledger.study(id);
+    this.#id = id;
+    this.#ledger = ledger;
+    this.board = new Board(study);
+    this.keyOf = shardKeys(study);
+    this.#warnings = warningsBeforeRunning(study);
+    this.loaded = this.#load();
+  }
+
+  /** A few rows at each turn of the event loop, so that a large study never holds the scheduler up. */
+  async #load(): Promise<void> {
+    for (const rows of this.#ledger.countedScores(this.#id)) {
+      for (const { phase, system, config, seed, metrics } of rows) {
+        const config_index = this.board.systems.get(system)?.indexOf(config) ?? -1;
+        this.board.count(phase, { system, config_index, seed }, metrics);
+      }
+      await nextTurn();
+    }
+    this.isLoaded = true;
+  }
+
+  /** Only noted here, since this is on the scheduler's path. */
+  noteCounted(phase: Phase, shard: Shard, attemptId: string): void {
+    this.#unread.push({ phase, place: placeOf(shard), attemptId });
+  }
+
+  #catchUp(): void {
+    for (const { phase, place, attemptId } of this.#unread)
+      this.board.count(phase, place, this.#ledger.metricsOf(attemptId));
+    this.#unread = [];
+  }
+
+  #liveShards(state: State, { failure }: StudyStatus, phase: Phase): LiveShard[] {
+    if (failure) {
+      const wanted = JSON.stringify(failure.config);
+      const index = this.board.systems
+        .get(failure.system)
+        ?.configs.findIndex((config) => JSON.stringify(config) === wanted);
+      return [
+        { phase, system: failure.system, config_index: index ?? -1, seed: failure.seed, state: 'failed' },
+      ];
+    }
+    const tasks = [...(state.studies.get(this.#id)?.groups ?? [])].flatMap((group) => group.tasks);
+    return tasks.flatMap(({ shard, group, results, failedOn }): LiveShard[] => {
+      const place = { ...placeOf(shard), phase: group.phase };
+      const [attemptId] = results.values();
+      if (state.leasesByKey.count(shard.key) > 0) return [{ ...place, state: 'running' }];
+      if (attemptId)
+        return [
+          { ...place, state: scoreOf(this.board.study, group.phase, this.#ledger.metricsOf(attemptId)) },
+        ];
+      return failedOn.length > 0 ? [{ ...place, state: 'failed' }] : [];
+    });
+  }
+
+  /** Of the pairs once there are any, and until then of each system's leading config. */
+  #curveFigures(phase: Phase, leaders: ReadonlyMap<string, number>): CurveFigure[] {
+    const { board } = this;
+    const seeds = board.seedsOf(phase);
+    const shown = [...board.systems].map(([name, { scores }]) => {
+      const index = leaders.get(name) ?? 0;
+      const start = phase === 'tune' ? index * seeds.length : 0;
+      return {
+        name,
+        index,
+        seeds: seeds
+          .filter((_, column) => !isPending(scores[phase][start + column]))
+          .slice(0, limits.view.curveSeeds),
+      };
+    });
+    const of = JSON.stringify([phase, shown]);
+    if (of === this.#curves.of) return this.#curves.figures;
+    const systems = shown.map(({ name, index, seeds: finished }) => {
+      const config = board.systems.get(name)?.system.configs[index] ?? {};
+      const attemptIds = finished.flatMap(
+        (seed) => this.#ledger.countedAttempt(this.#id, this.keyOf(name, config, seed)) ?? [],
+      );
+      return { name, runs: attemptIds.map((attemptId) => this.#ledger.details(attemptId).curves) };
+    });
+    this.#curves = { of, figures: curveFigures(phase, systems, [board.study.metric, board.study.selectOn]) };
+    return this.#curves.figures;
+  }
+
+  view(state: State, status: StudyStatus, zoom: Zoom): StudyView {
+    this.#catchUp();
+    const { board } = this;
+    const stages = { tune: board.progress('tune'), pair: board.progress('pair') };
+    const isTuning = stages.tune.done < stages.tune.total;
+    const leaders = new Map([...board.systems].map(([name, own]) => [name, own.leader()]));
+    const chosen = new Map(
+      [...leaders].filter(([name]) => !isTuning || board.systems.get(name)?.configs.length === 1),
+    );
+    const curves = this.#curveFigures(stages.pair.done > 0 ? 'pair' : 'tune', leaders);
+    return {
+      status,
+      stages,
+      how_to_run: board.study.about.howToRun,
+      grids: gridsOf(board, chosen, this.#liveShards(state, status, isTuning ? 'tune' : 'pair'), zoom),
+      figures: this.finalFigures
+        ? { ...this.finalFigures, curves }
+        : boardFigures(board, chosen, curves, this.#warnings),
+    };
+  }
+}
