@@ -62,7 +62,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     invite,
     log,
     courier,
-    checkCards: () => guest.cards.refresh(),
+    checkCards: (anew) => (anew ? guest.cards.lookAgain() : guest.cards.refresh()),
     isBackendBroken,
     onLeft: (gpuIds) => guest.cards.noteLeft(gpuIds),
   });

@@ -96,6 +96,7 @@ function serve(
   const blobs = new BlobStore(join(folder, STATE_FILES.blobs));
   const checkpoints = new BlobStore(join(folder, STATE_FILES.checkpoints));
   for (const store of [blobs, checkpoints]) store.sweep();
+  checkpoints.deleteOlderThan(timing.checkpointMs);
   const door = new Door(server);
   const tokens = new Tokens(ledger.database, owner.token, door);
   const endings = new EventEmitter().setMaxListeners(0);

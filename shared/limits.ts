@@ -107,6 +107,10 @@ export const timing = {
   cardPollMs: { working: 2000, idle: 10_000, confirming: 500 },
   /** How long a card must show no sign of its owner before it takes work again. */
   cardQuietMs: 9000,
+  /** How long a card stays its owner's while it gives no readings. */
+  cardBlindMs: 30_000,
+  /** A checkpoint that no attempt has replaced for this long is of an abandoned study. */
+  checkpointMs: 30 * 86_400_000,
   /** Between two looks at the owner's wishes, and at the power supply, which takes a whole process except on Linux. */
   ownerPollMs: 1000,
   batteryPollMs: { linux: 4000, elsewhere: 30_000 },

@@ -1,10 +1,12 @@
 // Real agents and shards, on cards that a stand-in for nvidia-smi describes.
+
 import { readdirSync, rmSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { GatedStudy, scoresOf } from './support/gated-study.ts';
 import { card, nvidiaMachine, worker } from './support/nvidia.ts';
+import { python } from './support/tools.ts';
 import { resultsOf, Workspace } from './support/workspace.ts';
 
 const ONE_GPU = ['--set', 'resources.gpus=1'];
@@ -45,7 +47,7 @@ describe('run', () => {
     [
       ['--set', 'resources.gpu_memory=40GiB'],
       1,
-      'for ever for a GPU with 40 GiB (the largest has 24000 MiB)',
+      'for ever for a GPU with 40 GiB (the largest has 23.43 GiB)',
     ],
     [['--set', 'resources.gpu_memory=8'], 2, '"resources.gpu_memory" must be a size with its unit'],
   ])('refuses %j', async (flags, status, message) => {
@@ -67,10 +69,10 @@ describe('run', () => {
   });
 });
 
-/** Under a wrapper that dies at once, it takes a moment to save. A later attempt notes what it was given. */
+/** Under a wrapper that dies at once and keeps its output, it takes a moment to save. A later attempt notes what it was given. */
 const SAVER = `if [ -e "$PAIRGRID_CHECKPOINT/state" ]; then ls -A "$PAIRGRID_CHECKPOINT" >> "$1/restored"; cat "$PAIRGRID_CHECKPOINT/state" >> "$1/restored"
 elif [ ! -e "$1/pid" ]; then
-  sh -c 'trap "sleep 0.3; echo $2 > \\"$PAIRGRID_CHECKPOINT/state\\"; echo loss=0; exit 0" TERM; echo $$ > "$1/pid"; while :; do sleep 0.05; done' saver "$1" "$2"
+  sh -c 'trap "sleep 0.3; echo $2 > \\"$PAIRGRID_CHECKPOINT/state\\"; echo loss=0; exit 0" TERM; echo $$ > "$1/pid"; while :; do sleep 0.05; done' saver "$1" "$2" > log 2>&1
 fi`;
 
 it("keeps its own shard on a card, hands it back for the card's owner, and another machine resumes it", async () => {
@@ -89,7 +91,7 @@ it("keeps its own shard on a card, hands it back for the card's owner, and anoth
   become({ cards: [card('GPU-a', [ours, worker(1)])] });
   await expect
     .poll(async () => (await space.status(id)).waiting_for)
-    .toBe('a GPU that nobody else is using (desktop: python (pid 1) holds 9000 MiB)');
+    .toMatch(/^a GPU that nobody else is using \(desktop: python \(pid \d+\) holds 9000 MiB\)$/);
   await agent.says('shard given back');
   expect((await space.run(['status'])).stdout).toMatch(
     /desktop +NVIDIA Test 24GB +100% +17.6\/23.4 GiB +\? +not ours: python/,
@@ -105,6 +107,36 @@ it("keeps its own shard on a card, hands it back for the card's owner, and anoth
     { attempts: 1 },
   ]);
   await expect.poll(() => readdirSync(join(space.home, 'coordinator/checkpoints'))).toEqual(['incoming']);
+});
+
+it("does not blame a shard that runs out of memory because the card's owner has taken it", async () => {
+  const prologue = `[ -e "$1/open" ] || { echo waiting >> "$1/waiting"; while [ ! -e "$1/full" ]; do sleep 0.02; done; echo "CUDA out of memory"; exit 1; }`;
+  const space = await poolWith({ seeds: 1, prologue });
+  const { env, become } = nvidiaMachine(space, { cards: [card('GPU-a')] });
+  const id = await space.submit(...ONE_GPU);
+  space.startAgent('desktop', space.url, [], env);
+  await expect.poll(() => space.lines('waiting')).toHaveLength(1);
+  become({ cards: [card('GPU-a', [worker(1)])] });
+  space.write({ '../full': '' });
+  await expect.poll(async () => (await space.status(id)).waiting_for).toContain('nobody else');
+  const { shards } = await space.api('GET', `/studies/${id}/shards`);
+  expect(shards.flatMap(({ attempts }) => attempts.map(({ ending }) => ending))).toEqual(['returned']);
+});
+
+it.skipIf(!python)('resumes a Python function that someone else has stopped', async () => {
+  const space = new Workspace().write({
+    'study.yaml': 'python: train.py:run\nmetric: loss\nseeds: 1',
+    'train.py': `import os, pathlib, sys
+def run(system, config, seed):
+    path = pathlib.Path(os.environ["PAIRGRID_CHECKPOINT"]) / "state"
+    if not path.exists():
+        path.write_text(str(len(system)))
+        sys.exit(143)
+    return {"loss": int(path.read_text())}`,
+  });
+  expect((await space.json(['run', 'study.yaml'])).runs).toMatchObject(
+    [8, 4].map((loss) => ({ metrics: { loss }, attempts: 2 })),
+  );
 });
 
 it('works on while nvidia-smi hangs, and stays up despite a GPU id that does not exist', async () => {

@@ -115,31 +115,68 @@ it("knows our shard under the host's pid, in a container, and still notices a se
   expect(judge([anonymous(500, 501), running()])).toMatch(/a process/);
 });
 
-it('ignores a sign that one reading alone shows, and waits for quiet after a real one', () => {
-  const [idle, loaded] = MACHINES['an H100'];
-  const use = new CardUse();
-  const after = (reading, ms) => {
-    use.observe(reading, NOBODY, ms);
-    return use.busy !== null;
-  };
-  expect([after(loaded, 0), after(idle, 1), after(loaded, 2), after(loaded, 3)]).toEqual([
-    false,
-    false,
-    false,
-    true,
-  ]);
-  expect([after(idle, timing.cardQuietMs), after(idle, timing.cardQuietMs + 3)]).toEqual([true, false]);
+it('notices that game beside a shard that has not touched the card, unless a container could be hiding the shard', () => {
+  const steps = (ours) => [
+    [card(16_376, 500, 0, [], screen())],
+    [card(16_376, 9000, 99, [], screen()), ours],
+  ];
+  expect(judge(...steps({ ...running(), isAlwaysListed: true }))).toBe('others have taken 8500 MiB of it');
+  expect(judge(...steps(running()))).toBeNull();
 });
 
-it('learns that strangers who always leave with our shard are our shard', () => {
-  const use = new CardUse();
-  const rounds = [1, 2, 3].map((round) => {
-    const nowMs = round * 100_000;
-    for (const _ of 'ab')
-      use.observe(card(81_559, 9000, 100, [app(round, '/usr/bin/python', 9000)]), running(), nowMs);
-    const yielded = use.busy !== null;
-    use.observe(card(81_559, 0, 0), NOBODY, nowMs + timing.cardQuietMs);
-    return yielded;
+it("on Windows, knows a venv's Python for ours, and notices an open program that starts to encode", () => {
+  const [idle] = MACHINES['a Windows desktop'];
+  const ours = {
+    ...idle,
+    memoryUsedMib: 7000,
+    utilization: 100,
+    processes: [...WINDOWS, app(98, 'C:\\Python\\python.exe')],
+  };
+  expect(judge([idle], [ours, running()])).toBeNull();
+  expect(judge([idle], [{ ...ours, encoder: 100 }, running()])).toMatch(/encoder/);
+});
+
+it('does not take a large process for a browser by its name', () => {
+  expect(
+    judge([
+      card(81_559, 31_000, 100, [app(99, 'python', 1000), app(5, 'chromadb-train', 30_000)]),
+      running(99),
+    ]),
+  ).toMatch(/chromadb/);
+});
+
+describe('over time', () => {
+  const [idle, loaded] = MACHINES['an H100'];
+  function busyAfterEach(...readings) {
+    const use = new CardUse();
+    return readings.map(([reading, ms]) => {
+      if (reading) use.observe(reading, NOBODY, ms);
+      else use.missReading(ms);
+      return use.busy !== null;
+    });
+  }
+
+  it('ignores a sign that one reading alone shows', () => {
+    expect(busyAfterEach([loaded, 0], [idle, 1], [loaded, 2], [loaded, 3])).toEqual([
+      false,
+      false,
+      false,
+      true,
+    ]);
   });
-  expect(rounds).toEqual([true, true, false]);
+
+  it('waits for a whole spell of quiet, however long ago the last sign was', () => {
+    expect(
+      busyAfterEach([loaded, 0], [loaded, 0], [idle, 50_000], [idle, 50_000 + timing.cardQuietMs]),
+    ).toEqual([false, true, true, false]);
+  });
+
+  it('keeps a card for its owner through a failed reading, but not for ever', () => {
+    expect(busyAfterEach([loaded, 0], [loaded, 0], [null, 10_000], [null, timing.cardBlindMs])).toEqual([
+      false,
+      true,
+      true,
+      false,
+    ]);
+  });
 });

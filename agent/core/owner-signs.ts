@@ -17,6 +17,8 @@ export interface Presence {
   lately: boolean;
   /** The listed processes that are known to be shards. */
   pids: ReadonlySet<number>;
+  /** A runner that is not among those is then known to hold nothing. In a container, it may merely be hidden. */
+  isAlwaysListed: boolean;
 }
 
 /** The card as it was when it was last free, with nothing of ours on it. */
@@ -31,35 +33,35 @@ const WINDOWS_ITSELF = /^[a-z]:\\windows\\/i;
 
 /** A window holds less than this, and a CUDA context more. */
 const WORKER_MIB = 200;
+const LARGEST_WINDOW_MIB = 4096;
 const BUSY_PERCENT = 30;
 const ENCODING_PERCENT = 10;
 const HEADLESS_IDLE_MIB = 1024;
 const DESKTOP_IDLE_SHARE = 0.5;
 const GROWTH_MIB = 1024;
 
-export const programOf = ({ name }: CardProcess): string => name?.replace(/^(?:(?! -).)*[\\/]/, '') ?? '';
+const programOf = ({ name }: CardProcess): string => name?.replace(/^(?:(?! -).)*[\\/]/, '') ?? '';
 
 const isDesktopProgram = (process: CardProcess): boolean =>
-  DESKTOP_PROGRAM.test(programOf(process)) || WINDOWS_ITSELF.test(process.name ?? '');
+  (process.memoryMib ?? 0) < LARGEST_WINDOW_MIB &&
+  (DESKTOP_PROGRAM.test(programOf(process)) || WINDOWS_ITSELF.test(process.name ?? ''));
 
 const isDesktop = (card: CardReading): boolean => card.hasDisplay || card.processes.some(isDesktopProgram);
 
 /** Games and programs in other containers hold memory without being listed. */
 export function unlistedMib({ memoryUsedMib, processes }: CardReading): number | null {
-  if (memoryUsedMib === null || processes.some(({ memoryMib }) => memoryMib === null)) return null;
+  if (memoryUsedMib === null) return null;
   return processes.reduce((rest, { memoryMib }) => rest - (memoryMib ?? 0), memoryUsedMib);
 }
 
 /** How many of our runners nvidia-smi does not show under a pid that we know. */
-export const unrecognised = ({ runners, pids }: Presence): number => Math.max(0, runners - pids.size);
+const unrecognised = ({ runners, pids }: Presence): number => Math.max(0, runners - pids.size);
 
-/** `disguises` says, by program, how many processes one of our unrecognised runners may appear as. */
-export function strangersOn(
-  card: CardReading,
-  ours: Presence,
-  baseline: Baseline | undefined,
-  disguises: ReadonlyMap<string, number>,
-): CardProcess[] {
+/** A container shows our runner with the host's pid and no name. On Windows, a venv's Python is a second process. */
+const couldBeOurs = (process: CardProcess): boolean =>
+  process.name === null || (process.memoryMib === null && /^python/i.test(programOf(process)));
+
+function strangersOn(card: CardReading, ours: Presence, baseline: Baseline | undefined): CardProcess[] {
   const isWorker = ({ pid, memoryMib }: CardProcess): boolean => {
     if (!isDesktop(card)) return true;
     // Windows lists every window and gives no sizes, so there only a newcomer counts, and only while we hide the load.
@@ -68,10 +70,9 @@ export function strangersOn(
   const others = card.processes.filter(
     (process) => !ours.pids.has(process.pid ?? -1) && !isDesktopProgram(process) && isWorker(process),
   );
-  return others.filter((process) => {
-    const namesakes = others.filter((other) => programOf(other) === programOf(process));
-    return namesakes.length > unrecognised(ours) * (disguises.get(programOf(process)) ?? 0);
-  });
+  return others.filter(couldBeOurs).length > unrecognised(ours)
+    ? others
+    : others.filter((process) => !couldBeOurs(process));
 }
 
 function processSign(process: CardProcess): Sign {
@@ -81,34 +82,37 @@ function processSign(process: CardProcess): Sign {
   return { key: `process ${pid}`, description: `${who}${pid === null ? '' : ` (pid ${pid})`} ${holds}` };
 }
 
-function loadSigns(card: CardReading): Sign[] {
-  const { utilization, encoder, memoryUsedMib, memoryMib, processes } = card;
+const described = (signs: Record<string, string | false>): Sign[] =>
+  Object.entries(signs).flatMap(([key, description]) => (description ? [{ key, description }] : []));
+
+const encoding = ({ encoder }: CardReading): string | false =>
+  (encoder ?? 0) >= ENCODING_PERCENT && `its video encoder is ${encoder}% busy`;
+
+function signsWithoutUs(card: CardReading): Sign[] {
+  const { utilization, memoryUsedMib, memoryMib, processes } = card;
   const idleMib = isDesktop(card) ? DESKTOP_IDLE_SHARE * (memoryMib ?? Infinity) : HEADLESS_IDLE_MIB;
   const holdsAnything = processes.length > 0 || (memoryUsedMib ?? Infinity) >= WORKER_MIB;
-  const signs = {
-    load: (utilization ?? 0) >= BUSY_PERCENT && holdsAnything && `it is ${utilization}% busy`,
-    encoder: (encoder ?? 0) >= ENCODING_PERCENT && holdsAnything && `its video encoder is ${encoder}% busy`,
+  return described({
+    load: holdsAnything && (utilization ?? 0) >= BUSY_PERCENT && `it is ${utilization}% busy`,
+    encoder: holdsAnything && encoding(card),
     memory: (memoryUsedMib ?? 0) > idleMib && `others hold ${memoryUsedMib} MiB of it`,
-  };
-  return Object.entries(signs).flatMap(([key, description]) => (description ? [{ key, description }] : []));
+  });
 }
 
-function growthSigns(card: CardReading, ours: Presence, baseline: Baseline | undefined): Sign[] {
-  const [now, before = null] = [unlistedMib(card), baseline?.unlistedMib];
-  const accountsForUs = ours.pids.size > 0 && unrecognised(ours) === 0;
-  if (!accountsForUs || now === null || before === null || now - before < GROWTH_MIB) return [];
-  return [{ key: 'memory', description: `others have taken ${now - before} MiB of it` }];
+function signsBesideUs(card: CardReading, ours: Presence, baseline: Baseline | undefined): Sign[] {
+  const grownMib = (unlistedMib(card) ?? Number.NaN) - (baseline?.unlistedMib ?? Number.NaN);
+  const hasSizes = card.processes.every(({ memoryMib }) => memoryMib !== null) || ours.runners === 0;
+  const accountsForUs = hasSizes && (ours.isAlwaysListed || unrecognised(ours) === 0);
+  return described({
+    encoder: isDesktop(card) && encoding(card),
+    memory: accountsForUs && grownMib >= GROWTH_MIB && `others have taken ${grownMib} MiB of it`,
+  });
 }
 
-export function signsOfOwner(
-  card: CardReading,
-  ours: Presence,
-  baseline: Baseline | undefined,
-  strangers: readonly CardProcess[],
-): Sign[] {
+export function signsOfOwner(card: CardReading, ours: Presence, baseline: Baseline | undefined): Sign[] {
   const hidesLoad = ours.lately || ours.pids.size > 0;
   return [
-    ...strangers.map(processSign),
-    ...(hidesLoad ? growthSigns(card, ours, baseline) : loadSigns(card)),
+    ...strangersOn(card, ours, baseline).map(processSign),
+    ...(hidesLoad ? signsBesideUs(card, ours, baseline) : signsWithoutUs(card)),
   ];
 }

@@ -9,7 +9,7 @@ import type { Assignment, Peek, Progress } from '#shared/protocol';
 import type { Checkpoint, Outcome } from '#shared/shard';
 import { formatDuration } from '#shared/text';
 import { failure } from '../core/outcome.ts';
-import { RunFailure } from '../runners/runner.ts';
+import { RunFailure, Terminated } from '../runners/runner.ts';
 import { startRunner } from '../runners/start-runner.ts';
 import type { Courier } from './courier.ts';
 import type { Machine } from './environment.ts';
@@ -30,7 +30,7 @@ export interface Workshop {
   pool: SlotPool;
   courier: Courier;
   /** Resolves once the cards are known to be free, or this attempt has been handed back. */
-  checkCards(): Promise<void>;
+  checkCards(anew?: boolean): Promise<void>;
   /** Tests the backend on these GPUs again, and stops offering it if it is broken. */
   isBackendBroken(gpus: readonly string[]): Promise<boolean>;
 }
@@ -88,7 +88,12 @@ export class Attempt {
       const project = projectOf(code);
       if (project && error instanceof DataChanged) await projects.discard(project).catch(() => {});
       outcome = this.#recording.failed(signal.aborted ? signal.reason : error, slot.folder?.path);
-      if (await this.#isMachinesFault(outcome)) outcome = { kind: 'returned' };
+      // Someone else has asked it to stop, and it has done as it should.
+      if (error instanceof Terminated && !(await slot.checkpoint.isEmpty())) this.#isHandedBack = true;
+      else if (await this.#isMachinesFault(outcome)) outcome = { kind: 'returned' };
+      // It may be the card's owner who has taken the memory.
+      else if (outcome.kind === 'failure' && outcome.exhausted === 'gpu' && seat.gpus.length > 0)
+        await this.#workshop.checkCards(true);
     }
     // A scheduler that pre-empts a job signals all its processes, and a shard may exit before this one has heard.
     if (!this.#isHandedBack && (outcome.kind === 'failure' || code.kind === 'command'))
@@ -118,8 +123,10 @@ export class Attempt {
     // The offer already says so, but this must hold whatever a coordinator sends.
     if (machine.builtinOnly && code.kind !== 'builtin')
       throw new RunFailure('error', 'This agent runs only built-in tracks.');
+    if (seat.gpus.length > 0) await checkCards();
     await slot.makeFolders(code, projects, this.#stop.signal);
     await this.#resume(slot);
+    // Again, since fetching and setting up may have taken long.
     if (seat.gpus.length > 0) await checkCards();
     if (this.#isHandedBack) this.kill();
     this.#stop.signal.throwIfAborted();

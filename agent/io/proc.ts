@@ -1,5 +1,5 @@
 // What Linux tells of processes through /proc. Elsewhere, each of these finds nothing.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 
 /** Marks a process and all its descendants, even those that leave its group, as torchrun's workers do. */
@@ -15,6 +15,15 @@ function readProc(path: string): string {
 
 /** Whether any agent of this user started the process, or one of its ancestors. */
 export const isShard = (pid: number): boolean => `\0${readProc(`${pid}/environ`)}`.includes(`\0${TAG}=`);
+
+/** The kernel gives the first pid namespace, which is the driver's, this fixed number. */
+export function sharesHostPids(): boolean {
+  try {
+    return readlinkSync('/proc/self/ns/pid') === 'pid:[4026531836]';
+  } catch {
+    return false;
+  }
+}
 
 /** How many processes the kernel has killed for want of memory. */
 export const oomKills = (): number => Number(/^oom_kill (\d+)/m.exec(readProc('vmstat'))?.[1] ?? 0);

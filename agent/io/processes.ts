@@ -1,6 +1,7 @@
 // Starts processes so that none, nor any child of one, outlives the agent.
 
 import { type ChildProcess, spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf } from '#shared/errors';
 import { randomId } from '#shared/ids';
 import { timing } from '#shared/limits';
@@ -29,6 +30,8 @@ sweep "$0"`;
 export interface Ending {
   clean: boolean;
   signalled: boolean;
+  /** By SIGTERM, or with the status that stands for it. */
+  terminated?: boolean;
   /** Completes a sentence that starts with the process. */
   description: string;
 }
@@ -60,7 +63,12 @@ function exitEnding(status: number | null, signal: string | null, oomKillsBefore
     };
   const hint = SIGNAL_HINTS[['SIGABRT', 'SIGBUS'].includes(signal ?? '') ? 'SIGSEGV' : (signal ?? '')] ?? '';
   const description = signal ? `was killed by ${signal}.${hint}` : `exited with status ${status}.`;
-  return { clean: status === 0, signalled: signal !== null, description };
+  return {
+    clean: status === 0,
+    signalled: signal !== null,
+    terminated: signal === 'SIGTERM' || status === 143,
+    description,
+  };
 }
 
 function startEnding(program: string, error: unknown): Ending {
@@ -138,11 +146,14 @@ export class Processes {
     child.once('exit', (_status, signal) => {
       hasExited = true;
       // A wrapper script dies of SIGTERM at once, while the program under it may still be saving its checkpoint.
-      if (isStopping || signal === 'SIGTERM') timer = setTimeout(cleanUp, this.#graceMs);
+      isStopping ||= signal === 'SIGTERM';
+      if (isStopping) timer = setTimeout(cleanUp, this.#graceMs);
       else cleanUp();
     });
     const ended = new Promise<Ending>((resolve) =>
-      child.once('close', (status, signal) => {
+      child.once('close', async (status, signal) => {
+        // That program need not hold our pipes.
+        while (isStopping && HAS_GROUPS && this.#kill(pid, 0)) await sleep(timing.signalLagMs.result);
         cleanUp();
         clearTimeout(timer);
         resolve(exitEnding(status, signal, oomKillsBefore));
@@ -155,11 +166,12 @@ export class Processes {
     return { pid, stdio: child.stdio, ended, askToStop, kill: cleanUp };
   }
 
-  #kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
+  /** Whether there was anything left to signal. */
+  #kill(pid: number, signal: NodeJS.Signals | 0 = 'SIGKILL'): boolean {
     try {
-      if (this.#live.has(pid)) process.kill(HAS_GROUPS ? -pid : pid, signal);
+      return this.#live.has(pid) && process.kill(HAS_GROUPS ? -pid : pid, signal);
     } catch {
-      // The group is already empty.
+      return false;
     }
   }
 

@@ -34,7 +34,7 @@ export class Slot {
     const project = projectOf(code);
     if (!project || this.folder) return;
     this.#hold = await projects.hold(project, signal);
-    const source = await projects.prepared(project, signal);
+    const source = await projects.prepared(project, this.gpus, signal);
     this.folder = new WorkingFolder(
       this.#root,
       source,

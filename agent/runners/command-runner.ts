@@ -10,7 +10,14 @@ import type { WorkingFolder } from '../io/files/working-folder.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import { installedVersions } from '../io/python.ts';
 import { matchInTime } from '../io/time-limit.ts';
-import { type Measured, RunFailure, type Runner, type RunObserver, shardVariables } from './runner.ts';
+import {
+  type Measured,
+  RunFailure,
+  type Runner,
+  type RunObserver,
+  shardVariables,
+  Terminated,
+} from './runner.ts';
 
 /** Besides those that the study needs, for a later study that reads another metric from the same result. */
 const MOST_QUOTED_LINES = 20;
@@ -67,10 +74,14 @@ export class CommandRunner implements Runner {
     );
     this.#child = child;
     this.isAlive = true;
-    const { clean, signalled, description } = await child.ended;
+    const { clean, signalled, terminated, description } = await child.ended;
     this.isAlive = false;
     if (unreadable) throw unreadable;
-    if (!clean) throw new RunFailure(signalled ? 'crash' : 'error', `The command ${description}`);
+    if (!clean)
+      throw new (terminated ? Terminated : RunFailure)(
+        signalled ? 'crash' : 'error',
+        `The command ${description}`,
+      );
 
     const { metrics, lines } = read(() => reader.end());
     const [name, line] =

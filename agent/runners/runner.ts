@@ -30,6 +30,9 @@ export class RunFailure extends Error {
   }
 }
 
+/** Its process ended as one does that SIGTERM has stopped. */
+export class Terminated extends RunFailure {}
+
 /** Runs the shards of one code, one at a time. After a rejection it is closed and not used again. */
 export interface Runner {
   /** Whether it has a process now. */

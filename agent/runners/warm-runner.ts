@@ -8,7 +8,14 @@ import type { Shard } from '#shared/shard';
 import { MetricReducer } from '../core/output/reducer.ts';
 import type { Launch } from '../io/environment.ts';
 import type { Child, Processes } from '../io/processes.ts';
-import { type Measured, RunFailure, type Runner, type RunObserver, shardVariables } from './runner.ts';
+import {
+  type Measured,
+  RunFailure,
+  type Runner,
+  type RunObserver,
+  shardVariables,
+  Terminated,
+} from './runner.ts';
 import { REPLY_FD, REQUEST_FD, type Reply } from './warm-protocol.ts';
 
 /** An earlier value never stands in for a last one that is no number. */
@@ -48,7 +55,8 @@ export class WarmRunner implements Runner {
       reply = JSON.parse((await this.#replies?.next())?.value);
     } catch {
       // Replies end, or break off, only when the process does.
-      throw new RunFailure('crash', `The runner ${(await this.#child.ended).description}`);
+      const { terminated, description } = await this.#child.ended;
+      throw new (terminated ? Terminated : RunFailure)('crash', `The runner ${description}`);
     }
     // What was printed before the reply is already in its pipe, and one turn of the loop reads it.
     if (reply.type !== 'progress') await nextTurn().then(() => nextTurn());

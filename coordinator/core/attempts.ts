@@ -56,10 +56,11 @@ function blame(step: Step, attempt: Attempt, failure: Failure): void {
   endAttempt(step, attempt, 'failure', failure);
   const task = state.tasksByKey.get(key).find((candidate) => candidate.group.study.id === studyId);
   if (!task || makeRoomAfter(state, task, attempt, failure)) return;
-  // A checkpoint that was cut off as it was written would fail every attempt.
-  if (!failure.exhausted) dropCheckpoint(step, key);
   noteFailure(step, task, agentId);
   const attempts = task.failedOn.length;
+  // A checkpoint that was cut off as it was written would fail every attempt, so the last starts from nothing.
+  if (attempts === limits.failuresPerShard - 1 && !failure.exhausted && failure.reason !== 'timeout')
+    dropCheckpoint(step, key);
   if (attempts < limits.failuresPerShard) return;
   const agentName = state.agents.get(agentId)?.offer.name ?? agentId;
   effects.push({ type: 'failStudy', studyId, shard: task.shard, agentName, attempts, failure });

@@ -7,12 +7,18 @@ import { mayUse } from './studies.ts';
 import { type Venue, venuesFor } from './venues.ts';
 
 /** Where the agent would run every task of the group, leaving out the cards that someone else is using. */
-export const openVenues = ({ offer, condition }: Agent, group: Group): Venue[] =>
-  venuesFor(
-    offer,
-    demandOf(group),
-    offer.gpus.filter(({ id }) => !whyBusy(condition, id)),
-  );
+export function openVenues({ offer, condition }: Agent, group: Group): Venue[] {
+  const demand = demandOf(group);
+  const free = offer.gpus.filter(({ id }) => !whyBusy(condition, id));
+  const venues = venuesFor(offer, demand, free);
+  const hasGpus = ([first]: Venue[]): boolean => Boolean(first?.gpus.length);
+  const awaitsOwner =
+    group.study.hasUsedGpu &&
+    free.length < offer.gpus.length &&
+    !hasGpus(venues) &&
+    hasGpus(venuesFor(offer, demand));
+  return awaitsOwner ? [] : venues;
+}
 
 /** A group that is bound to no class waits for an agent's GPUs, rather than crawl on its processor. */
 export function allowedVenues(venues: Venue[], bound: readonly string[]): Venue[] {

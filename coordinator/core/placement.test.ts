@@ -76,7 +76,7 @@ describe('resources', () => {
   it.each([
     [{ gpus: 1 }, {}, 'a GPU'],
     [{ gpus: 2 }, { gpus: slices }, '2 GPUs of one model in one agent'],
-    [{ gpus: 1, gpuMemoryMib: 40_960 }, { gpus: pair }, 'a GPU with 40 GiB (the largest has 24576 MiB)'],
+    [{ gpus: 1, gpuMemoryMib: 40_960 }, { gpus: pair }, 'a GPU with 40 GiB (the largest has 24 GiB)'],
     [{ gpus: 1, labels: ['a10'] }, { gpus: [gpu('g', 80, 'NVIDIA A100')] }, 'a GPU labelled a10'],
     [{ labels: ['ssd'] }, {}, 'an agent labelled ssd'],
     [
@@ -115,6 +115,14 @@ describe('resources', () => {
     bench.submit('large', needing({ gpus: 2 }));
     expect(seats(bench.finish(first))).toEqual([]);
     expect(seats(bench.finish(second))).toEqual(['a:g0+g1']);
+  });
+
+  it('does not move a study from a GPU to the CPU of the owner who has taken it back', () => {
+    const bench = poolOf({ a: { gpus: [pair[0]] } });
+    const [first] = bench.submit('s', needing(undefined));
+    bench.say('a', { type: 'heartbeat', holding: [first.attemptId], condition: busy('g0') });
+    expect(seats(bench.finish(first, { kind: 'returned' }))).toEqual([]);
+    expect(bench.status('s').waiting_for).toContain('a GPU that nobody else is using');
   });
 
   it('remembers across a restart which cards are taken', () => {
@@ -192,12 +200,18 @@ describe('a checkpoint', () => {
     expect(bench.deletedCheckpoints).toEqual(['stale']);
   });
 
-  it('is dropped if the attempt that it started fails, unless for want of memory', () => {
-    const { bench, second } = stoppedOnce();
-    const [third] = assignments(bench.finish(second, OUT_OF_MEMORY));
-    expect(third.checkpoint.blob).toBe('one');
-    expect(assignments(bench.finish(third, FAILURE))[0].checkpoint).toBeUndefined();
-  });
+  it.each([
+    [FAILURE, undefined],
+    [{ ...FAILURE, reason: 'timeout' }, 'one'],
+  ])(
+    'is tried twice, and then left out of the last attempt if it may be the cause of %j',
+    (failure, blob) => {
+      const { bench, second } = stoppedOnce();
+      const [third] = assignments(bench.finish(second, failure));
+      expect(third.checkpoint.blob).toBe('one');
+      expect(assignments(bench.finish(third, failure))[0].checkpoint?.blob).toBe(blob);
+    },
+  );
 
   it('serves a later study, unless that starts afresh', () => {
     const { bench } = stoppedOnce();

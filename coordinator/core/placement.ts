@@ -61,6 +61,7 @@ function assignOne(step: Step, agent: Agent, reserved: Reserved, find: Finder): 
     if (!work) continue;
     const { task, deviceClass, seat } = work;
     const { shard } = task;
+    study.hasUsedGpu ||= seat.gpus.length > 0;
     study.served = ++state.attemptsStarted;
     const id = `${state.epoch}-${study.served.toString(36)}`;
     const attempt = {

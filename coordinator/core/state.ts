@@ -105,6 +105,8 @@ export interface OpenStudy extends Terms {
   streaks: Map<string, { failures: number; forgottenAtMs: number }>;
   /** By system, how long its latest shards took. */
   durationsMs: Map<string, number[]>;
+  /** Some shard of it has had a GPU, so a CPU is no stand-in for one that is busy. */
+  hasUsedGpu?: boolean;
   /** By system and config. */
   appetites: Map<string, Appetite>;
 }

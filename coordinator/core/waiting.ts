@@ -19,7 +19,9 @@ function hardwareWanted(offers: readonly Offer[], demand: Demand): string {
   const size = outgrewMib === undefined ? least : ` with more than ${formatBytes(outgrewMib * MiB)}`;
   const largestMib = Math.max(0, ...cards.map((gpu) => gpu.memoryMib ?? 0));
   const largest =
-    largestMib > 0 && largestMib < (gpuMemoryMib ?? 0) ? ` (the largest has ${largestMib} MiB)` : '';
+    largestMib > 0 && largestMib < (gpuMemoryMib ?? 0)
+      ? ` (the largest has ${Math.floor(largestMib / 10.24) / 100} GiB)`
+      : '';
   return `${gpus === 1 ? 'a GPU' : `${gpus} GPUs of one model in one agent`}${size}${labelled}${largest}`;
 }
 

@@ -85,6 +85,10 @@ export function observationPhrase({ observed, reference, p_value, ci90 }: Signat
 /** Each device class, with how many of the runs it finished. */
 export function devicePhrases({ runs }: Pick<Report, 'runs'>): string[] {
   const counts = new Map<string, number>();
-  for (const { device_class: name } of runs) if (name) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts].map(([name, amount]) => `${count(amount, 'run')} on ${name}`);
+  for (const { device_class: name, resumed_from = [] } of runs) {
+    const earlier = resumed_from.filter((other) => other !== name);
+    const where = earlier.length > 0 ? `${name}, resumed from ${earlier.join(' and ')}` : name;
+    if (where) counts.set(where, (counts.get(where) ?? 0) + 1);
+  }
+  return [...counts].map(([where, amount]) => `${count(amount, 'run')} on ${where}`);
 }

@@ -43,12 +43,12 @@ function checkFit(study: Study, agents: readonly LocalAgent[]): void {
   const venues = offers.flatMap((offer) => venuesFor(offer, demand));
   if (venues.length === 0) {
     throw new OperationError(
-      `The study would wait for ever for ${whatIsLacking(offers, demand)}, which this machine lacks. "pairgrid doctor" lists what it has. Change "resources", or submit the study to a pool.`,
+      `The study would wait for ever for ${whatIsLacking(offers, demand)}, which this machine lacks. Change "resources", or submit the study to a pool.`,
     );
   }
   if (demand.gpus === undefined && venues.some(({ gpus }) => gpus.length > 0))
     note(
-      'Each shard gets a GPU, or the CPU while others use the GPUs. "resources: { gpus: 1 }" or "{ gpus: 0 }" settles it.',
+      'Each shard gets a GPU, or the CPU if others have them all at the start. "resources: { gpus: 1 }" or "{ gpus: 0 }" settles it.',
     );
 }
 

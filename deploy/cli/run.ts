@@ -37,7 +37,12 @@ export async function run(argument: string, options: RunOptions): Promise<void> 
     const { id } = await sendStudy(pool.client, loaded, options, signal);
     noteChanges(loaded);
     note(`Console: ${await pool.consoleLink(id)}`);
-    checkFinished(await showProgress(pool.client, id, signal));
+    const status = await showProgress(pool.client, id, signal);
+    checkFinished(status);
+    if (options.backend !== 'auto' && status.shards.cached > 0)
+      note(
+        'Cached results may be from another backend, as the report says. --fresh runs them all on this one.',
+      );
     stopListening();
     note('');
     await deliverStudy(pool.client, id, options);

@@ -1,6 +1,15 @@
 // Blobs: byte streams named by their content. No function here holds more than a chunk in memory.
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream, mkdirSync, type ReadStream, rmSync, statSync } from 'node:fs';
+import {
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  type ReadStream,
+  readdirSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -74,6 +83,11 @@ export class BlobStore {
   delete(id: string): void {
     // What cannot be removed only takes room.
     rm(join(this.#folder, id), { force: true }).catch(() => {});
+  }
+
+  deleteOlderThan(ms: number): void {
+    for (const name of existsSync(this.#folder) ? readdirSync(this.#folder) : [])
+      if (this.has(name) && Date.now() - statSync(join(this.#folder, name)).mtimeMs > ms) this.delete(name);
   }
 
   sizeOf(id: string): number {

@@ -35,9 +35,13 @@ export class CheckpointFolder {
     await rm(join(this.path, MARK), { force: true });
   }
 
+  async isEmpty(): Promise<boolean> {
+    return (await readdir(this.path).catch(() => [])).length === 0;
+  }
+
   /** Undefined if the shard has saved nothing. */
   async pack(attemptId: string): Promise<Bytes | undefined> {
-    if ((await readdir(this.path).catch(() => [])).length === 0) return undefined;
+    if (await this.isEmpty()) return undefined;
     await writeFile(join(this.path, MARK), attemptId);
     return packTree(this.path, await listTree(this.path, '', 'skip'));
   }

@@ -15,7 +15,7 @@ import { formatBytes, formatDuration, shellLine } from '#shared/text';
 import { withOutput } from '../../core/outcome.ts';
 import { lastLines, ShardLog } from '../../core/shard-log.ts';
 import { RunFailure } from '../../runners/runner.ts';
-import { launchOf, type Machine, pythonFor } from '../environment.ts';
+import { launchOf, type Machine, type Place, pythonFor } from '../environment.ts';
 import type { Processes } from '../processes.ts';
 import { packagesStamp } from '../python.ts';
 import { afterWakingMs } from '../waking-timer.ts';
@@ -81,12 +81,12 @@ export class Projects {
       .catch((error) => log.warn({ reason: messageOf(error) }, 'cannot trim the cache'));
   }
 
-  /** The folder that working folders are copied from. */
-  prepared(project: Project, signal: AbortSignal): Promise<string> {
+  /** The folder that working folders are copied from. A `setup` sees the `gpus` of the first shard to ask. */
+  prepared(project: Project, gpus: readonly string[], signal: AbortSignal): Promise<string> {
     const folder = this.#folderOf(project);
     return this.#jobs.join(folder, signal, (shared) => {
       const isNew = !this.#entriesOf(project).every(existsSync);
-      return this.#prepare(project, folder, shared).finally(() => isNew && this.trim());
+      return this.#prepare(project, folder, gpus, shared).finally(() => isNew && this.trim());
     });
   }
 
@@ -101,7 +101,12 @@ export class Projects {
     return join(this.#options.folder, hashData([project, this.#options.machine.python?.path]).slice(0, 32));
   }
 
-  async #prepare({ snapshot, data, setup }: Project, folder: string, signal: AbortSignal): Promise<string> {
+  async #prepare(
+    { snapshot, data, setup }: Project,
+    folder: string,
+    gpus: readonly string[],
+    signal: AbortSignal,
+  ): Promise<string> {
     const { cache, machine } = this.#options;
     const source = await cache.unpacked(snapshot, 'snapshot', signal);
     if (data.length === 0 && !setup) return source;
@@ -122,17 +127,17 @@ export class Projects {
         for (const { path, archive } of data)
           await linkTree(await cache.unpacked(archive, 'data', signal), path, folder);
       }
-      if (setup) await this.#setUp(setup, folder, signal);
+      if (setup) await this.#setUp(setup, { cwd: folder, gpus }, signal);
       await writeFile(marker, packages());
     });
     return folder;
   }
 
-  async #setUp(words: string[], folder: string, signal: AbortSignal): Promise<void> {
+  async #setUp(words: string[], place: Place, signal: AbortSignal): Promise<void> {
     const { processes, machine } = this.#options;
     const log = new ShardLog();
     signal.throwIfAborted();
-    const launch = launchOf(machine, words, { cwd: folder, gpus: machine.gpus.map(({ id }) => id) });
+    const launch = launchOf(machine, words, place);
     const child = processes.start(launch, (_stream, chunk) => log.add(chunk));
     signal.addEventListener('abort', child.kill);
     let overrun: string | undefined;

@@ -1,15 +1,18 @@
 // Keeps an eye on the NVIDIA cards that an agent lends: their readings, and whether their owner is back.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GpuCondition } from '#shared/devices';
 import { messageOf } from '#shared/errors';
 import { timing } from '#shared/limits';
 import { CardUse } from '../../core/card-use.ts';
-import type { CardReading, Gpu } from '../../core/nvidia-output.ts';
+import type { CardReading } from '../../core/nvidia-output.ts';
 import type { Presence } from '../../core/owner-signs.ts';
+import { sharesHostPids } from '../proc.ts';
+import type { LentGpu } from './hardware.ts';
 import { NvidiaSmi } from './nvidia-smi.ts';
 
 export interface CardWatchOptions {
-  gpus: readonly Gpu[];
+  gpus: readonly LentGpu[];
   /** Nobody else uses them, so nothing is taken for a sign that somebody does. */
   dedicated?: boolean;
   runnersOn(gpuId: string): number;
@@ -61,6 +64,12 @@ export class CardWatch {
   async refresh(): Promise<void> {
     const isStale = performance.now() - this.#lookedAtMs > 1.5 * timing.cardPollMs.working;
     if (isStale && !this.#isBlind && this.#cards.size > 0) await this.#look();
+  }
+
+  /** Resolves once they are from after this call. */
+  async lookAgain(): Promise<void> {
+    await this.#looking;
+    if (!this.#isBlind) await this.#look();
   }
 
   keepWatching(): void {
@@ -125,8 +134,9 @@ export class CardWatch {
     this.#lookedAtMs = performance.now();
     for (const [uuid, card] of this.#cards) {
       card.reading = this.#readings.find((reading) => reading.uuid === uuid);
-      if (!card.reading || this.#options.dedicated) card.use.forget();
-      else card.use.observe(card.reading, this.#presence(card, card.reading), this.#lookedAtMs);
+      if (!card.reading) card.use.missReading(this.#lookedAtMs);
+      else if (!this.#options.dedicated)
+        card.use.observe(card.reading, this.#presence(card, card.reading), this.#lookedAtMs);
     }
   }
 
@@ -134,6 +144,9 @@ export class CardWatch {
     const runners = this.#runnersOn(uuid);
     return {
       runners,
+      // WebGPU is graphics to the driver, which lists only compute processes.
+      isAlwaysListed:
+        sharesHostPids() && !this.#options.gpus.some(({ backend }) => backend?.backend === 'webgpu'),
       lately: runners > 0 || performance.now() - oursAtMs < timing.cardPollMs.working,
       pids: new Set(processes.flatMap(({ pid }) => (pid !== null && this.#options.isShard(pid) ? pid : []))),
     };

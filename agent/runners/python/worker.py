@@ -23,6 +23,8 @@ from typing import Any, TextIO
 
 REQUEST_FD = 3
 REPLY_FD = 4
+# What a shard exits with once it has saved its checkpoint.
+STOPPED_STATUS = 143
 STEP_NAMES = ("global_step", "step", "iter", "epoch")
 # The libraries whose versions a report records: distribution name by module name.
 LIBRARIES = {
@@ -223,6 +225,8 @@ def main() -> None:
         try:
             serve(requests, replies, *sys.argv[1:3])
         except BaseException as error:
+            if isinstance(error, SystemExit) and error.code == STOPPED_STATUS:
+                raise
             reply(replies, "error", message=describe(error))
 
 
