@@ -14,9 +14,10 @@ import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
 import { LIVE_PATH } from '#shared/views';
 import { LiveViews } from './api/live.ts';
+import type { Pool } from './api/route.ts';
 import { serveHttp } from './api/router.ts';
 import { studyStatus } from './api/status-view.ts';
-import { notify } from './api/webhook.ts';
+import { announceEnd } from './api/study-end.ts';
 import { AgentLinks } from './io/agent-links.ts';
 import { Door } from './io/door.ts';
 import { STATE_FILES } from './io/files.ts';
@@ -141,14 +142,7 @@ function serve(
     send: (agentId, message) => links.send(agentId, message),
     observe: (effect, state) => activity.observe(effect, state),
     onStudyOpened: (studyId) => activity.unwatch(studyId),
-    onStudyEnded(studyId) {
-      activity.version++;
-      endings.emit(studyId);
-      if (!options.webhooks?.length) return;
-      notify(pool, options.webhooks, studyId, stopping.signal).catch((error) => {
-        if (!stopping.signal.aborted) log.error({ err: error }, 'a webhook failed');
-      });
-    },
+    onStudyEnded: (studyId) => void announceEnd(pool, studyId, options.webhooks ?? [], stopping.signal),
     deleteCheckpointFile: (blob) => checkpoints.delete(blob),
     onPause: () => links.closeAll('work is paused'),
     onFatal: stop,
@@ -180,7 +174,7 @@ function serve(
       request.url = request.url.slice(contact.path.length);
     return request;
   };
-  const pool = {
+  const pool: Pool = {
     supervisor,
     ledger,
     tokens,

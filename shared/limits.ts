@@ -44,8 +44,8 @@ export const limits = {
   /** Attempts that one agent may claim to hold. */
   holding: 8192,
   shardsPerAnswer: 200,
-  /** The report of a larger study is made on another thread. */
-  shardsReportedInline: 2000,
+  /** A larger study's view is kept ready, and its report is made on another thread. */
+  smallStudyShards: 2000,
   /** Live sockets. */
   viewers: 256,
   /** Console links that have not been used. */
@@ -64,6 +64,7 @@ export const limits = {
     endedStudies: 20,
     lanes: 48,
     spansPerLane: 100,
+    spans: 1200,
     logBytes: 64 * KiB,
     artifacts: 200,
   },

@@ -33,7 +33,10 @@ async function onThread(ledgerPath: string, job: ReportJob): Promise<string> {
     workerData: { ledgerPath, job },
     execArgv: [],
   });
-  const [text] = await once(worker, 'message');
+  // It must not keep a coordinator that is stopping alive.
+  const answer = once(worker, 'message');
+  worker.unref();
+  const [text] = await answer;
   return text;
 }
 
@@ -44,7 +47,7 @@ export async function reportText(
   curves?: CurveFigure[],
 ): Promise<string> {
   const job = { studyId: id, format, curves };
-  if (shards <= limits.shardsReportedInline) return makeReportText(ledger, job);
+  if (shards <= limits.smallStudyShards) return makeReportText(ledger, job);
   const key = `${id} ${format}`;
   const text =
     underWay.get(key) ?? queue.then(() => onThread(ledger.path, job)).finally(() => underWay.delete(key));

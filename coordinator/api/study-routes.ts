@@ -24,7 +24,7 @@ import { reportText } from './reports.ts';
 import { type Call, READERS, type Route, recordOf } from './route.ts';
 import { shardStories } from './shard-view.ts';
 import { agentStatus, currentStatus } from './status-view.ts';
-import { studyView } from './view-routes.ts';
+import { studyView } from './study-view.ts';
 
 function poolStatus({ pool }: Call): PoolStatus {
   const { dispatcher, pause } = pool.supervisor;
@@ -71,7 +71,7 @@ async function report(call: Call): Promise<Text | Download> {
   if (!format) throw new HttpError(400, `"format" must be one of ${reportFormats.join(', ')}.`);
   if (record.state !== 'finished')
     throw new HttpError(409, `Study ${record.id} has no report, because its state is "${record.state}".`);
-  const curves = format === 'html' ? (await studyView(call)).figures.curves : undefined;
+  const curves = format === 'html' ? (await studyView(pool, record)).figures.curves : undefined;
   const text = await reportText(pool.ledger, record, format, curves);
   return format === 'json'
     ? new Text('application/json', text)

@@ -3,17 +3,17 @@ import { InputError } from '#shared/errors';
 import { argumentText } from '#shared/placeholders';
 import { didYouMean } from '#shared/suggest';
 import { shellLine } from '#shared/text';
-import type { ShardView, StudyView } from '#shared/views';
+import type { ShardView } from '#shared/views';
 import { HttpError } from '../io/http.ts';
 import { jsonMetrics } from '../report/study-evidence.ts';
 import type { SystemBoard } from '../views/board.ts';
-import type { Range } from '../views/grids.ts';
+import type { Range, Zoom } from '../views/grids.ts';
 import { attemptOutputs } from './attempt-routes.ts';
 import { poolView } from './pool-view.ts';
-import { reportText } from './reports.ts';
 import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
 import { shardStory } from './shard-view.ts';
 import { currentStatus } from './status-view.ts';
+import { studyView } from './study-view.ts';
 
 function rangeIn({ query }: Call, name: string): Range | undefined {
   const written = query.get(name);
@@ -23,26 +23,11 @@ function rangeIn({ query }: Call, name: string): Range | undefined {
   throw new InputError(`"${name}" must be two positions, the smaller first, such as 0-24.`);
 }
 
-/** It answers at once, but for the first look at a study and the first after it has finished. */
-export function studyView(call: Call): StudyView | Promise<StudyView> {
-  const { pool } = call;
-  const record = recordOf(call);
-  const zoom = {
-    configs: rangeIn(call, 'configs'),
-    tuningSeeds: rangeIn(call, 'tuning_seeds'),
-    seeds: rangeIn(call, 'seeds'),
-  };
-  const watched = pool.activity.watch(record.id);
-  const lacksVerdict = record.state === 'finished' && !watched.finalFigures;
-  if (watched.isLoaded && !lacksVerdict)
-    return watched.view(pool.supervisor.dispatcher.state, currentStatus(pool, record), zoom);
-  return Promise.all([lacksVerdict && reportText(pool.ledger, record, 'figures'), watched.loaded]).then(
-    ([figures]) => {
-      if (figures) watched.finalFigures = JSON.parse(figures);
-      return studyView(call);
-    },
-  );
-}
+const zoomIn = (call: Call): Zoom => ({
+  configs: rangeIn(call, 'configs'),
+  tuningSeeds: rangeIn(call, 'tuning_seeds'),
+  seeds: rangeIn(call, 'seeds'),
+});
 
 function repeatCommand(
   howToRun: string,
@@ -104,6 +89,11 @@ async function shardView(call: Call): Promise<ShardView> {
 
 export const viewRoutes: Route[] = [
   { method: 'GET', path: '/view', roles: READERS, answer: ({ pool }) => poolView(pool) },
-  { method: 'GET', path: '/studies/:id/view', roles: READERS, answer: studyView },
+  {
+    method: 'GET',
+    path: '/studies/:id/view',
+    roles: READERS,
+    answer: (call) => studyView(call.pool, recordOf(call), zoomIn(call)),
+  },
   { method: 'GET', path: '/studies/:id/shard', roles: READERS, answer: shardView },
 ];

@@ -2,12 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StudyEnded } from '#shared/api';
 import { InputError, messageOf } from '#shared/errors';
-import type { Figures } from '#shared/figures';
 import { timing } from '#shared/limits';
+import type { Logger } from '#shared/node/log';
 import { oneLine } from '#shared/text';
-import { reportText } from './reports.ts';
-import type { Pool } from './route.ts';
-import { currentStatus } from './status-view.ts';
+import type { StudyView } from '#shared/views';
 
 /** An error never quotes the URL, which is often a secret. */
 export function parseWebhook(text: string): URL {
@@ -26,13 +24,7 @@ const forChat = (text: string): string =>
     .replaceAll('>', '&gt;')
     .replaceAll('@', '@\u200b');
 
-async function noticeOf(pool: Pool, studyId: string): Promise<StudyEnded | undefined> {
-  const [record] = pool.ledger.studyRecords(studyId);
-  if (!record) return undefined;
-  const study = currentStatus(pool, record);
-  const figures: Figures | undefined =
-    study.state === 'finished' ? JSON.parse(await reportText(pool.ledger, record, 'figures')) : undefined;
-  const { verdicts = [], warnings = [] } = figures ?? {};
+function noticeOf({ status: study, figures: { verdicts, warnings } }: StudyView): StudyEnded {
   const sentences = [
     `${study.name} (${study.id}) ${study.state}`,
     ...verdicts.map(({ headline }) => headline),
@@ -62,19 +54,19 @@ async function post(
 }
 
 export async function notify(
-  pool: Pool,
+  log: Logger,
   urls: readonly URL[],
-  studyId: string,
+  view: StudyView,
   stopping: AbortSignal,
 ): Promise<void> {
-  const body = JSON.stringify(await noticeOf(pool, studyId));
+  const body = JSON.stringify(noticeOf(view));
   const deliver = async (url: URL): Promise<void> => {
     for (const waitMs of [...timing.webhookRetriesMs, undefined]) {
       const failure = await post(url, body, stopping);
       if (!failure) return;
       const retries = failure.passes && waitMs !== undefined;
-      pool.log.warn(
-        { host: url.host, study: studyId, reason: failure.reason },
+      log.warn(
+        { host: url.host, study: view.status.id, reason: failure.reason },
         `a webhook failed; ${retries ? 'trying again' : 'check its URL'}`,
       );
       if (!retries) return;

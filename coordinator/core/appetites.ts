@@ -14,13 +14,10 @@ export function appetiteOf(task: Task): Appetite {
 }
 
 /** Where one side of a pair needs a larger card, the other follows it there. */
-export function demandOf({ tasks }: Group): Demand {
+export function demandOf({ study, tasks, demand }: Group): Demand {
+  if (study.appetites.size === 0) return demand;
   const outgrown = tasks.flatMap((task) => appetiteOf(task).outgrewMib ?? []);
-  return {
-    ...tasks[0]?.shard.resources,
-    codes: tasks.map(({ shard }) => shard.code),
-    outgrewMib: outgrown.length > 0 ? Math.max(...outgrown) : undefined,
-  };
+  return outgrown.length > 0 ? { ...demand, outgrewMib: Math.max(...outgrown) } : demand;
 }
 
 function moreRoom(

@@ -1,9 +1,11 @@
 // All that the scheduler remembers. It holds only a window of each study's shards.
+
 import type { Condition, Seat } from '#shared/devices';
 import type { Metrics } from '#shared/metrics';
 import type { Offer, Progress } from '#shared/protocol';
 import type { Checkpoint, Shard } from '#shared/shard';
 import type { Phase } from '#shared/study';
+import type { Demand } from './venues.ts';
 
 /** One try at a shard on one agent. Its id also names its result. */
 export interface Attempt {
@@ -62,6 +64,8 @@ export interface Group {
   study: OpenStudy;
   phase: Phase;
   tasks: Task[];
+  /** As the study states it. */
+  demand: Demand;
 }
 
 export interface Tally {

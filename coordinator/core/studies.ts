@@ -40,7 +40,8 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
   const study = step.state.studies.get(studyId);
   if (!study) return;
   for (const offered of groups) {
-    const group: Group = { study, phase, tasks: [] };
+    const demand = { ...offered[0]?.shard.resources, codes: offered.map(({ shard }) => shard.code) };
+    const group: Group = { study, phase, tasks: [], demand };
     for (const { shard, repeat, results } of offered) {
       const task: Task = { shard, group, tallied: repeat, results: new Map(), failedOn: [] };
       group.tasks.push(task);

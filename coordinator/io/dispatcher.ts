@@ -120,6 +120,7 @@ export class Dispatcher {
 
   /** Call it after striking a token. Studies under way look every shard up again. */
   dropStruckResults(): void {
+    this.#ledger.dropFinalViews();
     this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
     for (const studyId of [...this.#running.keys()]) this.#open(studyId);
   }

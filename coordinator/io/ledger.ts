@@ -4,8 +4,10 @@ import type { AttemptEnd, AttemptStory, RunOutputs, StudyFailure, StudyState } f
 import { MiB } from '#shared/limits';
 import { decodeMetrics, encodeMetrics, type Metrics } from '#shared/metrics';
 import { Database } from '#shared/node/database';
+import { VERSION } from '#shared/node/installation';
 import type { Failure, Result, Shard } from '#shared/shard';
 import type { Phase, Study } from '#shared/study';
+import type { StudyView } from '#shared/views';
 import type { RecordedAttempt } from '../core/events.ts';
 import type { Attempt, KnownResult, SavedCheckpoint, Tally, Terms } from '../core/state.ts';
 import type { Duplicate } from '../report/integrity.ts';
@@ -286,6 +288,28 @@ export class Ledger {
     )?.attempt_id;
   }
 
+  finalView(studyId: string): StudyView | undefined {
+    const row = this.database.first<{ view: string }>(
+      'SELECT view FROM final_views WHERE study_id = ? AND version = ?',
+      studyId,
+      VERSION,
+    );
+    return row && JSON.parse(row.view);
+  }
+
+  keepFinalView(studyId: string, view: StudyView): void {
+    this.database.write(
+      'INSERT OR REPLACE INTO final_views VALUES (?, ?, ?)',
+      studyId,
+      VERSION,
+      JSON.stringify(view),
+    );
+  }
+
+  dropFinalViews(): void {
+    this.database.write('DELETE FROM final_views');
+  }
+
   metricsOf(attemptId: string): Metrics {
     const row = this.database.first<{ metrics: string }>(
       'SELECT metrics FROM results WHERE attempt_id = ?',
@@ -353,6 +377,7 @@ export class Ledger {
 
   /** Makes the study count afresh. Whatever is still sound comes straight back from the cache. */
   uncount(studyId: string): void {
+    this.database.write('DELETE FROM final_views WHERE study_id = ?', studyId);
     this.database.write('DELETE FROM counted WHERE study_id = ?', studyId);
   }
 

@@ -85,6 +85,13 @@ export const migrations: readonly string[] = [
     checkpoint TEXT NOT NULL
   );
 
+  -- Only a cache, which holds for the version that made it.
+  CREATE TABLE final_views (
+    study_id TEXT PRIMARY KEY,
+    version TEXT NOT NULL,
+    view TEXT NOT NULL
+  );
+
   -- A browser's token, which ends with the one that it was made from.
   CREATE TABLE console_tokens (
     hash TEXT PRIMARY KEY,

@@ -1,6 +1,6 @@
 // What the consoles need beyond the ledger and the scheduler's state. It is told of each effect once that is on disk.
 import type { AttemptEnd, StudyStatus } from '#shared/api';
-import { timing } from '#shared/limits';
+import { limits, timing } from '#shared/limits';
 import type { Effect } from '../core/events.ts';
 import type { Attempt, State } from '../core/state.ts';
 import type { Ledger } from '../io/ledger.ts';
@@ -61,6 +61,8 @@ export class Activity {
     this.timeline.forgetOld(Date.now());
     for (const id of this.#paces.keys()) if (!state.studies.has(id)) this.#paces.delete(id);
     for (const { id, shards } of statuses) {
+      // Reading a large study's scores all at once would keep its first viewer waiting.
+      if (shards.total > limits.smallStudyShards) this.watch(id).catchUp();
       const pace = this.#paces.get(id) ?? new Pace();
       this.#paces.set(id, pace);
       pace.sample(shards, shards.running === 0, nowMs);

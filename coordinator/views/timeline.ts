@@ -85,8 +85,14 @@ export class Timeline {
     const all = [...this.#agents]
       .sort(([a], [b]) => Number(present.has(b)) - Number(present.has(a)))
       .flatMap(([, { name, lanes }]) => lanes.map((spans, slot) => ({ agent: name, slot, spans })));
-    const shown = all.slice(0, limits.view.lanes);
-    const full = shown.filter(({ spans }) => spans.length === limits.view.spansPerLane);
+    const perLane = Math.min(
+      limits.view.spansPerLane,
+      Math.floor(limits.view.spans / Math.min(all.length, limits.view.lanes)),
+    );
+    const shown = all
+      .slice(0, limits.view.lanes)
+      .map((lane) => ({ ...lane, spans: lane.spans.slice(-perLane) }));
+    const full = shown.filter(({ spans }) => spans.length === perLane);
     const fromMs = Math.max(
       nowMs - LONGEST_MS,
       Math.min(nowMs - SHORTEST_MS, ...shown.map(({ spans }) => spans[0]?.from_ms ?? nowMs)),

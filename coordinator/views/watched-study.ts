@@ -63,7 +63,7 @@ export class WatchedStudy {
     this.#unread.push({ phase, place: placeOf(shard), attemptId });
   }
 
-  #catchUp(): void {
+  catchUp(): void {
     for (const { phase, place, attemptId } of this.#unread)
       this.board.count(phase, place, this.#ledger.metricsOf(attemptId));
     this.#unread = [];
@@ -121,7 +121,7 @@ export class WatchedStudy {
   }
 
   view(state: State, status: StudyStatus, zoom: Zoom): StudyView {
-    this.#catchUp();
+    this.catchUp();
     const { board } = this;
     const stages = { tune: board.progress('tune'), pair: board.progress('pair') };
     const isTuning = stages.tune.done < stages.tune.total;

@@ -1,0 +1,35 @@
+// A study, as the consoles show it.
+import { limits } from '#shared/limits';
+import type { StudyView } from '#shared/views';
+import type { StudyRecord } from '../io/ledger.ts';
+import type { Zoom } from '../views/grids.ts';
+import { reportText } from './reports.ts';
+import type { Pool } from './route.ts';
+import { currentStatus } from './status-view.ts';
+
+export const isLarge = ({ shards }: StudyRecord): boolean => shards > limits.smallStudyShards;
+
+/** It answers at once, but for the first look at a study and the first after it has finished. */
+export function studyView(pool: Pool, record: StudyRecord, zoom: Zoom = {}): StudyView | Promise<StudyView> {
+  const { ledger, supervisor, activity } = pool;
+  const status = currentStatus(pool, record);
+  const isFinished = record.state === 'finished';
+  // A large study's report takes seconds to make, so its last view is kept.
+  const isKept = isFinished && isLarge(record) && Object.values(zoom).every((range) => !range);
+  const kept = isKept && ledger.finalView(record.id);
+  if (kept) return { ...kept, status };
+
+  const watched = activity.watch(record.id);
+  const lacksVerdict = isFinished && !watched.finalFigures;
+  if (!watched.isLoaded || lacksVerdict) {
+    return Promise.all([lacksVerdict && reportText(ledger, record, 'figures'), watched.loaded]).then(
+      ([figures]) => {
+        if (figures) watched.finalFigures = JSON.parse(figures);
+        return studyView(pool, ledger.studyRecords(record.id)[0] ?? record, zoom);
+      },
+    );
+  }
+  const view = watched.view(supervisor.dispatcher.state, status, zoom);
+  if (isKept) supervisor.attempt(() => ledger.keepFinalView(record.id, view));
+  return view;
+}
