@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { type Condition, whyBusy } from '#shared/devices';
 import { timing } from '#shared/limits';
+import { downloadBlob } from '#shared/node/transfer';
 import type { Assignment, Progress } from '#shared/protocol';
 import type { Outcome } from '#shared/shard';
 import { Attempt, type Workshop } from './attempt.ts';
@@ -28,7 +29,7 @@ export class Slots {
   constructor({ count, folder, cacheFolder, cacheBytes, onLeft, ...given }: SlotsOptions) {
     const { machine, invite, log } = given;
     const processes = new Processes(machine.graceMs);
-    const cache = new ArchiveCache(cacheFolder, invite);
+    const cache = new ArchiveCache(cacheFolder, (id, signal) => downloadBlob(invite, id, signal));
     const projects = new Projects({
       folder: join(folder, 'projects'),
       cache,

@@ -5,13 +5,12 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { randomId } from '#shared/ids';
-import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { unpackTree } from '#shared/node/archive';
+import type { Bytes } from '#shared/node/blobs';
 import { tryLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import { throughOutages } from '#shared/node/outages';
-import { downloadBlob } from '#shared/node/transfer';
 import { seal } from './data-links.ts';
 
 /** Waits until no other holds the lock at `path`. */
@@ -21,13 +20,15 @@ export async function withLock(path: string, signal: AbortSignal, work: () => Pr
   await work().finally(lock.release);
 }
 
+type Download = (id: string, signal: AbortSignal) => Bytes;
+
 export class ArchiveCache {
   readonly folder: string;
-  readonly #invite: Invite;
+  readonly #download: Download;
 
-  constructor(folder: string, invite: Invite) {
+  constructor(folder: string, download: Download) {
     this.folder = folder;
-    this.#invite = invite;
+    this.#download = download;
   }
 
   folderOf(id: string, kind: 'snapshot' | 'data'): string {
@@ -60,7 +61,7 @@ export class ArchiveCache {
     try {
       await clear();
       await mkdir(partial);
-      await unpackTree(downloadBlob(this.#invite, id, signal), partial, kind === 'data' ? seal : undefined);
+      await unpackTree(this.#download(id, signal), partial, kind === 'data' ? seal : undefined);
       await rename(partial, folder);
     } finally {
       await clear();
