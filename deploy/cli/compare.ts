@@ -32,5 +32,5 @@ export function compare(file: string, options: Flags & ResultOptions): void {
     note(`Inferred from the file: ${shellLine(inferred)}`);
     note('');
   }
-  deliverReport(report, { json: options.json, out });
+  deliverReport(report, { ...options, out });
 }

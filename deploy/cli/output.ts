@@ -24,7 +24,7 @@ export function note(line: string): void {
   process.stderr.write(`${oneLine(line)}\n`);
 }
 
-const noteOutage = (error: Error): void => note(`${error.message} Still waiting.`);
+export const noteOutage = (error: Error): void => note(`${error.message} Still waiting.`);
 
 export function printWarnings(warnings: readonly Warning[]): void {
   for (const line of warningLines(screenOf(process.stderr), warnings)) process.stderr.write(`${line}\n`);

@@ -1,71 +1,24 @@
-// Every command and flag. A command's own file loads only when it is used, which keeps --help quick.
+// The commands. A command's own file loads only when it is used, which keeps --help quick.
 
 import { type Command, Option } from 'commander';
-import { invitedRoles, steerings } from '#shared/api';
-import { backendNames } from '#shared/backends';
+import { invitedRoles } from '#shared/api';
 import { DEFAULT_PORT } from '#shared/invite';
 import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
-import { formatBytes } from '#shared/text';
+import {
+  GPUS,
+  PYTHON,
+  withJson,
+  withLending,
+  withMachine,
+  withPool,
+  withResults,
+  withShard,
+  withStudy,
+  withStudyFile,
+} from './flags.ts';
+import { addPoolCommands } from './pool-commands.ts';
 import { PairgridCommand, repeated, wholeNumber } from './usage.ts';
-
-const withJson = (command: Command): Command => command.option('--json', 'print one JSON document on stdout');
-
-const withPool = (command: Command): Command =>
-  command.option('--url <invite>', "the pool (default: PAIRGRID_URL, or this home's coordinator)");
-
-const withResults = (command: Command): Command =>
-  withJson(command).option('--out <dir>', 'where the report files go (default: pairgrid-results/<name>)');
-
-const withStudy = (command: Command): Command =>
-  withResults(command)
-    .argument('<study>', 'a YAML or JSON study file, a TypeScript track file, or a built-in track')
-    .option('--set <key=value>', 'override a key, such as seeds=12 or grid.epochs=2', repeated)
-    .option('--fresh', 'run every shard again, even those with a result')
-    .option('--dry-run', 'print the shard count and the first command, and run nothing');
-
-const PYTHON = [
-  '--python <path>',
-  'an interpreter or environment (default: the active one, or python3)',
-] as const;
-
-const GPUS = [
-  '--gpus <list>',
-  "which to use: nvidia-smi's numbers or UUIDs, webgpu, or none (default: all that are visible)",
-] as const;
-
-const withLending = (command: Command, nice: number): Command =>
-  command
-    .option(...PYTHON)
-    .addOption(
-      new Option('--backend <name>', 'what trains TypeScript tracks')
-        .choices(['auto', ...backendNames])
-        .default('auto'),
-    )
-    .option(...GPUS)
-    .option(
-      '--slots-per-gpu <n>',
-      'shards that may share a GPU (default: as many as their gpu_memory allows, or else one)',
-      wholeNumber(limits.slotsPerAgent),
-    )
-    .option('--dedicated', 'nobody else uses these GPUs, so never give one up')
-    .option('--label <name>', "for a study's resources.labels; repeat it for several", repeated)
-    .option(
-      '--grace <duration>',
-      `how long a stopped shard has to save its checkpoint (default: ${timing.graceMs / 1000}s)`,
-    )
-    .option(
-      '--cache-size <size>',
-      `the most disk for snapshots and data (default: ${formatBytes(limits.cacheBytes)})`,
-    )
-    .option('--nice <n>', 'lower the priority of shards, from 0 to 19', wholeNumber(19, 0), nice);
-
-const STEERING_HELP = {
-  pause: "start no more of a study's shards; those running finish",
-  resume: 'carry on with a paused study',
-  cancel: 'end a study and its running shards; finished ones are kept',
-  retry: 'run what a failed or cancelled study is missing',
-};
 
 export function buildProgram(): Command {
   const program = new PairgridCommand('pairgrid')
@@ -88,6 +41,20 @@ export function buildProgram(): Command {
       wholeNumber(limits.slotsPerAgent),
     )
     .action(async (study, options) => (await import('./run.ts')).run(study, options));
+
+  withMachine(
+    withShard(
+      withStudyFile(
+        withJson(
+          program
+            .command('repeat')
+            .description('run one shard of a study here, and show its output and metrics'),
+        ),
+      ),
+    ),
+  )
+    .option('--out <dir>', 'keep what it writes to PAIRGRID_OUTPUT there')
+    .action(async (study, options) => (await import('./repeat.ts')).repeat(study, options));
 
   withJson(program.command('tracks').description('list the built-in tracks')).action(async (options) =>
     (await import('./tracks.ts')).tracks(options),
@@ -121,6 +88,11 @@ export function buildProgram(): Command {
     .option('--cert <file>', 'your own PEM certificate, in place of a self-made one')
     .option('--key <file>', 'its private key')
     .option('--lease <duration>', 'how long a silent agent keeps its shards', `${timing.leaseMs / 1000}s`)
+    .option(
+      '--webhook <url>',
+      'POST to it when a study ends; repeat it for several (default: PAIRGRID_WEBHOOK)',
+      repeated,
+    )
     .action(async (options) => (await import('./coordinator.ts')).coordinator(options));
 
   withJson(program.command('invite').description("print a URL that lets its holder into this home's pool"))
@@ -192,48 +164,13 @@ export function buildProgram(): Command {
     .option('--libtensorflow <dir>', 'build against this conda prefix or unpacked release, and download none')
     .action(async (backend, options) => (await import('./setup.ts')).setup(backend, options));
 
-  withPool(withStudy(program.command('submit').description('send a study to the pool and print its id')))
-    .option('--wait', 'follow it to its report')
-    .option(
-      '--priority <n>',
-      'a higher one is served first (default: 0)',
-      wholeNumber(limits.priority, -limits.priority),
-    )
-    .action(async (study, options) => (await import('./submit.ts')).submit(study, options));
-
-  withPool(
-    withResults(program.command('report').description('print and save the report of a study in the pool')),
-  )
-    .argument('<id>', 'the id that submit printed')
-    .option('--wait', 'follow the study until it ends')
-    .action(async (id, options) => (await import('./report.ts')).report(id, options));
-
-  withPool(withJson(program.command('status').description("list the pool's agents and studies"))).action(
-    async (options) => (await import('./status.ts')).status(options),
-  );
-
   withJson(program.command('init').description('write a starter study for a script'))
     .argument('[script]', 'a training script or a TypeScript track (default: the one in this folder)')
     .option('--out <file>', 'the study file to write (default: study.yaml beside the script)')
     .option('--force', 'replace the file if it exists')
     .action(async (script, options) => (await import('./init.ts')).init(script, options));
 
-  withPool(
-    withJson(
-      program.command('why').description("show the history of a study's shards, or what they wait for"),
-    ),
-  )
-    .argument('<id>', 'the id that submit printed')
-    .option('--system <name>', "only this system's")
-    .option('--seed <n>', "only this seed's", wholeNumber(2 ** 32 - 1, 0))
-    .option('--config <key=value>', 'only those with this setting', repeated)
-    .action(async (id, options) => (await import('./why.ts')).why(id, options));
-
-  for (const steering of steerings) {
-    withPool(withJson(program.command(steering).description(STEERING_HELP[steering])))
-      .argument('<id>', 'the id that submit printed')
-      .action(async (id, options) => (await import('./steer.ts')).steer(steering, id, options));
-  }
+  addPoolCommands(program);
 
   return program;
 }

@@ -23,6 +23,10 @@ export const pauseFile = (): string => join(pairgridHome(), 'agents', safeSegmen
 
 export const cacheFolder = (): string => join(pairgridHome(), 'cache');
 
+export const consoleFolder = (): string => join(pairgridHome(), 'console');
+
+export const repeatsFolder = (): string => join(pairgridHome(), 'repeats');
+
 /** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */
 export const runFolder = (origin: string): string =>
   join(pairgridHome(), 'runs', `${safeSegment(basename(origin))}-${sha256(origin).slice(0, 12)}`);

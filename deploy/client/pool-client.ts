@@ -1,6 +1,7 @@
 // A coordinator's API, as functions.
 
 import {
+  type AgentStatus,
   hasEnded,
   type Invitation,
   type InvitedRole,
@@ -22,6 +23,7 @@ import { request, requestJson } from '#shared/node/request';
 import { downloadBlob, uploadBlob } from '#shared/node/transfer';
 import type { Report } from '#shared/report';
 import type { Study } from '#shared/study';
+import type { LogPiece, ShardPlace, ShardView } from '#shared/views';
 
 export interface Follower extends Patience {
   onStatus(status: StudyStatus): void;
@@ -62,6 +64,19 @@ export class PoolClient {
 
   shards(id: string, filter: URLSearchParams): Promise<ShardStories> {
     return requestJson(this.#invite, 'GET', `${studyPath(id)}/shards?${filter}`);
+  }
+
+  shard(study: string, { system, config_index, seed }: ShardPlace): Promise<ShardView> {
+    const query = new URLSearchParams({ system, config_index: String(config_index), seed: String(seed) });
+    return requestJson(this.#invite, 'GET', `${studyPath(study)}/shard?${query}`);
+  }
+
+  log(attempt: string, from: number): Promise<LogPiece> {
+    return requestJson(this.#invite, 'GET', `/attempts/${encodeURIComponent(attempt)}/log?from=${from}`);
+  }
+
+  drain(agent: string): Promise<AgentStatus> {
+    return requestJson(this.#invite, 'POST', `/agents/${encodeURIComponent(agent)}/drain`);
   }
 
   study(id: string, waitMs = 0): Promise<StudyStatus> {

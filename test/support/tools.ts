@@ -39,5 +39,7 @@ export const hasLavapipe = Boolean(process.env.VK_ICD_FILENAMES);
 
 export const hasCurl = succeeds('curl', '--version');
 
+export const hasTmux = succeeds('tmux', '-V');
+
 /** The programs of other versions of Node. */
 export const otherNodes = process.env.OTHER_NODES?.split(delimiter) ?? [];

@@ -11,7 +11,7 @@ import {
 import { type Finding, findings, pairTable, sweepTable, type Table } from '../../report/tables.ts';
 import { columns, paragraphs, type Screen, wrap } from './layout.ts';
 
-const CONCLUSION_STYLES = {
+export const CONCLUSION_STYLES = {
   better: 'green',
   worse: 'red',
   equivalent: 'bold',

@@ -13,7 +13,7 @@ const ENDINGS = {
   cancelled: 'cancelled',
 };
 
-function whatHappened({ ending, failure, metric, counted, struck }: AttemptStory): string {
+export function whatHappened({ ending, failure, metric, counted, struck }: AttemptStory): string {
   if (ending === null) return 'running';
   if (ending === 'failure')
     return `${failure?.reason}: ${clip(failure?.message.trim().split('\n').at(-1) ?? '', 80)}`;

@@ -1,0 +1,122 @@
+// A study: how far it has come, and what it has found. The answer comes first, once there is one.
+import type { StudyStatus } from '#shared/api';
+import { describeConfig } from '#shared/config';
+import type { Figures, SignatureFigure, VerdictFigure } from '#shared/figures';
+import { count, formatCount, formatSigned } from '#shared/text';
+import type { StudyView } from '#shared/views';
+import { logLines } from '../escapes.ts';
+import { CONCLUSION_STYLES } from '../summary.ts';
+import { commandLines, fold, type Page, paragraph, type Size, section, stack } from './blocks.ts';
+import { scaleOf, strip } from './charts.ts';
+import { curveSection, pairsSection, sweepSection } from './figures.ts';
+import { gridsSection } from './grids.ts';
+import { bold, dim, fit, type Line, line, span } from './line.ts';
+import { progressBar, standing } from './standing.ts';
+
+const LABEL_WIDTH = 15;
+const FAILURE_LINES = 8;
+
+function progressLines({ status, stages }: StudyView, width: number): Line[] {
+  const { done, total, running, cached } = status.shards;
+  const share = (stage: { done: number; total: number }): string =>
+    `${formatCount(stage.done)}/${formatCount(stage.total)}`;
+  const details = [
+    stages.tune.total > 0 && `tuning ${share(stages.tune)}`,
+    `pairs ${share(stages.pair)}`,
+    running > 0 && `${running} running`,
+    cached > 0 && `${formatCount(cached)} cached`,
+  ].filter(Boolean);
+  const { text, style } = standing(status);
+  const lead = line(
+    progressBar(status, Math.min(30, Math.floor(width / 4))),
+    ` ${share({ done, total })} shards  `,
+  );
+  return [...paragraph(lead, text, width, style), line(dim(details.join(' · ')))];
+}
+
+function failureLines({ id, failure }: StudyStatus, width: number): Line[] {
+  if (!failure) return [];
+  const { system, config, seed, agent, attempts, message, advice } = failure;
+  const shard = [system, describeConfig(config), `seed ${seed}`].filter(Boolean).join(', ');
+  const said = logLines(message);
+  // The cause is in the first line or in the last few.
+  const kept =
+    said.length > FAILURE_LINES ? [...said.slice(0, 1), '…', ...said.slice(2 - FAILURE_LINES)] : said;
+  return [
+    ...paragraph(
+      span('Failed ', 'red'),
+      `at ${shard}, after ${count(attempts, 'attempt')}, the last on ${agent}:`,
+      width,
+    ),
+    ...kept.flatMap((text) => fold(text, width - 2)).map((text) => line(dim('│ '), text)),
+    ...paragraph('', `${advice ?? ''} "pairgrid retry ${id}" carries on.`.trim(), width),
+  ];
+}
+
+function intervalLines({ difference, interval }: VerdictFigure, width: number): Line[] {
+  const room = Math.min(44, width - LABEL_WIDTH);
+  if (difference === null || !interval || room < 12) return [];
+  const [low, high] = interval;
+  const marks = [
+    { value: low, glyph: '├' },
+    { value: high, glyph: '┤' },
+    { value: difference, glyph: '●' },
+    { value: 0, glyph: '0' },
+  ];
+  const scale = scaleOf([0, low, high]);
+  const hasRoom = width - LABEL_WIDTH - room >= 22;
+  return [
+    line(
+      fit('', LABEL_WIDTH),
+      strip(scale, room, marks, interval),
+      hasRoom && dim(`  ${formatSigned(scale.low)} to ${formatSigned(scale.high)}`),
+    ),
+  ];
+}
+
+const verdictLines = (verdict: VerdictFigure, width: number): Line[] => [
+  ...paragraph(bold('Verdict  '), verdict.headline, width, CONCLUSION_STYLES[verdict.conclusion]),
+  ...verdict.facts.flatMap(([label, value]) => paragraph(fit(dim(` ${label}`), LABEL_WIDTH), value, width)),
+  ...intervalLines(verdict, width),
+];
+
+function signatureLines({ prediction, result }: SignatureFigure, width: number): Line[] {
+  if (!result) return paragraph(fit(dim(' predicted'), LABEL_WIDTH), prediction, width);
+  const state = result.confirmed ? span(' confirmed', 'green') : span(' not confirmed', 'yellow');
+  return paragraph(fit(state, LABEL_WIDTH), `${prediction}: ${result.observation}`, width);
+}
+
+const chosenLines = ({ systems }: Figures, width: number): Line[] =>
+  systems.flatMap(({ name, chosen }) =>
+    chosen && describeConfig(chosen)
+      ? paragraph(line(fit(` ${name}`, LABEL_WIDTH - 1), ' '), describeConfig(chosen), width)
+      : [],
+  );
+
+export function studyPage(view: StudyView, { width }: Size): Page {
+  const { status, figures } = view;
+  return {
+    title: [`${status.name} (${status.id})`],
+    lines: stack([
+      progressLines(view, width),
+      failureLines(status, width),
+      ...figures.verdicts.map((verdict) => verdictLines(verdict, width)),
+      gridsSection(view, width),
+      section(
+        'Warnings',
+        '',
+        figures.warnings.flatMap(({ message }) => paragraph(span(' ! ', 'yellow'), message, width)),
+      ),
+      pairsSection(figures, width),
+      sweepSection(figures, width),
+      ...figures.curves.map((curve) => curveSection(figures, curve, width)),
+      section(
+        'Signatures',
+        '',
+        figures.signatures.flatMap((signature) => signatureLines(signature, width)),
+      ),
+      section('Compared', '', chosenLines(figures, width)),
+      section('To repeat it', '', commandLines(view.how_to_run, width)),
+    ]),
+  };
+}

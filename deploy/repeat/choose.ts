@@ -1,0 +1,74 @@
+// The one shard of a study that `repeat`'s flags name.
+import { shardKeys } from '#coordinator/io/feed';
+import { type Config, keysOf } from '#shared/config';
+import { InputError } from '#shared/errors';
+import { argumentText } from '#shared/placeholders';
+import { hasSetting } from '#shared/settings';
+import type { Shard } from '#shared/shard';
+import type { Study, System } from '#shared/study';
+import { didYouMean } from '#shared/suggest';
+import { count, shellLine } from '#shared/text';
+
+const MOST_EXAMPLES = 5;
+
+function systemOf({ systems }: Study, name: string | undefined): System {
+  const names = systems.map((system) => system.name);
+  const found = systems.find((system) => system.name === name);
+  if (found) return found;
+  if (name === undefined)
+    throw new InputError(`Name the shard's system with --system: ${names.join(' or ')}.`);
+  throw new InputError(`The study has no system "${name}". ${didYouMean(name, names)}`);
+}
+
+function configOf({ name, configs }: System, settings: readonly string[]): Config {
+  const swept = keysOf(configs).filter((key) => configs.some((config) => config[key] !== configs[0]?.[key]));
+  const spelled = (config: Config): string[] =>
+    Object.entries(config).flatMap(([key, literal]) =>
+      swept.includes(key) ? `${key}=${argumentText(literal)}` : [],
+    );
+  const matching = configs.filter((config) => settings.every((setting) => hasSetting(config, setting)));
+  // One config may be another with a key more, or with 0.0 for 0. Then the one that was spelled out is meant.
+  const [only, another] =
+    matching.length > 1
+      ? matching.filter((config) => spelled(config).every((setting) => settings.includes(setting)))
+      : matching;
+  if (only && !another) return only;
+
+  const choices = matching.length > 0 ? matching : configs;
+  const problem =
+    matching.length > 0
+      ? `${count(matching.length, 'config')} of ${name} match`
+      : `No config of ${name} has ${settings.join(' and ')}`;
+  const examples = choices
+    .slice(0, MOST_EXAMPLES)
+    .map(
+      (config) =>
+        `  ${shellLine(spelled(config).map((setting) => `--config=${setting}`)) || 'no --config at all'}`,
+    );
+  const rest = choices.length > MOST_EXAMPLES ? [`  and ${choices.length - MOST_EXAMPLES} more`] : [];
+  throw new InputError(
+    [`${problem}. Choose one, or change the grid with --set:`, ...examples, ...rest].join('\n'),
+  );
+}
+
+/** Any seed will do, whether or not the study lists it. */
+export function chooseShard(
+  study: Study,
+  wanted: { system?: string; seed?: number; settings: readonly string[] },
+): Shard {
+  const { seed, settings } = wanted;
+  const system = systemOf(study, wanted.system);
+  if (seed === undefined)
+    throw new InputError(`Give the shard's seed with --seed, such as --seed ${study.seeds[0]}.`);
+  const config = configOf(system, settings);
+  return {
+    key: shardKeys(study)(system.name, config, seed),
+    code: system.code,
+    system: system.name,
+    config,
+    configIndex: system.configs.indexOf(config),
+    seed,
+    needs: [...new Set([study.metric, study.selectOn])],
+    resources: study.resources,
+  };
+}
