@@ -4,7 +4,7 @@ import { type Config, configValues } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
 import { metricValue } from '#shared/metrics';
-import { argumentText } from '#shared/placeholders';
+import { hasSetting } from '#shared/settings';
 import { finiteOrNull } from '#shared/stats/comparison';
 import type { Study } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
@@ -41,14 +41,7 @@ function* knownShards(ledger: Ledger, studyId: string, study: Study): Generator<
 }
 
 function matches({ system, seed, config }: Listed, filter: ShardFilter): boolean {
-  const holds = (setting: string): boolean =>
-    Object.entries(config).some(([key, literal]) => {
-      const wanted = setting.slice(key.length + 1);
-      return (
-        setting.startsWith(`${key}=`) &&
-        (argumentText(literal) === wanted || Number(literal) === Number(wanted))
-      );
-    });
+  const holds = (setting: string): boolean => hasSetting(config, setting);
   return (filter.system ?? system) === system && (filter.seed ?? seed) === seed && filter.config.every(holds);
 }
 
