@@ -4,6 +4,7 @@ import type { Report } from '#shared/report';
 import type { ReportFormat } from '#shared/views';
 import { runsCsv } from './csv.ts';
 import { reportJson } from './json.ts';
+import { reportLatex } from './latex.ts';
 import { reportMarkdown } from './markdown.ts';
 
 export const REPORT_FILES: Record<ReportFormat, string> = {
@@ -23,5 +24,6 @@ export function renderReport(
   if (format === 'json') return reportJson(report);
   if (format === 'csv') return runsCsv(report.runs);
   if (format === 'md') return reportMarkdown(report);
+  if (format === 'latex') return reportLatex(report);
   throw new Error(`No renderer for ${format} with ${curves.length} curves.`);
 }
