@@ -3,13 +3,15 @@
 import { screenOf } from '#coordinator/console/terminal/layout';
 import { ProgressDisplay } from '#coordinator/console/terminal/progress';
 import { renderSummary, warningLines } from '#coordinator/console/terminal/summary';
-import { reportJson } from '#coordinator/report/json';
+import { renderReport } from '#coordinator/report/formats';
 import { hasEnded, type StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
 import { codeOf, OperationError } from '#shared/errors';
+import type { CurveFigure } from '#shared/figures';
 import { throughOutages } from '#shared/node/outages';
 import type { Report, Warning } from '#shared/report';
 import { count, oneLine } from '#shared/text';
+import type { ReportFormat } from '#shared/views';
 import { defaultOutFolder } from '../client/folders.ts';
 import type { PoolClient } from '../client/pool-client.ts';
 import { cannotWrite, writeResultFiles } from '../client/result-files.ts';
@@ -17,6 +19,7 @@ import { writeShardFiles } from '../client/shard-files.ts';
 
 export interface ResultOptions {
   json?: boolean;
+  format?: ReportFormat | 'text';
   out?: string;
 }
 
@@ -75,10 +78,14 @@ export function checkFinished({ id, name, state, shards, failure }: StudyStatus)
 /** Prints the report and writes its files. */
 export function deliverReport(
   report: Report,
-  { json, out = defaultOutFolder(report.name) }: ResultOptions,
+  { json, format = json ? 'json' : 'text', out = defaultOutFolder(report.name) }: ResultOptions,
+  curves: CurveFigure[] = [],
 ): void {
-  for (const piece of json ? reportJson(report) : [renderSummary(screenOf(process.stdout), report)])
-    process.stdout.write(piece);
+  const text =
+    format === 'text'
+      ? renderSummary(screenOf(process.stdout), report)
+      : renderReport(report, format, curves);
+  for (const piece of typeof text === 'string' ? [text] : text) process.stdout.write(piece);
   writeResultFiles(out, report);
   note('');
   note(`The report is in ${out}`);
@@ -94,7 +101,8 @@ export async function deliverStudy(
     options.wait ? throughOutages(work, { onOutage: noteOutage }) : work();
   const report = await ask(() => client.report(id));
   const out = options.out ?? defaultOutFolder(report.name);
-  deliverReport(report, { ...options, out });
+  const curves = options.format === 'html' ? (await ask(() => client.view(id))).figures.curves : [];
+  deliverReport(report, { ...options, out }, curves);
   await ask(() => writeShardFiles(client, id, out)).catch((error) => {
     throw codeOf(error) ? new OperationError(cannotWrite(out, error)) : error;
   });

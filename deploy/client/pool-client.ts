@@ -23,7 +23,7 @@ import { request, requestJson } from '#shared/node/request';
 import { downloadBlob, uploadBlob } from '#shared/node/transfer';
 import type { Report } from '#shared/report';
 import type { Study } from '#shared/study';
-import type { ConsoleCode, LogPiece, ShardPlace, ShardView } from '#shared/views';
+import type { ConsoleCode, LogPiece, ShardPlace, ShardView, StudyView } from '#shared/views';
 
 export interface Follower extends Patience {
   onStatus(status: StudyStatus): void;
@@ -68,6 +68,10 @@ export class PoolClient {
 
   shards(id: string, filter: URLSearchParams): Promise<ShardStories> {
     return requestJson(this.#invite, 'GET', `${studyPath(id)}/shards?${filter}`);
+  }
+
+  view(id: string): Promise<StudyView> {
+    return requestJson(this.#invite, 'GET', `${studyPath(id)}/view`);
   }
 
   shard(study: string, { system, config_index, seed }: ShardPlace): Promise<ShardView> {
