@@ -77,7 +77,7 @@ export function paragraph(lead: Part, text: string, width: number, style?: Style
       texts[texts.length - 1] = `${last} ${word}`;
     else texts.push(...fold(word, room));
   }
-  return texts.map((each, index) => line(index === 0 ? lead : spaces(indent), span(each, style)));
+  return texts.map((each, index) => line(index === 0 ? lead : spaces(indent), span(each.trimStart(), style)));
 }
 
 /** Breaks between words, with backslashes, so that it can be pasted. */

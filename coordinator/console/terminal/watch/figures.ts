@@ -86,7 +86,7 @@ function panel(
   const margin = Math.max(...labels.map(({ length }) => length)) + 1;
   const room = Math.max(4, width - margin - 1);
   const [, mean = null, low = null, high = null] = points.at(-1) ?? [];
-  const spread = seeds > 1 ? ` ${formatNumber(low)} to ${formatNumber(high)}` : '';
+  const spread = seeds > 1 ? ` (${formatNumber(low)} to ${formatNumber(high)})` : '';
   const first = `step ${across.low}`;
   return [
     cut(line(span(` ${name}`, style), ` ${formatNumber(mean)}`, dim(spread)), width),

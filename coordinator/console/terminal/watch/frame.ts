@@ -74,7 +74,7 @@ export function frame(trail: Trail, page: Page, connection: Connection, size: Si
     each === selected?.span ? { text: `›${each.text.slice(1)}`, style: 'inverse' } : each;
   const body = Array.from({ length: height }, (_, row) => (page.lines[top + row] ?? []).map(marked));
   const position = lastTop > 0 ? `${top + 1}–${top + height} of ${page.lines.length}` : '';
-  const hint = cut(line(selected?.link.hint ? ` ${selected.link.hint} ` : ''), width - 3);
+  const hint = selected?.link.hint ? line(' ', cut(line(selected.link.hint), width - 4), ' ') : [];
   const notice = noticeLines(connection, width).slice(0, height);
   return [
     between(titleLine(page), line(STATES[connection.state]), width),

@@ -1,8 +1,8 @@
 // A study's shards, a character each.
 import { count, formatNumber } from '#shared/text';
 import type { Cell, Grid, StudyView } from '#shared/views';
-import { flow, section } from './blocks.ts';
-import { dim, fit, type Line, type Link, line, linked, type Span, span, textWidth } from './line.ts';
+import { flow, paragraph } from './blocks.ts';
+import { bold, dim, fit, type Line, type Link, line, linked, type Span, span, textWidth } from './line.ts';
 import { type Place, shardPlace } from './place.ts';
 
 type Row = Grid['rows'][number];
@@ -17,6 +17,7 @@ const LOOKS = {
   failed: span('!', 'red'),
 } satisfies Record<string, Span>;
 
+const NO_BREAK = '\u00a0';
 const CELL_WIDTH = 2;
 const LEAST_LABEL_WIDTH = 12;
 
@@ -101,12 +102,19 @@ export function gridsSection(view: StudyView, width: number): Line[] {
     .map(([state, { text }]) => `${text} ${state}`);
   if (view.grids.some(({ phase, rows }) => phase === 'tune' && rows.some(({ chosen }) => chosen)))
     legend.push('* chosen');
-  return section(
-    'Shards',
-    legend.join('  '),
-    flow(
-      view.grids.map((grid) => gridLines(view, grid, width)),
-      width,
-    ),
+  const grids = flow(
+    view.grids.map((grid) => gridLines(view, grid, width)),
+    width,
   );
+  return grids.length > 0
+    ? [
+        ...paragraph(
+          bold('Shards  '),
+          legend.map((entry) => entry.replaceAll(' ', NO_BREAK)).join('  '),
+          width,
+          'dim',
+        ),
+        ...grids,
+      ]
+    : [];
 }

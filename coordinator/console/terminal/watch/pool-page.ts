@@ -132,7 +132,7 @@ export function poolPage(view: PoolView, { width }: Size): Page {
       hasAgents ? [] : adding,
       section(
         'Timeline',
-        `the last ${formatDuration((view.now_ms - view.timeline.from_ms) / 1000)}`,
+        `the last ${formatDuration(Math.round((view.now_ms - view.timeline.from_ms) / 1000))}`,
         timelineLines(view, width),
       ),
       section('Earlier studies', '', [

@@ -2,7 +2,7 @@
 import type { StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
 import type { Figures, SignatureFigure, VerdictFigure } from '#shared/figures';
-import { count, formatCount, formatSigned } from '#shared/text';
+import { count, formatCount } from '#shared/text';
 import type { StudyView } from '#shared/views';
 import { logLines } from '../escapes.ts';
 import { CONCLUSION_STYLES } from '../summary.ts';
@@ -49,7 +49,11 @@ function failureLines({ id, failure }: StudyStatus, width: number): Line[] {
       width,
     ),
     ...kept.flatMap((text) => fold(text, width - 2)).map((text) => line(dim('│ '), text)),
-    ...paragraph('', `${advice ?? ''} "pairgrid retry ${id}" carries on.`.trim(), width),
+    ...paragraph(
+      '',
+      `${advice ?? ''} "pairgrid logs ${id}" prints its output, and "pairgrid retry ${id}" carries on.`.trim(),
+      width,
+    ),
   ];
 }
 
@@ -63,15 +67,7 @@ function intervalLines({ difference, interval }: VerdictFigure, width: number): 
     { value: difference, glyph: '●' },
     { value: 0, glyph: '0' },
   ];
-  const scale = scaleOf([0, low, high]);
-  const hasRoom = width - LABEL_WIDTH - room >= 22;
-  return [
-    line(
-      fit('', LABEL_WIDTH),
-      strip(scale, room, marks, interval),
-      hasRoom && dim(`  ${formatSigned(scale.low)} to ${formatSigned(scale.high)}`),
-    ),
-  ];
+  return [line(fit('', LABEL_WIDTH), strip(scaleOf([0, low, high]), room, marks, interval))];
 }
 
 const verdictLines = (verdict: VerdictFigure, width: number): Line[] => [
