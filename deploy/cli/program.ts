@@ -129,9 +129,8 @@ export function buildProgram(): Command {
     .option('--on-battery', 'work on battery too')
     .option('--builtin-only', "run none of the members' own code")
     .action(async (url, options) => {
-      // An agent mostly waits, on someone else's machine. Its runners are other processes, and stay fast.
-      (await import('node:v8')).setFlagsFromString('--optimize-for-size --semi-space-growth-factor=1');
-      return (await import('./agent.ts')).agent(url ?? options.url, options);
+      const { loadFrugally } = await import('./frugal.ts');
+      return (await loadFrugally(() => import('./agent.ts'))).agent(url ?? options.url, options);
     });
 
   agent
