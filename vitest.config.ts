@@ -18,6 +18,8 @@ export default defineConfig({
       { extends: true, test: { name: 'shared', include: ALL, exclude: ALONE, isolate: false } },
       { extends: true, test: { name: 'alone', include: ALONE } },
     ],
+    // No multicast, but from the tests that make a network of their own.
+    env: { PAIRGRID_DISCOVERY: 'off' },
     globalSetup: 'test/support/global-setup.ts',
     // Tests often wait for child processes, so even two cores are worth three workers.
     maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),

@@ -6,17 +6,21 @@ import { configValues, describeConfig } from '#shared/config';
 import { OperationError } from '#shared/errors';
 import type { Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
+import type { Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
+import { downloadBlob } from '#shared/node/transfer';
 import type { AgentMessage, Assignment } from '#shared/protocol';
 import { type AgentEffect, type AgentEvent, handleAgentEvent, initialAgentState } from './core/agent-core.ts';
 import { Courier } from './io/courier.ts';
 import type { Machine } from './io/environment.ts';
+import { ArchiveCache } from './io/files/archive-cache.ts';
 import { Link, SupersededError } from './io/link.ts';
 import { Guest } from './io/machine/guest.ts';
 import { nvidiaGpus, withdrawIfBroken } from './io/machine/hardware.ts';
 import { describeOffer, type Terms } from './io/machine/offer.ts';
 import type { OwnerWishes } from './io/machine/owner-watch.ts';
 import { claimFolder, Outbox } from './io/outbox.ts';
+import { Peers } from './io/peers/peers.ts';
 import { Slots } from './io/slots.ts';
 
 export interface AgentOptions {
@@ -26,6 +30,8 @@ export interface AgentOptions {
   /** Holds the snapshots and data that they share, up to `cacheBytes`. */
   cacheFolder: string;
   cacheBytes: number;
+  /** Where it serves those to other agents; 0 is any free port. Absent, it opens none. */
+  servePort?: number;
   terms: Terms;
   machine: Machine;
   wishes?: OwnerWishes;
@@ -53,10 +59,14 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
   const outbox = new Outbox(folder, log);
   const state = initialAgentState(outbox.secret, describeOffer(name, terms, machine), outbox.saved());
   const courier = new Courier(join(folder, 'outgoing'), invite, log, new Set(state.outbox.keys()));
+  const { cacheFolder, servePort } = options;
+  const peers = new Peers({ invite, log, cacheFolder, servePort, send, ownHost: () => link.ownHost });
+  const download = (id: string, signal: AbortSignal): Bytes =>
+    options.local ? downloadBlob(invite, id, signal) : peers.download(id, signal);
   const slots = new Slots({
     count: terms.slots,
     folder,
-    cacheFolder: options.cacheFolder,
+    cache: new ArchiveCache(cacheFolder, download, () => peers.announce()),
     cacheBytes: options.cacheBytes,
     machine,
     invite,
@@ -76,9 +86,15 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     onChange(condition) {
       dispatch({ type: 'conditionChanged', condition });
       slots.vacate(condition);
+      peers.rest(condition.paused !== null);
     },
   });
-  const link = new Link(invite, log, dispatch);
+  const link: Link = new Link(invite, log, (event) => {
+    dispatch(event);
+    if (event.type === 'connected') void peers.announce();
+    if (event.type === 'received' && event.message.type === 'orders')
+      peers.onOrders(event.message.blob, event.message.orders);
+  });
   const running = new Set<Promise<void>>();
   let hasLeft = false;
 
@@ -165,6 +181,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
         guest.close();
         courier.close();
         await slots.close();
+        await peers.close();
         outbox.close();
         lock.release();
       }),

@@ -2,14 +2,16 @@
 
 import { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { API_PATH } from '#shared/api';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
 import { randomToken } from '#shared/ids';
-import type { Address, Invite } from '#shared/invite';
+import { type Address, type Invite, isLoopback } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { BlobStore } from '#shared/node/blobs';
 import { type Lock, tryLock } from '#shared/node/database';
+import { announce, discoveryIsOn } from '#shared/node/discovery';
 import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
 import { LIVE_PATH } from '#shared/views';
@@ -115,6 +117,7 @@ function serve(
     clearInterval(ticker);
     clearInterval(sampler);
     live.close();
+    stopAnnouncing?.();
     links.closeAll('the coordinator is stopping');
     door.closeAll();
     server.close();
@@ -188,6 +191,11 @@ function serve(
     local: Boolean(options.local),
   };
   const live = new LiveViews(pool);
+  const { fingerprint } = contact;
+  const isFindable = fingerprint && discoveryIsOn() && !isLoopback(options.listen.host);
+  const stopAnnouncing = isFindable
+    ? announce(fingerprint, { host: (server.address() as AddressInfo).address, port: local.port })
+    : undefined;
   server.on('request', (request, response) => serveHttp(pool, withoutPrefix(request), response));
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy());

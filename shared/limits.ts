@@ -27,6 +27,16 @@ export const limits = {
   inlineLogBytes: 16 * KiB,
   /** Part of every blob's id, so it can never change. */
   blobPieceBytes: 4 * MiB,
+  /** In one blob: 1 TiB. */
+  blobPieces: 2 ** 18,
+  /** That an agent fetches of one blob, and that it is asked for by all others. */
+  piecesAtOnce: 4,
+  piecesServedAtOnce: 6,
+  shunnedPeers: 64,
+  /** Blobs that an agent tells its coordinator it has. */
+  stock: 1000,
+  /** Of a coordinator, that one search over mDNS tries. */
+  claimedAddresses: 16,
   /** What a timer can count: 24 days. */
   timeoutMs: 24 * 86_400_000,
   slotsPerAgent: 1024,
@@ -87,6 +97,19 @@ export const timing = {
   /** How long an agent holds a process's exit, in case the signal that caused it is on its way to the agent too. */
   signalLagMs: { result: 25, failure: 200 },
   tickMs: 250,
+  swarm: {
+    /** Between two requests for orders, unless a piece arrives sooner. */
+    askMs: 100,
+    /** For a peer to answer, and to send a whole piece. */
+    connectMs: 3000,
+    pieceMs: 30_000,
+    /** How long others wait for a piece that one agent is getting from the coordinator. */
+    grantMs: 15_000,
+    /** After which an agent that has not asked is no longer fetching. */
+    quietMs: 10_000,
+    ticketMs: 60_000,
+  },
+  discovery: { askMs: 400, asks: 3, interfacesMs: 2000 },
   /** Between two live views: while things change, and while only progress and logs do. */
   viewMs: { least: 100, quiet: 500 },
   /** How long a study's scores stay in memory after the last look at it. */

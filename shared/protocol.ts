@@ -1,14 +1,16 @@
 // The messages between an agent and its coordinator.
+
 import { z } from 'zod';
 import { hashSchema } from './code.ts';
 import { conditionSchema, deviceClassesSchema, gpuOfferSchema, labelsSchema, seatSchema } from './devices.ts';
 import { limits } from './limits.ts';
 import { checkpointSchema, curvesSchema, metricsSchema, outcomeSchema, shardSchema } from './shard.ts';
 import { nameSchema } from './study.ts';
+import { orderSchema, stockSchema, wantSchema } from './swarm.ts';
 
 /** Raise it with any change that an older peer would misread. It travels in the upgrade request. */
 export const PROTOCOL_VERSION = 2;
-/** A coordinator still serves these agents. Version 1 has no GPUs, condition, seats, checkpoints, `peek` or `drain`. */
+/** A coordinator still serves these agents. Version 1 has no GPUs, condition, seats, checkpoints, peers, `peek` or `drain`. */
 export const OLDEST_PROTOCOL_VERSION = 1;
 export const PROTOCOL_HEADER = 'pairgrid-protocol';
 export const AGENT_PATH = '/agent';
@@ -60,6 +62,8 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
   progressSchema.extend({ type: z.literal('progress'), attemptId }),
   z.object({ type: z.literal('finished'), attemptId, outcome: outcomeSchema }),
   z.object({ type: z.literal('draining') }),
+  z.object({ type: z.literal('stock'), stock: stockSchema }),
+  z.object({ type: z.literal('want'), want: wantSchema }),
   z.object({ type: z.literal('peeked'), question: z.int(), peek: peekSchema.optional() }),
 ]);
 
@@ -78,6 +82,7 @@ export const coordinatorMessageSchema = z.discriminatedUnion('type', [
   /** Asks for the log at `from`, or else for its end and the curves. */
   z.object({ type: z.literal('peek'), question: z.int(), attemptId, from: z.int().nonnegative().optional() }),
   z.object({ type: z.literal('drain') }),
+  z.object({ type: z.literal('orders'), blob: hashSchema, orders: z.array(orderSchema) }),
   /** Another process has joined with this agent's secret. */
   z.object({ type: z.literal('superseded') }),
   /** The outcome is on the coordinator's disk. */

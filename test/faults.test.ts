@@ -1,12 +1,13 @@
 // Real processes, killed, cut off and starved of disk.
+
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { randomId } from '#shared/ids';
+import { describe, expect, it } from 'vitest';
 import { MiB } from '#shared/limits';
 import { randomStream } from '#shared/random';
 import { GatedStudy, scoresOf } from './support/gated-study.ts';
+import { Network } from './support/network.ts';
 import { canMount, hasNamespaces } from './support/tools.ts';
 import { stillAlive } from './support/workspace.ts';
 
@@ -172,40 +173,11 @@ it.skipIf(!canMount)('pauses on a full disk, says so, and carries on once there 
 });
 
 it.skipIf(!hasNamespaces)('survives a partition between three network namespaces, over TLS', async () => {
-  const ip = (...args) => execFileSync('ip', args);
-  const [hub, near, far] = ['hub', 'near', 'far'].map((name) => `pairgrid-${name}-${randomId(6)}`);
-  for (const namespace of [hub, near, far]) {
-    ip('netns', 'add', namespace);
-    onTestFinished(() => ip('netns', 'delete', namespace));
-    ip('-n', namespace, 'link', 'set', 'lo', 'up');
-  }
-  ip('-n', hub, 'link', 'add', 'switch', 'up', 'type', 'bridge');
-  ip('-n', hub, 'address', 'add', '10.77.0.1/24', 'dev', 'switch');
-  for (const [index, namespace] of [near, far].entries()) {
-    ip(
-      '-n',
-      hub,
-      'link',
-      'add',
-      `port${index}`,
-      'up',
-      'master',
-      'switch',
-      'type',
-      'veth',
-      'peer',
-      'name',
-      'wire',
-      'netns',
-      namespace,
-    );
-    ip('-n', namespace, 'address', 'add', `10.77.0.${index + 2}/24`, 'dev', 'wire');
-    ip('-n', namespace, 'link', 'set', 'wire', 'up');
-  }
-  const inside = (namespace) => ['ip', 'netns', 'exec', namespace];
+  const network = new Network();
+  const [hub, near, far] = [1, 2, 3].map((number) => network.host(number));
 
   const study = new GatedStudy();
-  study.wrapper = inside(hub);
+  study.wrapper = hub.inside;
   const coordinator = await study.startCoordinator(
     '0.0.0.0:7420',
     '--advertise',
@@ -215,18 +187,17 @@ it.skipIf(!hasNamespaces)('survives a partition between three network namespaces
   );
   const url = await study.invite();
   expect(url).toMatch(/^wss:.*@10\.77\.0\.1:7420$/);
-  const cutOff = study.startAgent('far', url, [], {}, inside(far));
+  const cutOff = study.startAgent('far', url, [], {}, far.inside);
   const id = await study.submit();
   await expect.poll(study.started).toEqual(['baseline 0']);
 
-  // Off the bridge, packets vanish and neither end is told.
-  ip('-n', hub, 'link', 'set', 'port1', 'nomaster');
+  far.unplug();
   study.open(0);
   await Promise.all([coordinator.says('it went silent'), cutOff.says('went silent')]);
-  study.startAgent('near', url, [], {}, inside(near));
+  study.startAgent('near', url, [], {}, near.inside);
   study.open(1);
   await expect.poll(study.started).toContain('baseline 2');
-  ip('-n', hub, 'link', 'set', 'port1', 'master', 'switch');
+  far.plugIn();
   await cutOff.says(/joined the pool.*joined the pool/s);
   study.open();
 

@@ -4,7 +4,7 @@ import { WebSocket } from 'ws';
 import { formatAddress, type Invite } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { Channel, socketOptions } from '#shared/node/channel';
-import { dial, retryDelayMs, UnreachableError, unreachable } from '#shared/node/dial';
+import { dial, retryDelayMs, UnreachableError, unreachable, WrongCertificateError } from '#shared/node/dial';
 import type { Logger } from '#shared/node/log';
 import { refusalOf } from '#shared/node/request';
 import {
@@ -24,6 +24,9 @@ const FINAL_REFUSALS = [401, 403, 426];
 export class SupersededError extends Error {}
 
 export class Link {
+  /** The address from which it reaches the coordinator, while it does. */
+  ownHost: string | undefined;
+  #hasJoined = false;
   readonly #invite: Invite;
   readonly #log: Logger;
   readonly #dispatch: (event: AgentEvent) => void;
@@ -49,7 +52,10 @@ export class Link {
         complaint = '';
         if (!signal.aborted) this.#log.warn({ reason }, 'lost the coordinator; running shards carry on');
       } catch (error) {
-        if (!(error instanceof UnreachableError)) throw error;
+        // Another machine may have been given the address that the coordinator had.
+        const mayPass =
+          error instanceof UnreachableError || (error instanceof WrongCertificateError && this.#hasJoined);
+        if (!mayPass) throw error;
         if (error.message !== complaint && !signal.aborted)
           this.#log.warn(`${error.message} This agent keeps trying.`);
         complaint = error.message;
@@ -89,6 +95,8 @@ export class Link {
       });
       webSocket.on('open', () => {
         clearTimeout(timer);
+        this.ownHost = socket.localAddress?.replace(/^::ffff:|%.*$/g, '');
+        this.#hasJoined = true;
         this.#converse(webSocket, resolve, reject);
         if (this.#closing.signal.aborted) this.close();
       });
@@ -124,6 +132,7 @@ export class Link {
       onClose: (reason) => {
         clearInterval(heartbeat);
         this.#channel = undefined;
+        this.ownHost = undefined;
         this.#dispatch({ type: 'disconnected' });
         onEnd(reason);
       },

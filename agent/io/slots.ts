@@ -2,11 +2,10 @@
 import { join } from 'node:path';
 import { type Condition, whyBusy } from '#shared/devices';
 import { timing } from '#shared/limits';
-import { downloadBlob } from '#shared/node/transfer';
 import type { Assignment, Peek, Progress } from '#shared/protocol';
 import type { Outcome } from '#shared/shard';
 import { Attempt, type Workshop } from './attempt.ts';
-import { ArchiveCache } from './files/archive-cache.ts';
+import type { ArchiveCache } from './files/archive-cache.ts';
 import { Projects } from './files/projects.ts';
 import { Processes } from './processes.ts';
 import { SlotPool } from './slot-pool.ts';
@@ -15,8 +14,7 @@ export interface SlotsOptions extends Omit<Workshop, 'processes' | 'projects' | 
   count: number;
   /** This agent's own. */
   folder: string;
-  /** Holds the snapshots and data that the machine's agents share. */
-  cacheFolder: string;
+  cache: ArchiveCache;
   cacheBytes: number;
   onLeft(gpuIds: readonly string[]): void;
 }
@@ -26,10 +24,9 @@ export class Slots {
   readonly #attempts = new Map<string, Attempt>();
   readonly #upkeep: NodeJS.Timeout;
 
-  constructor({ count, folder, cacheFolder, cacheBytes, onLeft, ...given }: SlotsOptions) {
-    const { machine, invite, log } = given;
+  constructor({ count, folder, cache, cacheBytes, onLeft, ...given }: SlotsOptions) {
+    const { machine, log } = given;
     const processes = new Processes(machine.graceMs);
-    const cache = new ArchiveCache(cacheFolder, (id, signal) => downloadBlob(invite, id, signal));
     const projects = new Projects({
       folder: join(folder, 'projects'),
       cache,

@@ -2,8 +2,10 @@ import type { Readable } from 'node:stream';
 import { invitedRoles, type Shelf, shelves } from '#shared/api';
 import { hashSchema } from '#shared/code';
 import { codeOf } from '#shared/errors';
+import { limits } from '#shared/limits';
+import { pieceRange } from '#shared/swarm';
 import { HttpError } from '../io/http.ts';
-import type { Call, Route } from './route.ts';
+import { type Call, type Route, wholeNumberIn } from './route.ts';
 
 function blobId({ id }: Call): string {
   if (hashSchema.safeParse(id).success) return id;
@@ -23,12 +25,18 @@ async function store(call: Call, shelf: Shelf): Promise<{ id: string }> {
   }
 }
 
-function read(call: Call, shelf: Shelf): Readable {
-  if (call.pool[shelf].has(blobId(call))) return call.pool[shelf].read(call.id);
+function storedId(call: Call, shelf: Shelf): string {
+  if (call.pool[shelf].has(blobId(call))) return call.id;
   throw new HttpError(
     410,
     `The coordinator no longer has blob ${call.id}. Run the study again with --fresh.`,
   );
+}
+
+function read(call: Call, shelf: Shelf): Readable {
+  const piece = wholeNumberIn(call, 'piece');
+  if ((piece ?? 0) > limits.blobPieces) throw new HttpError(400, 'No blob has so many pieces.');
+  return call.pool[shelf].read(storedId(call, shelf), piece === undefined ? undefined : pieceRange(piece));
 }
 
 const WRITERS = ['member', 'agent'] as const;
@@ -40,6 +48,12 @@ export const blobRoutes: Route[] = shelves.flatMap((shelf) => [
     path: `/${shelf}/:id/stored`,
     roles: WRITERS,
     answer: (call) => ({ stored: call.pool[shelf].has(blobId(call)) }),
+  },
+  {
+    method: 'GET',
+    path: `/${shelf}/:id/pieces`,
+    roles: invitedRoles,
+    answer: (call) => call.pool[shelf].piecesOf(storedId(call, shelf)),
   },
   { method: 'PUT', path: `/${shelf}/:id`, roles: WRITERS, answer: (call) => store(call, shelf) },
 ]);

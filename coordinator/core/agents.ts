@@ -8,7 +8,8 @@ import { forgive, forgiveRestarted } from './quarantine.ts';
 import { isWanted } from './studies.ts';
 
 export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
-  step.state.agents.set(agentId, { id: agentId, offer, condition: UNRESTRICTED, draining: false });
+  const data = step.state.agents.get(agentId)?.data ?? new Set();
+  step.state.agents.set(agentId, { id: agentId, offer, data, condition: UNRESTRICTED, draining: false });
   forgiveRestarted(step, agentId, offer.instance);
   send(step, agentId, { type: 'welcome', leaseMs: step.state.leaseMs });
 }
@@ -40,6 +41,11 @@ export function onAgentHeard(
 export function onAgentDraining({ state }: Step, { agentId }: EventOf<'agentDraining'>): void {
   const agent = state.agents.get(agentId);
   if (agent) agent.draining = true;
+}
+
+export function onAgentStocked({ state }: Step, { agentId, data }: EventOf<'agentStocked'>): void {
+  const agent = state.agents.get(agentId);
+  if (agent) agent.data = new Set(data);
 }
 
 export function onDrainAsked(step: Step, { agentId }: EventOf<'drainAsked'>): void {

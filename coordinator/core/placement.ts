@@ -1,4 +1,5 @@
 // Which shard goes to which free slot.
+import { projectOf } from '#shared/code';
 import { checkpointFor } from './checkpoints.ts';
 import type { Step } from './events.ts';
 import { allowedVenues, belongsElsewhere, boundClasses, isMissing, openVenues, takesWork } from './fit.ts';
@@ -87,14 +88,35 @@ function assignOne(step: Step, agent: Agent, reserved: Reserved, find: Finder): 
   return false;
 }
 
-/** Deals shards round the agents, one at a time, so that a small study spreads over the pool. */
+/** The data sets of each study that has any. */
+function dataWanted(state: State): string[][] {
+  return [...state.studies.values()].flatMap(({ paused, groups: [first] }) => {
+    const code = first?.demand.codes[0];
+    const data = (!paused && code && projectOf(code)?.data) || [];
+    return data.length > 0 ? [data.map(({ archive }) => archive)] : [];
+  });
+}
+
+/**
+ * Deals shards round the agents, one at a time, so that a small study spreads over the pool. Those that already
+ * have a study's data are filled first, and nobody waits for them.
+ */
 export function onPlace(step: Step): void {
   const { state } = step;
   const agents = [...state.agents.values()]
     .filter((agent) => takesWork(state, agent))
     .map((agent) => ({ agent, reserved: { gpus: new Set<string>(), wholeAgent: false } }));
-  for (const find of state.duplicatesStragglers ? [findWaiting, findStraggler] : [findWaiting]) {
-    for (let hungry = agents; hungry.length > 0; )
+  const deal = (among: typeof agents, find: Finder): void => {
+    for (let hungry = among; hungry.length > 0; )
       hungry = hungry.filter(({ agent, reserved }) => assignOne(step, agent, reserved, find));
-  }
+  };
+  const wanted = dataWanted(state);
+  deal(
+    agents.filter(({ agent }) =>
+      wanted.some((archives) => archives.every((archive) => agent.data.has(archive))),
+    ),
+    findWaiting,
+  );
+  deal(agents, findWaiting);
+  if (state.duplicatesStragglers) deal(agents, findStraggler);
 }

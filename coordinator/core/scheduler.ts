@@ -5,6 +5,7 @@ import {
   onAgentDraining,
   onAgentHeard,
   onAgentJoined,
+  onAgentStocked,
   onDrainAsked,
   onTick,
 } from './agents.ts';
@@ -31,6 +32,7 @@ const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) =>
   agentJoined: onAgentJoined,
   agentHeard: onAgentHeard,
   agentDraining: onAgentDraining,
+  agentStocked: onAgentStocked,
   drainAsked: onDrainAsked,
   agentDisconnected: onAgentDisconnected,
   attemptProgressed: onAttemptProgressed,

@@ -42,6 +42,8 @@ export interface Agent {
   id: string;
   offer: Offer;
   condition: Condition;
+  /** The data sets that it has unpacked, by archive. */
+  data: ReadonlySet<string>;
   /** Set while it is disconnected: when the pool forgets it. */
   goneAtMs?: number;
   draining: boolean;

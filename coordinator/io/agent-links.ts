@@ -3,6 +3,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { isLoopback } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { Channel, socketOptions } from '#shared/node/channel';
 import { sha256 } from '#shared/node/hash';
@@ -18,7 +19,9 @@ import {
   PROTOCOL_HEADER,
   PROTOCOL_VERSION,
 } from '#shared/protocol';
+import { Tracker } from '../core/tracker.ts';
 import { HttpError } from './http.ts';
+import { orderOf } from './orders.ts';
 
 type Link = Channel<AgentMessage, CoordinatorMessage>;
 
@@ -47,6 +50,7 @@ export class AgentLinks {
   /** By agent and question, who waits for a peek. */
   readonly #askers = new Map<string, (peek?: Peek) => void>();
   #questions = 0;
+  readonly #tracker = new Tracker();
   readonly #log: Logger;
   readonly #handlers: LinkHandlers;
 
@@ -60,12 +64,13 @@ export class AgentLinks {
     const tokenId = this.#handlers.authorize(request);
     if (request.url !== AGENT_PATH) throw new HttpError(404, `Agents connect at ${AGENT_PATH}.`);
     const protocol = checkedProtocol(request);
+    const isLocal = isLoopback(request.socket.remoteAddress?.replace(/^::ffff:/, '') ?? '');
     this.#server.handleUpgrade(request, socket, head, (webSocket) =>
-      this.#accept(webSocket, tokenId, protocol),
+      this.#accept(webSocket, tokenId, protocol, isLocal),
     );
   }
 
-  #accept(webSocket: WebSocket, tokenId: string, protocol: number): void {
+  #accept(webSocket: WebSocket, tokenId: string, protocol: number, isLocal: boolean): void {
     let agent: { id: string; name: string } | undefined;
     const isCurrent = (): boolean => agent !== undefined && this.#byAgent.get(agent.id)?.link === link;
     const link: Link = new Channel(webSocket, agentMessageSchema, {
@@ -77,19 +82,35 @@ export class AgentLinks {
           this.#log.info({ agent: agent.name, slots: message.offer.slots, token: tokenId }, 'agent joined');
         }
         if (!agent) link.close('its first message was not a hello');
-        else if (message.type === 'peeked')
-          this.#askers.get(`${agent.id} ${message.question}`)?.(message.peek);
-        else if (isCurrent()) this.#handlers.onMessage(agent.id, tokenId, message);
+        else if (isCurrent()) this.#route(agent.id, tokenId, isLocal, message);
       },
       onClose: (reason) => {
         this.#links.delete(link);
         this.#log.info({ agent: agent?.name, reason }, 'agent disconnected');
         if (!agent || !isCurrent()) return;
         this.#byAgent.delete(agent.id);
+        this.#tracker.onGone(agent.id);
         this.#handlers.onDisconnect(agent.id);
       },
     });
     this.#links.set(link, tokenId);
+  }
+
+  /** Peeks and pieces change nothing in the ledger, so they need not wait for its commits. */
+  #route(agentId: string, tokenId: string, isLocal: boolean, message: AgentMessage): void {
+    const nowMs = performance.now();
+    if (message.type === 'peeked') {
+      this.#askers.get(`${agentId} ${message.question}`)?.(message.peek);
+    } else if (message.type === 'want') {
+      const { blob } = message.want;
+      const orders = this.#tracker
+        .onWant(agentId, message.want, nowMs)
+        .map((source) => orderOf(blob, source, nowMs));
+      this.send(agentId, { type: 'orders', blob, orders });
+    } else {
+      if (message.type === 'stock') this.#tracker.onStock(agentId, message.stock, isLocal, nowMs);
+      this.#handlers.onMessage(agentId, tokenId, message);
+    }
   }
 
   /** An earlier process is most likely dead. If it is a live copy, it has to be told, or the two would take turns for ever. */

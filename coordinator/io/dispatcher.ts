@@ -87,6 +87,8 @@ export class Dispatcher {
         outcome,
         recorded: this.#ledger.attempt(attemptId),
       });
+    } else if (message.type === 'stock') {
+      this.dispatch({ type: 'agentStocked', agentId, data: message.stock.unpacked });
     } else if (message.type === 'draining') {
       this.dispatch({ type: 'agentDraining', agentId });
     }

@@ -1,4 +1,5 @@
 // What makes a restarted coordinator the same one: its certificate and its owner's token.
+
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { InputError, messageOf } from '#shared/errors';
 import { formatInvite, type Invite, parseInvite } from '#shared/invite';
 import { sha256 } from '#shared/node/hash';
 import { writePrivateFile } from '#shared/node/home';
+import { selfSignedPem } from '#shared/node/self-signed';
 import { STATE_FILES } from './files.ts';
 
 /** Paths of PEM files. */
@@ -49,12 +51,6 @@ export function readCertificate(files: CertificateFiles): Certificate {
 /** Made on first use. */
 export async function ownCertificate(folder: string): Promise<Certificate> {
   const path = join(folder, STATE_FILES.certificate);
-  if (!existsSync(path)) {
-    const { generate } = await import('selfsigned');
-    // Agents pin its fingerprint, so expiry would only break a pool.
-    const options = { keyType: 'ec', algorithm: 'sha256', notAfterDate: new Date('2999-01-01') } as const;
-    const made = await generate([{ name: 'commonName', value: 'pairgrid' }], options);
-    writePrivateFile(path, `${made.cert}\n${made.private}\n`);
-  }
+  if (!existsSync(path)) writePrivateFile(path, await selfSignedPem());
   return readCertificate({ cert: path, key: path });
 }

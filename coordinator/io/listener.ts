@@ -1,12 +1,14 @@
 // The listening socket: plain on loopback, and TLS anywhere else.
+
 import { once } from 'node:events';
 import { createServer as createHttpServer, type Server } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { hostname, networkInterfaces } from 'node:os';
+import { hostname } from 'node:os';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
 import { type Address, type Contact, formatAddress, isLoopback } from '#shared/invite';
 import { timing } from '#shared/limits';
+import { lanAddresses } from '#shared/node/discovery';
 import { type CertificateFiles, ownCertificate, readCertificate } from './identity.ts';
 
 export interface ListenOptions {
@@ -27,11 +29,6 @@ export interface Listener {
   local: Contact;
   /** How other machines do. */
   contact: Contact;
-}
-
-function ownAddress(): string {
-  const addresses = Object.values(networkInterfaces()).flatMap((list) => list ?? []);
-  return addresses.find(({ internal, family }) => !internal && family === 'IPv4')?.address ?? hostname();
 }
 
 export async function listen(options: ListenOptions): Promise<Listener> {
@@ -56,10 +53,16 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   const { port } = server.address() as AddressInfo;
   const everywhere = ['0.0.0.0', '::'].includes(address.host);
   const security = certificate && { tls: true, fingerprint: certificate.fingerprint };
-  const host = advertise?.host ?? (everywhere ? ownAddress() : address.host);
   return {
     server,
     local: { host: everywhere ? '127.0.0.1' : address.host, port, ...security },
-    contact: options.publicContact ?? { host, port: advertise?.port || port, ...security },
+    contact: options.publicContact ?? {
+      // Asked each time, since DHCP may have changed it.
+      get host() {
+        return advertise?.host ?? (everywhere ? (lanAddresses()[0] ?? hostname()) : address.host);
+      },
+      port: advertise?.port || port,
+      ...security,
+    },
   };
 }

@@ -16,6 +16,8 @@ interface AgentFlags extends LendingFlags {
   builtinOnly?: boolean;
   hours?: string;
   onBattery?: boolean;
+  serve: boolean;
+  servePort?: number;
 }
 
 /** No problem stops the agent, which still has the rest of the machine to lend. */
@@ -48,6 +50,7 @@ export async function agent(url: string | undefined, flags: AgentFlags): Promise
     cacheFolder: cacheFolder(),
     cacheBytes: lending.cacheBytes,
     dedicated: lending.dedicated,
+    servePort: flags.serve ? (flags.servePort ?? 0) : undefined,
     terms,
     machine: { ...machineOf(lending, survey.hardware, python, terms.slots), builtinOnly },
     wishes: { pauseFile: pauseFile(), hours, worksOnBattery: flags.onBattery },

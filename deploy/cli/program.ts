@@ -126,6 +126,8 @@ export function buildProgram(): Command {
     .option('--slots <n>', 'shards to run at once (default: one per core)', wholeNumber(limits.slotsPerAgent))
     .option('--name <name>', 'how the pool lists this agent (default: the host name)')
     .option('--hours <times>', 'work only then, such as 19:00-07:00 or "mon-fri 19-7, sat-sun"')
+    .option('--no-serve', 'never pass code and data on to other agents, and so open no port')
+    .option('--serve-port <n>', 'where to do that (default: any free port)', wholeNumber(65_535))
     .option('--on-battery', 'work on battery too')
     .option('--builtin-only', "run none of the members' own code")
     .action(async (url, options) => {

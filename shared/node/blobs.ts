@@ -1,4 +1,5 @@
 // Blobs: byte streams named by their content. No function here holds more than a chunk in memory.
+
 import { createHash } from 'node:crypto';
 import {
   createReadStream,
@@ -10,18 +11,20 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
+import { open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '../errors.ts';
 import { randomId } from '../ids.ts';
 import { limits } from '../limits.ts';
+import type { PieceList } from '../swarm.ts';
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** A blob's id is the hash of its pieces' hashes, so that a piece can be checked without the rest. */
 export class BlobHasher {
-  readonly #pieces = createHash('sha256');
+  readonly #hashes: string[] = [];
+  #bytes = 0;
   #piece = createHash('sha256');
   #filled = 0;
 
@@ -34,6 +37,7 @@ export class BlobHasher {
   }
 
   update(chunk: Uint8Array): void {
+    this.#bytes += chunk.length;
     for (let rest = chunk; rest.length > 0; ) {
       const part = rest.subarray(0, limits.blobPieceBytes - this.#filled);
       this.#piece.update(part);
@@ -44,15 +48,31 @@ export class BlobHasher {
   }
 
   #endPiece(): void {
-    this.#pieces.update(this.#piece.digest());
+    this.#hashes.push(this.#piece.digest('hex'));
     this.#piece = createHash('sha256');
     this.#filled = 0;
   }
 
-  id(): string {
+  /** Call these two only at the blob's end. */
+  pieces(): PieceList {
     if (this.#filled > 0) this.#endPiece();
-    return this.#pieces.digest('hex');
+    return { bytes: this.#bytes, hashes: this.#hashes };
   }
+
+  id(): string {
+    return blobIdOfPieces(this.pieces().hashes);
+  }
+}
+
+export const blobIdOfPieces = (hashes: readonly string[]): string =>
+  createHash('sha256')
+    .update(Buffer.from(hashes.join(''), 'hex'))
+    .digest('hex');
+
+export async function hashOf(bytes: Bytes): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of bytes) hash.update(chunk);
+  return hash.digest('hex');
 }
 
 export async function blobIdOf(bytes: Bytes): Promise<string> {
@@ -65,6 +85,7 @@ export async function blobIdOf(bytes: Bytes): Promise<string> {
 export class BlobStore {
   readonly #folder: string;
   readonly #incoming: string;
+  readonly #listing = new Map<string, Promise<PieceList>>();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -82,12 +103,37 @@ export class BlobStore {
 
   delete(id: string): void {
     // What cannot be removed only takes room.
-    rm(join(this.#folder, id), { force: true }).catch(() => {});
+    for (const name of [id, `${id}.pieces`]) rm(join(this.#folder, name), { force: true }).catch(() => {});
   }
 
   deleteOlderThan(ms: number): void {
     for (const name of existsSync(this.#folder) ? readdirSync(this.#folder) : [])
       if (this.has(name) && Date.now() - statSync(join(this.#folder, name)).mtimeMs > ms) this.delete(name);
+  }
+
+  /** Kept beside a large blob, so that it is read through for this only once. */
+  async piecesOf(id: string): Promise<PieceList> {
+    const kept = await readFile(join(this.#folder, `${id}.pieces`), 'utf8')
+      .then(JSON.parse)
+      .catch(() => undefined);
+    const listing = kept ?? this.#listing.get(id) ?? this.#list(id).finally(() => this.#listing.delete(id));
+    if (!kept) this.#listing.set(id, listing);
+    return listing;
+  }
+
+  async #list(id: string): Promise<PieceList> {
+    const hasher = new BlobHasher();
+    for await (const chunk of this.read(id)) hasher.update(chunk);
+    if (hasher.id() === id) await this.#keepPieces(id, hasher.pieces());
+    return hasher.pieces();
+  }
+
+  async #keepPieces(id: string, list: PieceList): Promise<void> {
+    // It can always be made again.
+    if (list.hashes.length > 1)
+      await writeFile(join(this.#folder, `${id}.pieces`), JSON.stringify(list), { mode: 0o600 }).catch(
+        () => {},
+      );
   }
 
   sizeOf(id: string): number {
@@ -114,6 +160,7 @@ export class BlobStore {
       }
       await rename(partial, join(this.#folder, id));
       await this.#syncFolder();
+      await this.#keepPieces(id, hasher.pieces());
       return id;
     } finally {
       await rm(partial, { force: true });

@@ -1,17 +1,21 @@
 // Opens a connection to a coordinator. No token is sent until its certificate has been checked.
+
 import { once } from 'node:events';
 import { request as httpsRequest } from 'node:https';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
 import { codeOf, messageOf, OperationError } from '../errors.ts';
-import { formatAddress, type Invite, isLoopback } from '../invite.ts';
+import { type Contact, formatAddress, isLoopback } from '../invite.ts';
 import { timing } from '../limits.ts';
+import { discoveryIsOn, locate } from './discovery.ts';
 import { sha256 } from './hash.ts';
 import { http } from './http-module.ts';
 
 /** The coordinator did not answer, or asked for patience, so trying again may help. */
 export class UnreachableError extends OperationError {}
+
+export class WrongCertificateError extends OperationError {}
 
 const ADVICE = {
   'looking up its name': "Check the name, or have its owner set the coordinator's --advertise.",
@@ -23,7 +27,7 @@ const ADVICE = {
     'Check that the coordinator is running, and that any reverse proxy passes WebSockets on.',
 };
 
-export function unreachable(invite: Invite, step: keyof typeof ADVICE, cause: unknown): UnreachableError {
+export function unreachable(invite: Contact, step: keyof typeof ADVICE, cause: unknown): UnreachableError {
   const reason = codeOf(cause) === 'ABORT_ERR' ? 'timed out' : (codeOf(cause) ?? messageOf(cause));
   return new UnreachableError(
     `Cannot reach the coordinator at ${formatAddress(invite)}: ${step} failed (${reason}). ${ADVICE[step]}`,
@@ -34,7 +38,7 @@ export function unreachable(invite: Invite, step: keyof typeof ADVICE, cause: un
 export const retryDelayMs = (failures: number): number =>
   Math.min(timing.longestRetryMs, timing.firstRetryMs * 2 ** failures) * (0.5 + Math.random() / 2);
 
-async function direct(invite: Invite, signal: AbortSignal): Promise<Socket> {
+async function direct(invite: Contact, signal: AbortSignal): Promise<Socket> {
   const socket = connectTcp({ host: invite.host, port: invite.port });
   try {
     await once(socket, 'connect', { signal });
@@ -49,7 +53,7 @@ async function direct(invite: Invite, signal: AbortSignal): Promise<Socket> {
   }
 }
 
-async function tunnel(invite: Invite, proxy: string, signal: AbortSignal): Promise<Socket> {
+async function tunnel(invite: Contact, proxy: string, signal: AbortSignal): Promise<Socket> {
   try {
     const { protocol, host, username, password } = new URL(proxy);
     const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
@@ -74,7 +78,7 @@ async function tunnel(invite: Invite, proxy: string, signal: AbortSignal): Promi
   }
 }
 
-async function secure(invite: Invite, carrier: Socket, signal: AbortSignal): Promise<Socket> {
+async function secure(invite: Contact, carrier: Socket, signal: AbortSignal): Promise<Socket> {
   const { host, fingerprint } = invite;
   // Checked below, so that a wrong certificate can be told from a broken link.
   const socket = connectTls({
@@ -98,31 +102,78 @@ async function secure(invite: Invite, carrier: Socket, signal: AbortSignal): Pro
         `is not trusted here (${socket.authorizationError})`,
         "If your lab has its own authority, name that one's certificate in NODE_EXTRA_CA_CERTS.",
       ];
-  throw new OperationError(
+  throw new WrongCertificateError(
     `The certificate at ${formatAddress(invite)} ${problem}, so the token was not sent. ${fix}`,
   );
 }
 
 /** A proxy with no scheme is a plain one, as for curl. */
-function proxyFor(invite: Invite): string | undefined {
+function proxyFor(invite: Contact): string | undefined {
   if (isLoopback(invite.host)) return undefined;
   const proxy = getProxyForUrl(`https://${formatAddress(invite)}`);
   const written = Object.values(process.env).includes(proxy);
   return proxy ? proxy.replace(/^https:/, written ? 'https:' : 'http:') : undefined;
 }
 
-export async function dial(invite: Invite, signal?: AbortSignal): Promise<Socket> {
+interface Dialling {
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** It is on the local network, so no proxy applies. */
+  isNear?: boolean;
+}
+
+export async function dialExactly(
+  contact: Contact,
+  { signal, timeoutMs = timing.connectTimeoutMs, isNear }: Dialling,
+): Promise<Socket> {
   const deadline = new AbortController();
   const giveUp = (): void => deadline.abort();
-  const timer = setTimeout(giveUp, timing.connectTimeoutMs);
+  const timer = setTimeout(giveUp, timeoutMs);
   signal?.addEventListener('abort', giveUp);
   try {
-    const proxy = proxyFor(invite);
-    const carrier = await (proxy ? tunnel(invite, proxy, deadline.signal) : direct(invite, deadline.signal));
+    const proxy = isNear ? undefined : proxyFor(contact);
+    const carrier = await (proxy
+      ? tunnel(contact, proxy, deadline.signal)
+      : direct(contact, deadline.signal));
     carrier.setNoDelay();
-    return invite.tls ? await secure(invite, carrier, deadline.signal) : carrier;
+    return contact.tls ? await secure(contact, carrier, deadline.signal) : carrier;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', giveUp);
+  }
+}
+
+/** The first of the addresses claimed for the fingerprint that really shows that certificate. */
+async function dialMoved(
+  contact: Contact,
+  fingerprint: string,
+  signal?: AbortSignal,
+): Promise<Socket | undefined> {
+  const claimed = (await locate(fingerprint)).filter(({ host }) => !isLoopback(host));
+  if (signal?.aborted) return undefined;
+  const dialled = claimed.map(async (address) => ({
+    address,
+    socket: await dialExactly({ ...contact, ...address }, { signal, isNear: true }),
+  }));
+  const first = await Promise.any(dialled).catch(() => undefined);
+  for (const other of dialled)
+    other.then(
+      ({ socket }) => socket !== first?.socket && socket.destroy(),
+      () => {},
+    );
+  Object.assign(contact, first?.address);
+  return first?.socket;
+}
+
+/** If the coordinator has moved and can be found, `contact` is changed to where it is now, for all who share it. */
+export async function dial(contact: Contact, signal?: AbortSignal): Promise<Socket> {
+  try {
+    return await dialExactly(contact, { signal });
+  } catch (error) {
+    const { fingerprint, host } = contact;
+    const mayHaveMoved = fingerprint && !isLoopback(host) && discoveryIsOn() && !signal?.aborted;
+    const socket = mayHaveMoved && (await dialMoved(contact, fingerprint, signal));
+    if (socket) return socket;
+    throw error;
   }
 }

@@ -65,9 +65,11 @@ export async function requestJson<Answer>(
   method: string,
   path: string,
   body?: unknown,
+  signal?: AbortSignal,
 ): Promise<Answer> {
   const response = await request(invite, method, path, {
     body: body === undefined ? [] : [Buffer.from(JSON.stringify(body))],
+    signal,
   });
   try {
     return JSON.parse(await text(response));

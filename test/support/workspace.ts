@@ -24,6 +24,7 @@ export const BASE_ENV = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/proxy$|^PAIRGRID_|^NODE_EXTRA_CA_CERTS$/i.test(name)),
   ),
+  PAIRGRID_DISCOVERY: 'off',
   // Nor for its GPUs, whose owner could hold a test up.
   CUDA_VISIBLE_DEVICES: '',
   // So that wasm takes its self-test once a run, and not once a test. Nothing is installed there.

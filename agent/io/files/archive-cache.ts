@@ -26,7 +26,10 @@ export class ArchiveCache {
   readonly folder: string;
   readonly #download: Download;
 
-  constructor(folder: string, download: Download) {
+  readonly #onAdded: (() => void) | undefined;
+
+  constructor(folder: string, download: Download, onAdded?: () => void) {
+    this.#onAdded = onAdded;
     this.folder = folder;
     this.#download = download;
   }
@@ -63,6 +66,7 @@ export class ArchiveCache {
       await mkdir(partial);
       await unpackTree(this.#download(id, signal), partial, kind === 'data' ? seal : undefined);
       await rename(partial, folder);
+      this.#onAdded?.();
     } finally {
       await clear();
     }

@@ -55,7 +55,9 @@ async function entriesIn(folder: string, borrows: boolean): Promise<Entry[]> {
     if (!child.isDirectory()) continue;
     const path = join(folder, child.name);
     const used = await stat(useFile(ownerOf(path))).catch(() => undefined);
-    entries.push({ path, bytes: await bytesUnder(path, borrows), usedAtMs: used?.mtimeMs ?? 0 });
+    // A packed copy is kept only to serve others, so it goes first.
+    const usedAtMs = child.name.startsWith('blob-') ? 0 : (used?.mtimeMs ?? 0);
+    entries.push({ path, bytes: await bytesUnder(path, borrows), usedAtMs });
   }
   return entries;
 }
