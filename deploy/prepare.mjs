@@ -3,10 +3,12 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const FOLDERS = ['agent', 'coordinator', 'deploy', 'shared', 'tracks'];
+const WEB = join('coordinator', 'console', 'web');
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -27,6 +29,23 @@ function unlessCurrent(stamp, files, work) {
   writeFileSync(stamp, digest);
 }
 
+/** The files that the coordinator serves to a browser. */
+function bundleConsole() {
+  // Not imported above, since it may only just have been installed.
+  createRequire(import.meta.url)('esbuild').buildSync({
+    entryPoints: [
+      { in: join(WEB, 'main.tsx'), out: 'console' },
+      ...['console.css', 'index.html', 'icon.svg'].map((file) => ({ in: join(WEB, file), out: file.split('.')[0] })),
+    ],
+    outdir: join('dist', WEB, 'assets'),
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    conditions: ['pairgrid-source'],
+    target: 'es2023',
+    bundle: true,
+    minify: true,
+  });
+}
+
 unlessCurrent('node_modules/.pairgrid-stamp', ['package-lock.json'].filter(existsSync), () => {
   if (process.argv.includes('--installed')) return;
   console.error('Installing dependencies...');
@@ -38,13 +57,15 @@ unlessCurrent('node_modules/.pairgrid-stamp', ['package-lock.json'].filter(exist
 const sources = FOLDERS.flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((file) => join(folder, file)),
 )
-  .filter((file) => /\.(ts|py)$/.test(file) && !file.endsWith('.test.ts'))
+  .filter((file) => /\.(tsx?|py|css|html|svg)$/.test(file) && !file.endsWith('.test.ts'))
   .sort();
 
 unlessCurrent('dist/.stamp', [...sources, 'package.json', 'tsconfig.json'], () => {
   console.error('Building...');
   rmSync('dist', { recursive: true, force: true });
   run(process.execPath, ['node_modules/typescript/bin/tsc']);
-  for (const file of sources.filter((source) => source.endsWith('.py'))) cpSync(file, join('dist', file));
+  for (const file of sources.filter((source) => /\.(py|css)$/.test(source) && !source.startsWith(WEB)))
+    cpSync(file, join('dist', file));
+  bundleConsole();
   chmodSync('dist/deploy/cli/main.js', 0o755);
 });

@@ -1,0 +1,77 @@
+// What stands in the verdict's place until there is one.
+import type { StudyFailure, StudyStatus } from '#shared/api';
+import { count, formatCount, oneLine } from '#shared/text';
+import type { StudyView } from '#shared/views';
+import { settingsOf } from '../../charts/findings.tsx';
+import { Icon } from '../../charts/icons.tsx';
+import { Panel } from '../../charts/panel.tsx';
+import { dotted, Meter, outlook } from '../parts/status.tsx';
+import { plainLog } from '../words.ts';
+
+function explanation({ state, phase }: StudyStatus): [headline: string, why: string] {
+  if (state === 'failed') return ['No verdict: the study failed', 'Finished shards are kept. Retry runs only what is missing.'];
+  if (state === 'cancelled') return ['No verdict: the study was cancelled', 'Finished shards are kept. Retry runs only what is missing.'];
+  if (state === 'paused') return ['No verdict yet', 'The study is paused. Running shards finish, and no new one starts until it is resumed.'];
+  return [
+    'No verdict yet',
+    phase === 'tune'
+      ? 'Each system is being tuned first, so that the comparison is between their best configs.'
+      : 'The systems are running seed by seed. The test waits for every pair, since an early look would make chance seem like an effect.',
+  ];
+}
+
+export function Pending({ view: { status, stages, figures } }: { view: StudyView }) {
+  const [headline, why] = explanation(status);
+  const [baseline, ...ideas] = figures.systems.map(({ name }) => oneLine(name));
+  const { running, partial } = status.shards;
+  const stageNames = [['tune', 'Tuning'], ['pair', 'Pairs']] as const;
+  return (
+    <section class="panel hero pending" data-state={status.state}>
+      <div>
+        <p class="eyebrow">
+          <span class="emblem">
+            <Icon name="clock" />
+          </span>
+          <span>
+            Is {ideas.length === 1 ? ideas[0] : `any of ${ideas.length} ideas`} better than {baseline}?
+          </span>
+        </p>
+        <h2>{headline}</h2>
+        <p class="why">{why}</p>
+      </div>
+      <div class="stages">
+        {stageNames.map(([phase, name]) => {
+          const { done, total } = stages[phase];
+          return (
+            total > 0 && (
+              <div key={phase}>
+                <p class="spread">
+                  <strong>{name}</strong>
+                  <span class="note number">
+                    {formatCount(done)} of {count(total, 'shard')}
+                  </span>
+                </p>
+                <Meter share={done / total} ahead={phase === status.phase ? partial / total : 0} label={name} />
+              </div>
+            )
+          );
+        })}
+        <p class="outlook number">{dotted(running > 0 && `${formatCount(running)} running`, outlook(status))}</p>
+      </div>
+    </section>
+  );
+}
+
+export function Failure({ failure }: { failure: StudyFailure }) {
+  const { system, config, seed, agent, attempts, reason, message, advice } = failure;
+  return (
+    <Panel
+      title={`A shard failed: ${reason}`}
+      note={dotted(system, settingsOf(config).join(' '), `seed ${seed}`, `${count(attempts, 'attempt')}, the last on ${agent}`)}
+      kind="failure"
+    >
+      {message.trim() && <pre class="block excerpt">{plainLog(message).trim()}</pre>}
+      {advice && <p>{oneLine(advice)}</p>}
+    </Panel>
+  );
+}

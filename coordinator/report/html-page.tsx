@@ -1,0 +1,101 @@
+// The body of report.html.
+import type { CurveFigure } from '#shared/figures';
+import type { Report } from '#shared/report';
+import { count, oneLine } from '#shared/text';
+import { Charts, FurtherCurves, SystemsPanel, Warnings } from '../console/charts/findings.tsx';
+import { shortName } from '../console/charts/marks.tsx';
+import { Panel } from '../console/charts/panel.tsx';
+import { SignaturesPanel } from '../console/charts/signatures.tsx';
+import { Verdicts } from '../console/charts/verdicts.tsx';
+import { reportFigures } from '../console/figures/report.ts';
+import { devicePhrases } from './sentences.ts';
+import { pairTable, sweepTable, type Table } from './tables.ts';
+
+function TablePanel({ table }: { table: Table | undefined }) {
+  if (!table) return null;
+  return (
+    <Panel title={table.title} kind="half">
+      <div class="scroll">
+        <table class="table">
+          <thead>
+            <tr>
+              {table.header.map((cell) => (
+                <th key={cell} scope="col">{oneLine(cell)}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {table.rows.map(([label = '', ...cells]) => (
+              <tr key={label}>
+                <th scope="row">{oneLine(label)}</th>
+                {cells.map((cell) => (
+                  <td key={cell}>{shortName(cell, 24)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {table.omitted > 0 && <p class="note">report.json has {count(table.omitted, 'more row')}.</p>}
+    </Panel>
+  );
+}
+
+function provenanceOf(report: Report): [label: string, value: string][] {
+  const { pairgrid, study_id, snapshot, git, runtime, read_from } = report.provenance;
+  const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
+  const facts: [string, string | null][] = [
+    ['Study', study_id],
+    ['Snapshot', snapshot],
+    ['Commit', git && `${git.commit}${git.dirty ? ', with uncommitted changes' : ''}`],
+    ['Hardware', devicePhrases(report).join('; ')],
+    ['Software', [`pairgrid ${pairgrid}`, ...versions].join(', ')],
+    ...Object.entries(read_from).map(([name, line]): [string, string] => [`${name} is read from`, line]),
+  ];
+  return facts.flatMap(([label, value]) => (value ? [[oneLine(label), oneLine(value)]] : []));
+}
+
+export function ReportPage({ report, curves }: { report: Report; curves: CurveFigure[] }) {
+  const figures = reportFigures(report, curves);
+  // The limitations end with the warnings, which have a list of their own here.
+  const warned = report.warnings.map(({ message }) => message).join(' ');
+  const scope = report.limitations.slice(0, report.limitations.length - warned.length).trim();
+  const { metric_direction, protocol } = report.bench_report;
+  return (
+    <main>
+      <header>
+        <h1>{oneLine(report.name)}</h1>
+        <p class="note">
+          {oneLine(report.metric)}, {metric_direction} · {count(protocol.paired_seeds.length, 'paired seed')} ·{' '}
+          {count(report.runs.length, 'run')}
+        </p>
+      </header>
+      <Verdicts figures={figures} />
+      <Warnings warnings={figures.warnings} />
+      <Charts figures={figures} />
+      <FurtherCurves figures={figures} />
+      <div class="panels">
+        <SystemsPanel figures={figures} />
+        <SignaturesPanel signatures={figures.signatures} />
+      </div>
+      <div class="panels">
+        <TablePanel table={sweepTable(report)} />
+        <TablePanel table={pairTable(report)} />
+      </div>
+      <Panel title="Limitations">
+        <p>{oneLine(scope)}</p>
+      </Panel>
+      <Panel title="To repeat it">
+        <pre class="block">{oneLine(report.how_to_run)}</pre>
+        <dl class="facts provenance">
+          {provenanceOf(report).map(([label, value]) => (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+        </dl>
+      </Panel>
+    </main>
+  );
+}

@@ -1,0 +1,31 @@
+// report.html: one file with no script, drawn by the console's charts.
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { h } from 'preact';
+import { renderToString } from 'preact-render-to-string';
+import type { CurveFigure } from '#shared/figures';
+import type { Report } from '#shared/report';
+import { oneLine } from '#shared/text';
+import { ReportPage } from './html-page.tsx';
+
+const SHEETS = ['../console/charts/base.css', '../console/charts/charts.css', './html.css'];
+
+export function reportHtml(report: Report, curves: CurveFigure[] = []): string {
+  const style = SHEETS.map((sheet) => readFileSync(new URL(sheet, import.meta.url), 'utf8'))
+    .join('')
+    // Also keeps the hash true where git has changed the line endings, which a browser would change back.
+    .replace(/\s+/g, ' ');
+  const hash = createHash('sha256').update(style).digest('base64');
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${hash}'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+${renderToString(h('title', null, `${oneLine(report.name)} · pairgrid report`))}
+<style>${style}</style>
+</head>
+<body>${renderToString(h(ReportPage, { report, curves }))}</body>
+</html>
+`;
+}
