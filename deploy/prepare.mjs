@@ -35,10 +35,14 @@ function bundleConsole() {
   createRequire(import.meta.url)('esbuild').buildSync({
     entryPoints: [
       { in: join(WEB, 'main.tsx'), out: 'console' },
-      ...['console.css', 'index.html', 'icon.svg'].map((file) => ({ in: join(WEB, file), out: file.split('.')[0] })),
+      ...['console.css', 'index.html', 'icon.svg'].map((file) => ({
+        in: join(WEB, file),
+        out: file.split('.')[0],
+      })),
     ],
     outdir: join('dist', WEB, 'assets'),
     loader: { '.html': 'copy', '.svg': 'copy' },
+    tsconfig: join(WEB, 'tsconfig.json'),
     conditions: ['pairgrid-source'],
     target: 'es2023',
     bundle: true,

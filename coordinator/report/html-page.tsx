@@ -20,7 +20,9 @@ function TablePanel({ table }: { table: Table | undefined }) {
           <thead>
             <tr>
               {table.header.map((cell) => (
-                <th key={cell} scope="col">{oneLine(cell)}</th>
+                <th key={cell} scope="col">
+                  {oneLine(cell)}
+                </th>
               ))}
             </tr>
           </thead>
@@ -66,8 +68,8 @@ export function ReportPage({ report, curves }: { report: Report; curves: CurveFi
       <header>
         <h1>{oneLine(report.name)}</h1>
         <p class="note">
-          {oneLine(report.metric)}, {metric_direction} · {count(protocol.paired_seeds.length, 'paired seed')} ·{' '}
-          {count(report.runs.length, 'run')}
+          {oneLine(report.metric)}, {metric_direction} · {count(protocol.paired_seeds.length, 'paired seed')}{' '}
+          · {count(report.runs.length, 'run')}
         </p>
       </header>
       <Verdicts figures={figures} />

@@ -8,7 +8,11 @@ import { finite, fittingScale, linearScale } from './scale.ts';
 
 export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: CurveFigure }) {
   const lines = systems
-    .map(({ name, points }, system) => ({ name, system, points: points.filter((point) => point.every(Number.isFinite)) }))
+    .map(({ name, points }, system) => ({
+      name,
+      system,
+      points: points.filter((point) => point.every(Number.isFinite)),
+    }))
     .filter(({ points }) => points.length > 0);
   const all = lines.flatMap(({ points }) => points);
   const steps = all.map(([step]) => step);
@@ -19,16 +23,25 @@ export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: Cu
   const spread = seeds > 1 ? `Mean and range over up to ${over}` : `From ${over}`;
   const note = `${systems.every((each) => each.seeds === seeds) ? spread.replace('up to ', '') : spread}${logNote(rows.scale)}.`;
   return (
-    <Panel title={`Training: ${metric}`} note={phase === 'tune' ? `Each system's best config so far. ${note}` : note} kind="chart">
+    <Panel
+      title={`Training: ${metric}`}
+      note={phase === 'tune' ? `Each system's best config so far. ${note}` : note}
+      kind="chart"
+    >
       <Plot
         description={`${metric} during training, for each system`}
         rows={rows}
         ticks={ticksOf(across)}
         across="step"
-        ends={lines.map(({ system, name, points }) => ({ system, name, y: rows.y(points.at(-1)?.[1] ?? null) }))}
+        ends={lines.map(({ system, name, points }) => ({
+          system,
+          name,
+          y: rows.y(points.at(-1)?.[1] ?? null),
+        }))}
       >
         {lines.map(({ system, points }) => {
-          const edge = (column: 1 | 2 | 3) => points.map((point) => [across.at(point[0]), rows.y(point[column])] as const);
+          const edge = (column: 1 | 2 | 3) =>
+            points.map((point) => [across.at(point[0]), rows.y(point[column])] as const);
           const [only] = points.length === 1 ? edge(1) : [];
           return (
             <g key={system} class={seriesClass(system)}>
@@ -50,7 +63,13 @@ export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: Cu
 }
 
 /** One run's curve, broken where it diverged. */
-export function RunCurvePanel({ metric, curve }: { metric: string; curve: readonly [number, number | null][] }) {
+export function RunCurvePanel({
+  metric,
+  curve,
+}: {
+  metric: string;
+  curve: readonly [number, number | null][];
+}) {
   const steps = curve.map(([step]) => step);
   const across = linearScale(steps, { mostTicks: 5, margin: 0, whole: steps.every(Number.isInteger) });
   const values = finite(curve.map(([, value]) => value));

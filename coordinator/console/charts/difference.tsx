@@ -14,7 +14,8 @@ const differencesOf = ({ pairs }: Figures, idea: number) =>
 
 export function DifferenceChart({ figures, verdict }: { figures: Figures; verdict: VerdictFigure }) {
   const { difference, interval } = verdict;
-  if (difference === null) return <p class="no-plot short">Runs diverged, so there is no mean difference to draw.</p>;
+  if (difference === null)
+    return <p class="no-plot short">Runs diverged, so there is no mean difference to draw.</p>;
   const idea = figures.systems.findIndex(({ name }) => name === verdict.idea);
   // All ideas share one scale, with room for a label on both sides of zero.
   const all = finite([
@@ -30,7 +31,11 @@ export function DifferenceChart({ figures, verdict }: { figures: Figures; verdic
   const range = interval ? `, 95% interval ${interval.map(formatSigned).join(' to ')}` : '';
   return (
     <div class="plot difference">
-      <svg height="142" role="img" aria-label={oneLine(`Difference in ${figures.metric}: ${formatSigned(difference)}${range}`)}>
+      <svg
+        height="142"
+        role="img"
+        aria-label={oneLine(`Difference in ${figures.metric}: ${formatSigned(difference)}${range}`)}
+      >
         <rect class="good-side" x={percent(from)} width={percent(width)} height={AXIS_Y} />
         <line class="zero" x1={x(0)} x2={x(0)} y2={AXIS_Y} />
         <text x={x(0)} y="17" dx="-8" text-anchor="end">{`← ${left}`}</text>

@@ -12,7 +12,9 @@ import { SweepPanel } from './sweep.tsx';
 
 /** Not `describeConfig`, whose module would bring a schema library into the page. */
 export const settingsOf = (config: ConfigValues): string[] =>
-  Object.entries(config).map(([key, value]) => oneLine(`${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`));
+  Object.entries(config).map(([key, value]) =>
+    oneLine(`${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`),
+  );
 
 export const Settings = ({ config }: { config: ConfigValues }) => (
   <span class="settings">
@@ -62,7 +64,11 @@ export function FurtherCurves({ figures }: { figures: Figures }) {
 
 export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures: Figures }) {
   return (
-    <Panel title="Systems" note={`The config that each is compared at, and its mean ${metric} over the pairs.`} kind="half">
+    <Panel
+      title="Systems"
+      note={`The config that each is compared at, and its mean ${metric} over the pairs.`}
+      kind="half"
+    >
       <ul class="rows">
         {systems.map(({ name, chosen }, system) => (
           <li key={name}>
@@ -70,7 +76,11 @@ export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures:
               <SystemName system={system} name={name} />
               <strong>{pairs.seeds.length > 0 && formatNumber(pairs.means[system] ?? null)}</strong>
             </div>
-            {chosen ? <Settings config={chosen} /> : <span class="settings note">Chosen when tuning ends.</span>}
+            {chosen ? (
+              <Settings config={chosen} />
+            ) : (
+              <span class="settings note">Chosen when tuning ends.</span>
+            )}
           </li>
         ))}
       </ul>

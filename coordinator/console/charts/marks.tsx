@@ -28,7 +28,17 @@ export function shortName(name: string, length: number): string {
 }
 
 /** Moves the origin to a point. `tip` shows under the pointer. */
-export function At({ x, y, tip, children }: { x: number; y: number; tip?: string; children: ComponentChildren }) {
+export function At({
+  x,
+  y,
+  tip,
+  children,
+}: {
+  x: number;
+  y: number;
+  tip?: string;
+  children: ComponentChildren;
+}) {
   return (
     <svg x={percent(x)} y={y.toFixed(1)} aria-hidden="true">
       {tip && <title>{oneLine(tip)}</title>}
@@ -38,7 +48,9 @@ export function At({ x, y, tip, children }: { x: number; y: number; tip?: string
 }
 
 export function Shape({ system, size = 1 }: { system: number; size?: number }) {
-  return <path class="shape" d={SHAPES[lookOf(system)]} transform={size === 1 ? undefined : `scale(${size})`} />;
+  return (
+    <path class="shape" d={SHAPES[lookOf(system)]} transform={size === 1 ? undefined : `scale(${size})`} />
+  );
 }
 
 export const Cross = () => <path class="cross" d="M-3.5-3.5l7 7m0-7-7 7" />;
@@ -58,7 +70,13 @@ export function SystemName({ system, name }: { system: number; name: string }) {
 /** Holds paths made by `pathOf`, and stretches them to the width. */
 export function Stretched({ height, children }: { height: number; children: ComponentChildren }) {
   return (
-    <svg class="stretched" viewBox={`0 0 1000 ${height}`} height={height} preserveAspectRatio="none" aria-hidden="true">
+    <svg
+      class="stretched"
+      viewBox={`0 0 1000 ${height}`}
+      height={height}
+      preserveAspectRatio="none"
+      aria-hidden="true"
+    >
       {children}
     </svg>
   );

@@ -17,21 +17,33 @@ function isBehind(baseline: number | null, idea: number | null, goal: Goal): boo
 
 const describe = (value: number | null): string => (value === null ? 'diverged' : formatNumber(value));
 
-export function PairsPanel({ figures: { pairs, systems, metric, goal }, idea }: { figures: Figures; idea: number }) {
+export function PairsPanel({
+  figures: { pairs, systems, metric, goal },
+  idea,
+}: {
+  figures: Figures;
+  idea: number;
+}) {
   const sides = [0, idea].map((system, side) => ({
     system,
     x: SIDES[side] ?? 0,
     name: systems[system]?.name ?? '',
     mean: pairs.means[system] ?? null,
   }));
-  const seeds = pairs.seeds.map(({ seed, values }) => ({ seed, from: values[0] ?? null, to: values[idea] ?? null }));
+  const seeds = pairs.seeds.map(({ seed, values }) => ({
+    seed,
+    from: values[0] ?? null,
+    to: values[idea] ?? null,
+  }));
   const values = finite(seeds.flatMap(({ from, to }) => [from, to]));
   const scale = fittingScale([...values, ...finite(sides.map(({ mean }) => mean))]);
   const rows = rowsOf(values.length > 0 ? scale : { ...scale, ticks: [] }, values.length < 2 * seeds.length);
   const crowded = seeds.length > 32;
   const note = [
     `${metric}${logNote(scale)}; ${goal === 'minimize' ? 'lower' : 'higher'} is better.`,
-    seeds.some(({ from, to }) => isBehind(from, to, goal)) ? 'Dashed where the baseline won.' : 'A line per seed.',
+    seeds.some(({ from, to }) => isBehind(from, to, goal))
+      ? 'Dashed where the baseline won.'
+      : 'A line per seed.',
     pairs.omitted > 0 ? `Not drawn: ${count(pairs.omitted, 'more seed')}.` : '',
   ].join(' ');
   return (

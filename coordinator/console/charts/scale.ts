@@ -76,7 +76,11 @@ export function linearScale(
   const size = Math.max(Math.abs(least), Math.abs(most));
   // Ticks that differ only in their seventh digit would say nothing.
   const isFlat = most - least <= Math.max(size * 1e-6, 1e-300);
-  const room = isFlat ? (size > 1e-290 && !whole ? size / 10 : Math.max(1, size / 10)) : (most - least) * margin;
+  const room = isFlat
+    ? size > 1e-290 && !whole
+      ? size / 10
+      : Math.max(1, size / 10)
+    : (most - least) * margin;
   const [low, high] = [least - room, most + room];
   return {
     at: (value) => between(value, low, high),
@@ -86,7 +90,10 @@ export function linearScale(
 }
 
 /** For values above zero. */
-export function logScale(values: readonly number[], { mostTicks = 6, margin = 0.07 }: ScaleOptions = {}): Scale {
+export function logScale(
+  values: readonly number[],
+  { mostTicks = 6, margin = 0.07 }: ScaleOptions = {},
+): Scale {
   const [least, most] = extent(values.map(Math.log10));
   const room = most - least < 1e-6 ? 0.5 : (most - least) * margin;
   const [low, high] = [Math.max(-307, least - room), Math.min(308, most + room)];

@@ -19,7 +19,12 @@ function Bars({ observed, reference }: { observed: number; reference: number }) 
         <div key={label} class={look}>
           <span>{label}</span>
           <svg height="8" aria-hidden="true">
-            <rect x={percent(Math.min(at(0), at(value)))} width={percent(Math.max(0.004, Math.abs(at(value) - at(0))))} height="8" rx="2" />
+            <rect
+              x={percent(Math.min(at(0), at(value)))}
+              width={percent(Math.max(0.004, Math.abs(at(value) - at(0))))}
+              height="8"
+              rx="2"
+            />
           </svg>
           <span>{formatNumber(value)}</span>
         </div>
@@ -31,7 +36,11 @@ function Bars({ observed, reference }: { observed: number; reference: number }) 
 export function SignaturesPanel({ signatures }: { signatures: readonly SignatureFigure[] }) {
   if (signatures.length === 0) return null;
   return (
-    <Panel title="Signature" note="What should be seen if the idea works for the reason that it claims." kind="half">
+    <Panel
+      title="Signature"
+      note="What should be seen if the idea works for the reason that it claims."
+      kind="half"
+    >
       <ul class="rows">
         {signatures.map(({ prediction, result }) => (
           <li key={prediction}>

@@ -72,8 +72,16 @@ export function App() {
     );
   }
   const common = { ...access, signOut, path: route.view };
-  if (route.page === 'pool') return <LivePage<PoolView> key="pool" {...common} draw={(view) => <PoolPage view={view} />} />;
-  if (route.page === 'shard') return <LivePage<ShardView> key={route.view} {...common} draw={(view) => <ShardPage view={view} />} />;
+  if (route.page === 'pool')
+    return <LivePage<PoolView> key="pool" {...common} draw={(view) => <PoolPage view={view} />} />;
+  if (route.page === 'shard')
+    return <LivePage<ShardView> key={route.view} {...common} draw={(view) => <ShardPage view={view} />} />;
   // Keyed by the study alone, so that zooming keeps the page and its scroll position.
-  return <LivePage<StudyView> key={`study ${route.id}`} {...common} draw={(view) => <StudyPage view={view} zoom={route.zoom} />} />;
+  return (
+    <LivePage<StudyView>
+      key={`study ${route.id}`}
+      {...common}
+      draw={(view) => <StudyPage view={view} zoom={route.zoom} />}
+    />
+  );
 }

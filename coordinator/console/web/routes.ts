@@ -36,7 +36,8 @@ export function routeOf(fragment: string): Route {
   if (path === '/') return { page: 'pool', view: '/view' };
   const [, id, shard] = /^\/studies\/([\w-]+)(\/shard)?\/?$/.exec(path) ?? [];
   if (!id) return { page: 'unknown' };
-  const pick = (keys: readonly string[]) => Object.fromEntries([...query].filter(([key]) => keys.includes(key)));
+  const pick = (keys: readonly string[]) =>
+    Object.fromEntries([...query].filter(([key]) => keys.includes(key)));
   if (shard) return { page: 'shard', id, view: withQuery(`/studies/${id}/shard`, pick(PLACE_KEYS)) };
   const zoom = pick(ZOOM_KEYS);
   return { page: 'study', id, zoom, view: withQuery(`/studies/${id}/view`, zoom) };

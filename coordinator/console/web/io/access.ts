@@ -18,11 +18,13 @@ function unlessRefused(error: unknown): null {
 }
 
 async function enter(code: string | null): Promise<Access> {
-  const traded = code && (await request<ConsoleToken>(null, 'POST', '/console/tokens', { code }).catch(unlessRefused));
+  const traded =
+    code && (await request<ConsoleToken>(null, 'POST', '/console/tokens', { code }).catch(unlessRefused));
   if (traded) remember('token', traded.token);
   const token = recall('token');
   const identity = token && (await request<Identity>(token, 'GET', '/whoami').catch(unlessRefused));
-  if (token && identity) return { state: 'granted', token, mayAct: ['owner', 'member'].includes(identity.role) };
+  if (token && identity)
+    return { state: 'granted', token, mayAct: ['owner', 'member'].includes(identity.role) };
   return { state: code ? 'spent_link' : token ? 'refused_token' : 'no_link' };
 }
 

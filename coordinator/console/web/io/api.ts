@@ -19,7 +19,12 @@ async function send(token: string | null, path: string, init: RequestInit = {}):
   throw response.status < 500 ? new Refusal(error) : new Error(error);
 }
 
-export async function request<Answer>(token: string | null, method: 'GET' | 'POST', path: string, body?: object): Promise<Answer> {
+export async function request<Answer>(
+  token: string | null,
+  method: 'GET' | 'POST',
+  path: string,
+  body?: object,
+): Promise<Answer> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   return (await send(token, path, { method, body: body && JSON.stringify(body), signal })).json();
 }

@@ -4,14 +4,18 @@ import { BEARER_PROTOCOL, LIVE_PATH, LIVE_PROTOCOL, type LiveMessage } from '#sh
 import { apiUrl } from './api.ts';
 
 export type Link =
-  | { state: 'connecting' | 'live' | 'lost' | 'ended' }
-  | { state: 'refused'; status: number; error: string };
+  { state: 'connecting' | 'live' | 'lost' | 'ended' } | { state: 'refused'; status: number; error: string };
 
 /** Four missed beats. A cable that is pulled closes no socket. */
 const SILENCE_MS = 8000;
 const RETRY_MS = { first: 250, longest: 3000 };
 
-function follow<View>(token: string, path: string, onLink: (link: Link) => void, onView: (view: View) => void): () => void {
+function follow<View>(
+  token: string,
+  path: string,
+  onLink: (link: Link) => void,
+  onView: (view: View) => void,
+): () => void {
   const url = apiUrl(`${LIVE_PATH}?${new URLSearchParams({ view: path })}`);
   url.protocol = url.protocol.replace('http', 'ws');
   let socket: WebSocket;

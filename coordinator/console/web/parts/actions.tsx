@@ -12,7 +12,12 @@ export interface Actions {
   save(route: string, name: string): Promise<void>;
 }
 
-export const ActionsContext = createContext<Actions>({ mayAct: false, online: false, post: async () => {}, save: async () => {} });
+export const ActionsContext = createContext<Actions>({
+  mayAct: false,
+  online: false,
+  post: async () => {},
+  save: async () => {},
+});
 
 interface Question {
   title: string;
@@ -25,7 +30,12 @@ function Confirmation({ question, answer }: { question: Question; answer(yes: bo
   const id = useId();
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
-    <dialog ref={dialog} class="panel" aria-labelledby={id} onClose={() => answer(dialog.current?.returnValue === 'yes')}>
+    <dialog
+      ref={dialog}
+      class="panel"
+      aria-labelledby={id}
+      onClose={() => answer(dialog.current?.returnValue === 'yes')}
+    >
       <h2 id={id}>{oneLine(question.title)}</h2>
       <p>{question.consequence}</p>
       <div class="buttons">
@@ -59,7 +69,12 @@ export function Action({ route, question, look, children }: ActionProps) {
   };
   return (
     <>
-      <button type="button" class={look} disabled={!online} onClick={() => (question ? setAsking(true) : answer(true))}>
+      <button
+        type="button"
+        class={look}
+        disabled={!online}
+        onClick={() => (question ? setAsking(true) : answer(true))}
+      >
         {children}
       </button>
       {asking && question && <Confirmation question={question} answer={answer} />}

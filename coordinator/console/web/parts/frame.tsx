@@ -29,7 +29,13 @@ export function Frame({ link, isViewer, signOut, children }: FrameProps) {
         </a>
         {isViewer && <span class="note">View only</span>}
         {link && link !== 'refused' && <span class="link note">{link === 'lost' ? 'offline' : link}</span>}
-        <button type="button" class="quiet" aria-label="Switch between light and dark" title="Light or dark" onClick={toggleTheme}>
+        <button
+          type="button"
+          class="quiet"
+          aria-label="Switch between light and dark"
+          title="Light or dark"
+          onClick={toggleTheme}
+        >
           <Icon name="theme" />
         </button>
         {signOut && (

@@ -6,11 +6,15 @@ import { Frame, Message } from './frame.tsx';
 const REASONS = {
   no_link: ['This console needs a link', 'A link lets one browser in.'],
   spent_link: ['This link has been used, or has expired', 'Each link works once.'],
-  refused_token: ['This browser is no longer let in', 'Its token has expired or was revoked, or this is another pool.'],
+  refused_token: [
+    'This browser is no longer let in',
+    'Its token has expired or was revoked, or this is another pool.',
+  ],
 } as const;
 
 export function Gate({ state }: { state: Exclude<Access['state'], 'granted'> }) {
-  if (state === 'checking' || state === 'unreachable') return <Frame link={state === 'checking' ? 'connecting' : 'lost'}>{null}</Frame>;
+  if (state === 'checking' || state === 'unreachable')
+    return <Frame link={state === 'checking' ? 'connecting' : 'lost'}>{null}</Frame>;
   const [title, reason] = REASONS[state];
   return (
     <Frame>

@@ -48,4 +48,5 @@ export function outlook({ state, waiting_for, eta_seconds }: StudyStatus): strin
   return eta_seconds === null ? '' : `about ${roughly(eta_seconds)} left`;
 }
 
-export const dotted = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
+export const dotted = (...parts: (string | false | null | undefined)[]): string =>
+  parts.filter(Boolean).join(' · ');

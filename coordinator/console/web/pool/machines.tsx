@@ -36,7 +36,9 @@ function Gpu({ gpu, index }: { gpu: GpuStatus; index: number }) {
         <Meter share={(utilization ?? 0) / 100} label="Load" />
         <Meter share={memory ? (used ?? 0) / memory : 0} label="Memory" />
         <span>{utilization === null ? 'load unknown' : `${utilization}% load`}</span>
-        <span>{used === null && memory === null ? 'memory unknown' : `${gib(used)} of ${gib(memory)} GiB`}</span>
+        <span>
+          {used === null && memory === null ? 'memory unknown' : `${gib(used)} of ${gib(memory)} GiB`}
+        </span>
       </div>
       {gpu.busy && <p class="why">Left to its owner: {oneLine(gpu.busy_because ?? 'it is in use')}</p>}
     </li>
@@ -54,7 +56,9 @@ function Slot({ shard, gpus }: { shard: RunningShard | undefined; gpus: readonly
         <span class="cut">
           <strong>{oneLine(shard.system)}</strong> <span class="note">{detail}</span>
         </span>
-        <span class="note number">{dotted(cards.length > 0 && `GPU ${cards.join(',')}`, shard.step !== null && `step ${shard.step}`)}</span>
+        <span class="note number">
+          {dotted(cards.length > 0 && `GPU ${cards.join(',')}`, shard.step !== null && `step ${shard.step}`)}
+        </span>
       </a>
     </li>
   );
@@ -87,7 +91,12 @@ function Machine({ agent, local }: { agent: AgentView; local: boolean }) {
         ))}
       </ul>
       <footer>
-        <p class="note">{dotted(`${running.length} of ${count(slots, 'slot')}`, agent.idle_because && sentence(agent.idle_because))}</p>
+        <p class="note">
+          {dotted(
+            `${running.length} of ${count(slots, 'slot')}`,
+            agent.idle_because && sentence(agent.idle_because),
+          )}
+        </p>
         {(rows > AT_FIRST.slots || gpus.length > AT_FIRST.gpus) && (
           <button type="button" class="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
             {open ? 'Fewer' : 'All'}
@@ -99,7 +108,8 @@ function Machine({ agent, local }: { agent: AgentView; local: boolean }) {
             look="quiet"
             question={{
               title: `Drain ${name}?`,
-              consequence: 'It finishes the shards that it has and takes no more. To bring it back, start its agent again.',
+              consequence:
+                'It finishes the shards that it has and takes no more. To bring it back, start its agent again.',
               yes: 'Drain it',
             }}
           >
@@ -120,13 +130,23 @@ export function Machines({ agents, local }: { agents: readonly AgentView[]; loca
   // Where some are out of sight, those in trouble must not be.
   const urgency = (agent: AgentView): number => (many ? TROUBLE.indexOf(stateOf(agent)) : 0);
   const matches = (agent: AgentView): boolean =>
-    [agent.name, stateOf(agent), ...agent.labels, ...agent.device_classes].some((text) => text.toLowerCase().includes(wanted.toLowerCase()));
-  const found = agents.filter((agent) => !many || matches(agent)).sort((a, b) => urgency(b) - urgency(a) || byName(a.name, b.name));
+    [agent.name, stateOf(agent), ...agent.labels, ...agent.device_classes].some((text) =>
+      text.toLowerCase().includes(wanted.toLowerCase()),
+    );
+  const found = agents
+    .filter((agent) => !many || matches(agent))
+    .sort((a, b) => urgency(b) - urgency(a) || byName(a.name, b.name));
   return (
     <section class="machines" aria-label="Machines">
       {many && (
         <div class="buttons">
-          <input type="search" aria-label="Find machines" placeholder="Name, state, label or hardware" value={wanted} onInput={(event) => setWanted(event.currentTarget.value)} />
+          <input
+            type="search"
+            aria-label="Find machines"
+            placeholder="Name, state, label or hardware"
+            value={wanted}
+            onInput={(event) => setWanted(event.currentTarget.value)}
+          />
           {found.length > AT_FIRST.machines && (
             <button type="button" onClick={() => setShowsAll(!showsAll)}>
               {showsAll ? 'Show fewer' : `Show all ${found.length} machines`}

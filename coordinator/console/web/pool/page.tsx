@@ -13,7 +13,17 @@ import { Machines } from './machines.tsx';
 import { Studies } from './studies.tsx';
 import { Timeline } from './timeline.tsx';
 
-function Stat({ label, value, unit, children }: { label: string; value: string; unit: string; children: ComponentChildren }) {
+function Stat({
+  label,
+  value,
+  unit,
+  children,
+}: {
+  label: string;
+  value: string;
+  unit: string;
+  children: ComponentChildren;
+}) {
   return (
     <section class="panel stat">
       <h2 class="note">{label}</h2>
@@ -28,8 +38,17 @@ function Stat({ label, value, unit, children }: { label: string; value: string; 
 function Throughput({ counts, bucket_ms }: PoolView['throughput']) {
   const most = Math.max(1, ...counts);
   const bars = counts.map((amount, index) => {
-    const [from, to, top] = [index / counts.length, (index + 0.75) / counts.length, 21 - (21 * amount) / most];
-    return pathOf([[from, 22], [from, top], [to, top], [to, 22]]);
+    const [from, to, top] = [
+      index / counts.length,
+      (index + 0.75) / counts.length,
+      21 - (21 * amount) / most,
+    ];
+    return pathOf([
+      [from, 22],
+      [from, top],
+      [to, top],
+      [to, 22],
+    ]);
   });
   return (
     <div class="spark" title={`Shards finished in the last ${roughly((counts.length * bucket_ms) / 1000)}`}>
@@ -55,7 +74,11 @@ function Stats({ view: { agents, queue, throughput, studies } }: { view: PoolVie
       <Stat label="Throughput" value={shortNumber(throughput.per_minute, 3)} unit="shards a minute">
         <Throughput {...throughput} />
       </Stat>
-      <Stat label="Machines" value={formatCount(agents.length)} unit={gpus.length > 0 ? `with ${count(gpus.length, 'GPU')}` : ''}>
+      <Stat
+        label="Machines"
+        value={formatCount(agents.length)}
+        unit={gpus.length > 0 ? `with ${count(gpus.length, 'GPU')}` : ''}
+      >
         {dotted(
           `${agents.filter(({ running }) => running.length > 0).length} working`,
           yielded > 0 && `${count(yielded, 'GPU')} yielding`,
@@ -68,7 +91,10 @@ function Stats({ view: { agents, queue, throughput, studies } }: { view: PoolVie
 function AddMachine({ view }: { view: PoolView }) {
   const first = view.agents.length === 0;
   return (
-    <Panel title={first ? 'No machines yet' : 'Add a machine'} note={first ? 'Nothing runs until one joins. It appears here as soon as it does.' : undefined}>
+    <Panel
+      title={first ? 'No machines yet' : 'Add a machine'}
+      note={first ? 'Nothing runs until one joins. It appears here as soon as it does.' : undefined}
+    >
       <ol class="steps">
         {view.add_machine.map(({ where, command }) => (
           <li key={command}>
@@ -88,7 +114,9 @@ export function PoolPage({ view }: { view: PoolView }) {
       <header class="heading">
         <div>
           <h1>Pool</h1>
-          <p class="note">{dotted(view.local ? 'Private to one pairgrid run' : view.address, `version ${view.version}`)}</p>
+          <p class="note">
+            {dotted(view.local ? 'Private to one pairgrid run' : view.address, `version ${view.version}`)}
+          </p>
         </div>
       </header>
       {view.paused && <Notice tone="bad">{oneLine(view.paused)}</Notice>}

@@ -21,7 +21,9 @@ function StudyRow({ study }: { study: StudyStatus }) {
         <a class="cut" href={studyLink(id)} title={oneLine(name)}>
           {oneLine(name)}
         </a>
-        <p class="note cut">{dotted(id, dateTime(study.submitted_at), study.priority !== 0 && `priority ${study.priority}`)}</p>
+        <p class="note cut">
+          {dotted(id, dateTime(study.submitted_at), study.priority !== 0 && `priority ${study.priority}`)}
+        </p>
       </div>
       <div class="progress">
         <Meter share={shards.done / shards.total} ahead={shards.partial / shards.total} label="Shards done" />
@@ -41,7 +43,10 @@ export function Studies({ view: { studies, older_studies } }: { view: PoolView }
   const [showsAll, setShowsAll] = useState(false);
   if (studies.length === 0) {
     return (
-      <Panel title="No studies yet" note="Send one from its folder, or try a built-in one. It appears here at once.">
+      <Panel
+        title="No studies yet"
+        note="Send one from its folder, or try a built-in one. It appears here at once."
+      >
         <div class="steps">
           <Command text="pairgrid submit study.yaml" />
           <Command text="pairgrid submit bloch_gauge_pde" />

@@ -22,7 +22,8 @@ function kindOf({ ending }: Span): keyof typeof BARS {
 export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolView }) {
   const [pointed, setPointed] = useState<Span | undefined>();
   const lengthMs = Math.max(1, now_ms - timeline.from_ms);
-  const x = (ms: number | null): number => Math.max(0, Math.min(1, ((ms ?? now_ms) - timeline.from_ms) / lengthMs));
+  const x = (ms: number | null): number =>
+    Math.max(0, Math.min(1, ((ms ?? now_ms) - timeline.from_ms) / lengthMs));
   const step = TICK_SECONDS.find((seconds) => seconds * 5000 > lengthMs) ?? lengthMs / 4000;
   const ticks = Array.from({ length: Math.floor(lengthMs / 1000 / step) + 1 }, (_, index) => index * step);
 
@@ -31,7 +32,12 @@ export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolVi
     const [from, end] = [x(span.from_ms), x(span.to_ms)];
     // A sliver of a gap parts it from the next, and a sliver stays however short it was.
     const to = Math.max(from + 0.001, end - Math.min(0.0015, (end - from) / 4));
-    return `${pathOf([[from, top], [to, top], [to, bottom], [from, bottom]])}Z`;
+    return `${pathOf([
+      [from, top],
+      [to, top],
+      [to, bottom],
+      [from, bottom],
+    ])}Z`;
   };
   const point = (spans: readonly Span[], event: { clientX: number; currentTarget: Element }): void => {
     const { left, width } = event.currentTarget.getBoundingClientRect();
@@ -60,11 +66,13 @@ export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolVi
     <Panel title="Timeline" note={note} aside={legend} kind="timeline">
       <div class="lanes">
         {timeline.lanes.map(({ agent, slot, spans }, index) => {
-          const target = pointed && spans.some((span) => span.from_ms === pointed.from_ms) ? pointed : spans.at(-1);
+          const target =
+            pointed && spans.some((span) => span.from_ms === pointed.from_ms) ? pointed : spans.at(-1);
           return (
             <div key={`${index} ${agent} ${slot}`}>
               <span class="note cut">{timeline.lanes[index - 1]?.agent !== agent && oneLine(agent)}</span>
               <a
+                class="lane"
                 href={target && shardLink(target.study, target)}
                 tabIndex={-1}
                 aria-label={`${oneLine(agent)}: ${count(spans.length, 'attempt')}`}
@@ -74,7 +82,14 @@ export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolVi
               >
                 <Stretched height={LANE}>
                   {Object.keys(BARS).map((kind) => (
-                    <path key={kind} class={kind} d={spans.filter((span) => kindOf(span) === kind).map(bar).join('')} />
+                    <path
+                      key={kind}
+                      class={kind}
+                      d={spans
+                        .filter((span) => kindOf(span) === kind)
+                        .map(bar)
+                        .join('')}
+                    />
                   ))}
                 </Stretched>
               </a>
@@ -83,7 +98,12 @@ export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolVi
         })}
         <svg class="times" height="20" aria-hidden="true">
           {ticks.map((seconds) => (
-            <text key={seconds} x={percent(x(now_ms - 1000 * seconds))} y="15" text-anchor={seconds === 0 ? 'end' : 'middle'}>
+            <text
+              key={seconds}
+              x={percent(x(now_ms - 1000 * seconds))}
+              y="15"
+              text-anchor={seconds === 0 ? 'end' : 'middle'}
+            >
               {seconds === 0 ? 'now' : `−${seconds % 60 === 0 ? roughly(seconds) : `${seconds} s`}`}
             </text>
           ))}

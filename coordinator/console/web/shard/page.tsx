@@ -15,13 +15,21 @@ import { Log } from './log.tsx';
 
 const MOST_CURVES = 12;
 
-const ENDINGS = { returned: 'Given back, at no cost', lost: 'Lost with its machine, at no cost', cancelled: 'Cancelled' };
+const ENDINGS = {
+  returned: 'Given back, at no cost',
+  lost: 'Lost with its machine, at no cost',
+  cancelled: 'Cancelled',
+};
 
 function outcomeOf({ ending, failure, metric, counted, struck }: AttemptStory): string {
   if (ending === null) return 'Running';
   if (ending === 'failure') return `Failed: ${failure?.reason}`;
   if (ending !== 'result') return ENDINGS[ending];
-  return dotted(metric === null ? 'Diverged' : `Finished with ${formatNumber(metric)}`, counted && 'counted', struck && 'struck');
+  return dotted(
+    metric === null ? 'Diverged' : `Finished with ${formatNumber(metric)}`,
+    counted && 'counted',
+    struck && 'struck',
+  );
 }
 
 function Attempt({ attempt, study }: { attempt: AttemptStory; study: string }) {
@@ -33,7 +41,11 @@ function Attempt({ attempt, study }: { attempt: AttemptStory; study: string }) {
         <strong>{oneLine(outcomeOf(attempt))}</strong>
         <span class="note">{dotted(dateTime(started_at), took)}</span>
       </p>
-      <p class="note">{oneLine(dotted(agent, device_class, ...gpus, attempt.study !== study && `for study ${attempt.study}`))}</p>
+      <p class="note">
+        {oneLine(
+          dotted(agent, device_class, ...gpus, attempt.study !== study && `for study ${attempt.study}`),
+        )}
+      </p>
       {failure?.message.trim() && <pre class="block excerpt">{plainLog(failure.message).trim()}</pre>}
     </li>
   );
@@ -58,7 +70,11 @@ function Metrics({ view: { metrics, metric, state } }: { view: ShardView }) {
 
 function Artifacts({ view: { artifacts, more_artifacts, attempt } }: { view: ShardView }) {
   return (
-    <Panel title="Artifacts" note={more_artifacts ? `The first ${count(artifacts.length, 'file')}.` : undefined} kind="half">
+    <Panel
+      title="Artifacts"
+      note={more_artifacts ? `The first ${count(artifacts.length, 'file')}.` : undefined}
+      kind="half"
+    >
       {artifacts.length === 0 && (
         <p class="note">
           Files that the shard leaves in <code>$PAIRGRID_OUTPUT</code> are listed here when it ends.
@@ -67,7 +83,11 @@ function Artifacts({ view: { artifacts, more_artifacts, attempt } }: { view: Sha
       <ul class="rows files">
         {artifacts.map(({ path, bytes }) => (
           <li key={path} class="spread">
-            <Download route={`/attempts/${encodeURIComponent(attempt ?? '')}/artifact?${new URLSearchParams({ path })}`} name={path.split('/').at(-1) ?? path} look="file">
+            <Download
+              route={`/attempts/${encodeURIComponent(attempt ?? '')}/artifact?${new URLSearchParams({ path })}`}
+              name={path.split('/').at(-1) ?? path}
+              look="file"
+            >
               {oneLine(path)}
             </Download>
             <span class="note number">{formatBytes(bytes)}</span>
@@ -91,7 +111,9 @@ export function ShardPage({ view }: { view: ShardView }) {
         <div>
           <div class="title">
             <a href="#/">Pool</a>
-            <a class="cut" href={studyLink(study.id)}>{oneLine(study.name)}</a>
+            <a class="cut" href={studyLink(study.id)}>
+              {oneLine(study.name)}
+            </a>
             <h1>{title}</h1>
             <StateTag state={view.state} />
           </div>
@@ -108,7 +130,9 @@ export function ShardPage({ view }: { view: ShardView }) {
           <RunCurvePanel key={name} metric={name} curve={curve} />
         ))}
       </div>
-      {curves.length > MOST_CURVES && <p class="note">Not drawn: {count(curves.length - MOST_CURVES, 'more curve')}.</p>}
+      {curves.length > MOST_CURVES && (
+        <p class="note">Not drawn: {count(curves.length - MOST_CURVES, 'more curve')}.</p>
+      )}
       <div class="panels">
         <Panel title="Attempts" kind="half">
           {view.attempts.length === 0 && <p class="note">No machine has taken it yet.</p>}

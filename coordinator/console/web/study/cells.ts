@@ -16,7 +16,9 @@ export interface Shading {
 
 export function shadingOf(grids: readonly Grid[], goal: Goal): Shading {
   const cells = grids.flatMap(({ rows }) => rows.flatMap((row) => row.cells));
-  const values = finite(cells.map(({ value }) => value)).sort((a, b) => (goal === 'minimize' ? b - a : a - b));
+  const values = finite(cells.map(({ value }) => value)).sort((a, b) =>
+    goal === 'minimize' ? b - a : a - b,
+  );
   const { at } = fittingScale(values, { margin: 0 });
   const [worst, best] = [values[0], values.at(-1)];
   return {
@@ -55,13 +57,20 @@ export function cellLink(
   if (row.to - row.from === 1 && column.to - column.from === 1)
     return shardLink(study, { system: row.system, config_index: row.from, seed: column.seed });
   const seeds = `${column.from}-${column.to}`;
-  return studyLink(study, { ...zoom, ...(phase === 'pair' ? { seeds } : { configs: `${row.from}-${row.to}`, tuning_seeds: seeds }) });
+  return studyLink(study, {
+    ...zoom,
+    ...(phase === 'pair' ? { seeds } : { configs: `${row.from}-${row.to}`, tuning_seeds: seeds }),
+  });
 }
 
 export type Position = readonly [row: number, column: number];
 
 /** Where a key takes the focus, or undefined for a key that the grid leaves alone. */
-export function moved([row, column]: Position, key: string, [lastRow, lastColumn]: Position): Position | undefined {
+export function moved(
+  [row, column]: Position,
+  key: string,
+  [lastRow, lastColumn]: Position,
+): Position | undefined {
   const moves: Record<string, Position> = {
     ArrowUp: [Math.max(0, row - 1), column],
     ArrowDown: [Math.min(lastRow, row + 1), column],

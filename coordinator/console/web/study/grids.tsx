@@ -7,7 +7,16 @@ import { SystemName } from '../../charts/marks.tsx';
 import { Panel } from '../../charts/panel.tsx';
 import { UnlessSame } from '../parts/unless-same.ts';
 import { studyLink, type Zoom } from '../routes.ts';
-import { cellLink, cellState, cellSummary, moved, type Position, SHADES, type Shading, shadingOf } from './cells.ts';
+import {
+  cellLink,
+  cellState,
+  cellSummary,
+  moved,
+  type Position,
+  SHADES,
+  type Shading,
+  shadingOf,
+} from './cells.ts';
 
 const GLYPHS = { waiting: '', running: '', done: '', diverged: '×', failed: '!' };
 
@@ -31,7 +40,9 @@ function GridTable({ grid: { phase, rows, columns }, view, zoom, shading, onPoin
     event.preventDefault();
     table.current?.tBodies[0]?.rows[next[0]]?.querySelectorAll('a')[next[1]]?.focus();
   };
-  const named = (name: string) => <SystemName system={view.figures.systems.findIndex((each) => each.name === name)} name={name} />;
+  const named = (name: string) => (
+    <SystemName system={view.figures.systems.findIndex((each) => each.name === name)} name={name} />
+  );
   const dense = columns.length > 12 || rows.length > 12;
   const labelEvery = columns.length > 12 || columns.some(({ label }) => label.length > 4) ? 4 : 1;
 
@@ -44,7 +55,11 @@ function GridTable({ grid: { phase, rows, columns }, view, zoom, shading, onPoin
         const column = columns[x];
         if (!column) return null;
         const state = cellState(cell);
-        const place = [row.system, phase === 'tune' && row.label, `seed${column.to - column.from > 1 ? 's' : ''} ${column.label}`];
+        const place = [
+          row.system,
+          phase === 'tune' && row.label,
+          `seed${column.to - column.from > 1 ? 's' : ''} ${column.label}`,
+        ];
         const description = oneLine(`${place.filter(Boolean).join(', ')}: ${cellSummary(cell)}`);
         return (
           <td key={column.from}>
@@ -75,21 +90,36 @@ function GridTable({ grid: { phase, rows, columns }, view, zoom, shading, onPoin
     <div class="scroll">
       <table ref={table} class={dense ? 'grid dense' : 'grid'} onKeyDown={onKeyDown}>
         <caption>
-          <span class="cut">{phase === 'pair' ? <strong>Pairs</strong> : <><strong>Tuning</strong> {named(rows[0]?.system ?? '')}</>}</span>
+          <span class="cut">
+            {phase === 'pair' ? (
+              <strong>Pairs</strong>
+            ) : (
+              <>
+                <strong>Tuning</strong> {named(rows[0]?.system ?? '')}
+              </>
+            )}
+          </span>
         </caption>
         <thead>
           <tr>
             <th scope="col">seed</th>
-            {columns.map(({ from, seed }, x) => x % labelEvery === 0 && (
-              <th key={from} scope="col" colSpan={Math.min(labelEvery, columns.length - x)}>
-                <span>{seed}</span>
-              </th>
-            ))}
+            {columns.map(
+              ({ from, seed }, x) =>
+                x % labelEvery === 0 && (
+                  <th key={from} scope="col" colSpan={Math.min(labelEvery, columns.length - x)}>
+                    <span>{seed}</span>
+                  </th>
+                ),
+            )}
           </tr>
         </thead>
         <tbody>
           {rows.map((row, y) => (
-            <UnlessSame key={phase === 'pair' ? row.system : y} data={[row, columns, zoom, shading.ends, stop[0] === y && stop[1]]} draw={() => drawRow(row, y)} />
+            <UnlessSame
+              key={phase === 'pair' ? row.system : y}
+              data={[row, columns, zoom, shading.ends, stop[0] === y && stop[1]]}
+              draw={() => drawRow(row, y)}
+            />
           ))}
         </tbody>
       </table>
@@ -101,7 +131,7 @@ function Ramp({ label, shading: { ends } }: { label: string; shading: Shading })
   return (
     ends && (
       <li class="ramp number">
-        <span class="cut">{oneLine(label)}</span>
+        <span class="cut metric">{oneLine(label)}</span>
         <span>{formatNumber(ends[0])}</span>
         <span>
           {Array.from({ length: SHADES }, (_, shade) => (
@@ -120,15 +150,27 @@ export function Grids({ view, zoom }: { view: StudyView; zoom: Zoom }) {
   const grids = view.grids.filter(({ rows, columns }) => rows.length > 0 && columns.length > 0);
   const shared = select_on === metric;
   const inPhase = (wanted: Grid['phase']) => grids.filter(({ phase }) => shared || phase === wanted);
-  const shadings = { tune: shadingOf(inPhase('tune'), shared ? goal : (goalOfName(select_on) ?? goal)), pair: shadingOf(inPhase('pair'), goal) };
+  const shadings = {
+    tune: shadingOf(inPhase('tune'), shared ? goal : (goalOfName(select_on) ?? goal)),
+    pair: shadingOf(inPhase('pair'), goal),
+  };
   const hasBlocks = grids.some(({ rows }) => rows.some(({ cells }) => cells.some(({ total }) => total > 1)));
-  const hint = hasBlocks ? 'A cell is a block of shards. Open one to look closer.' : 'A cell is a shard. Open one for its log, curves and files.';
+  const hint = hasBlocks
+    ? 'A cell is a block of shards. Open one to look closer.'
+    : 'A cell is a shard. Open one for its log, curves and files.';
   const zoomOut = Object.keys(zoom).length > 0 && <a href={studyLink(view.status.id)}>Show the whole grid</a>;
   return (
     <Panel title="Shards" note={pointed || hint} aside={zoomOut} kind="shards">
       <div class="grids">
         {grids.map((grid) => (
-          <GridTable key={`${grid.phase} ${grid.rows[0]?.system}`} grid={grid} view={view} zoom={zoom} shading={shadings[grid.phase]} onPoint={setPointed} />
+          <GridTable
+            key={`${grid.phase} ${grid.rows[0]?.system}`}
+            grid={grid}
+            view={view}
+            zoom={zoom}
+            shading={shadings[grid.phase]}
+            onPoint={setPointed}
+          />
         ))}
       </div>
       <ul class="legend">

@@ -29,12 +29,22 @@ function Controls({ status: { id, name, state } }: { status: StudyStatus }) {
   const route = `/studies/${id}`;
   if (state === 'finished') {
     return FORMATS.map(([format, label, file]) => (
-      <Download key={format} route={`${route}/report?format=${format}`} name={`${name}-${file}`} look={format === 'html' ? 'primary' : 'quiet'}>
+      <Download
+        key={format}
+        route={`${route}/report?format=${format}`}
+        name={`${name}-${file}`}
+        look={format === 'html' ? 'primary' : 'quiet'}
+      >
         {label}
       </Download>
     ));
   }
-  if (hasEnded(state)) return <Action route={`${route}/retry`} look="primary">Retry</Action>;
+  if (hasEnded(state))
+    return (
+      <Action route={`${route}/retry`} look="primary">
+        Retry
+      </Action>
+    );
   const question = {
     title: `Cancel ${name}?`,
     consequence: 'Its running shards stop. Finished ones are kept, so Retry carries on from there.',
@@ -42,8 +52,12 @@ function Controls({ status: { id, name, state } }: { status: StudyStatus }) {
   };
   return (
     <>
-      <Action route={`${route}/${state === 'paused' ? 'resume' : 'pause'}`}>{state === 'paused' ? 'Resume' : 'Pause'}</Action>
-      <Action route={`${route}/cancel`} question={question}>Cancel</Action>
+      <Action route={`${route}/${state === 'paused' ? 'resume' : 'pause'}`}>
+        {state === 'paused' ? 'Resume' : 'Pause'}
+      </Action>
+      <Action route={`${route}/cancel`} question={question}>
+        Cancel
+      </Action>
     </>
   );
 }
@@ -51,7 +65,9 @@ function Controls({ status: { id, name, state } }: { status: StudyStatus }) {
 export function StudyPage({ view, zoom }: { view: StudyView; zoom: Zoom }) {
   const { status, figures } = view;
   const { done, total, cached } = status.shards;
-  useTitle(dotted(status.state === 'running' ? `${Math.floor((100 * done) / total)}%` : status.state, status.name));
+  useTitle(
+    dotted(status.state === 'running' ? `${Math.floor((100 * done) / total)}%` : status.state, status.name),
+  );
   const noCurves = status.state !== 'finished' && (
     <Panel title="Training" note="Each system's curve, with its range over the seeds." kind="chart">
       <NoPlot>Curves appear once a finished shard has reported a metric at several steps.</NoPlot>
@@ -66,17 +82,28 @@ export function StudyPage({ view, zoom }: { view: StudyView; zoom: Zoom }) {
             <h1>{oneLine(status.name)}</h1>
             <StateTag state={status.state} />
           </div>
-          <p class="note">{dotted(status.id, `submitted ${dateTime(status.submitted_at)}`, cached > 0 && `${cached} of ${total} shards from the cache`)}</p>
+          <p class="note">
+            {dotted(
+              status.id,
+              `submitted ${dateTime(status.submitted_at)}`,
+              cached > 0 && `${cached} of ${total} shards from the cache`,
+            )}
+          </p>
         </div>
         <div class="buttons">
           <Controls status={status} />
         </div>
       </header>
-      <p class="unseen" role="status">{figures.verdicts.length > 0 && 'The study has reached its verdict.'}</p>
+      <p class="unseen" role="status">
+        {figures.verdicts.length > 0 && 'The study has reached its verdict.'}
+      </p>
       {figures.verdicts.length > 0 ? <Verdicts figures={figures} /> : <Pending view={view} />}
       {status.failure && <Failure failure={status.failure} />}
       <Warnings warnings={figures.warnings} />
-      <UnlessSame data={[figures, status.state]} draw={() => <Charts figures={figures} noCurves={noCurves} />} />
+      <UnlessSame
+        data={[figures, status.state]}
+        draw={() => <Charts figures={figures} noCurves={noCurves} />}
+      />
       <Grids view={view} zoom={zoom} />
       <UnlessSame data={figures.curves} draw={() => <FurtherCurves figures={figures} />} />
       <div class="panels">

@@ -9,9 +9,18 @@ import { dotted, Meter, outlook } from '../parts/status.tsx';
 import { plainLog } from '../words.ts';
 
 function explanation({ state, phase }: StudyStatus): [headline: string, why: string] {
-  if (state === 'failed') return ['No verdict: the study failed', 'Finished shards are kept. Retry runs only what is missing.'];
-  if (state === 'cancelled') return ['No verdict: the study was cancelled', 'Finished shards are kept. Retry runs only what is missing.'];
-  if (state === 'paused') return ['No verdict yet', 'The study is paused. Running shards finish, and no new one starts until it is resumed.'];
+  if (state === 'failed')
+    return ['No verdict: the study failed', 'Finished shards are kept. Retry runs only what is missing.'];
+  if (state === 'cancelled')
+    return [
+      'No verdict: the study was cancelled',
+      'Finished shards are kept. Retry runs only what is missing.',
+    ];
+  if (state === 'paused')
+    return [
+      'No verdict yet',
+      'The study is paused. Running shards finish, and no new one starts until it is resumed.',
+    ];
   return [
     'No verdict yet',
     phase === 'tune'
@@ -24,7 +33,10 @@ export function Pending({ view: { status, stages, figures } }: { view: StudyView
   const [headline, why] = explanation(status);
   const [baseline, ...ideas] = figures.systems.map(({ name }) => oneLine(name));
   const { running, partial } = status.shards;
-  const stageNames = [['tune', 'Tuning'], ['pair', 'Pairs']] as const;
+  const stageNames = [
+    ['tune', 'Tuning'],
+    ['pair', 'Pairs'],
+  ] as const;
   return (
     <section class="panel hero pending" data-state={status.state}>
       <div>
@@ -51,12 +63,18 @@ export function Pending({ view: { status, stages, figures } }: { view: StudyView
                     {formatCount(done)} of {count(total, 'shard')}
                   </span>
                 </p>
-                <Meter share={done / total} ahead={phase === status.phase ? partial / total : 0} label={name} />
+                <Meter
+                  share={done / total}
+                  ahead={phase === status.phase ? partial / total : 0}
+                  label={name}
+                />
               </div>
             )
           );
         })}
-        <p class="outlook number">{dotted(running > 0 && `${formatCount(running)} running`, outlook(status))}</p>
+        <p class="outlook number">
+          {dotted(running > 0 && `${formatCount(running)} running`, outlook(status))}
+        </p>
       </div>
     </section>
   );
@@ -67,7 +85,12 @@ export function Failure({ failure }: { failure: StudyFailure }) {
   return (
     <Panel
       title={`A shard failed: ${reason}`}
-      note={dotted(system, settingsOf(config).join(' '), `seed ${seed}`, `${count(attempts, 'attempt')}, the last on ${agent}`)}
+      note={dotted(
+        system,
+        settingsOf(config).join(' '),
+        `seed ${seed}`,
+        `${count(attempts, 'attempt')}, the last on ${agent}`,
+      )}
       kind="failure"
     >
       {message.trim() && <pre class="block excerpt">{plainLog(message).trim()}</pre>}

@@ -1,0 +1,26 @@
+import { expect, it } from 'vitest';
+import { routeOf, shardLink, studyLink, takeCode } from './routes.ts';
+
+it("takes a link's code and leaves the rest", () => {
+  expect(takeCode('#/studies/s1?seeds=0-8&code=abc')).toEqual({
+    code: 'abc',
+    rest: '#/studies/s1?seeds=0-8',
+  });
+  expect(takeCode('')).toEqual({ code: null, rest: '#/' });
+});
+
+it('reads back the links that it writes, whatever a system is called', () => {
+  const system = 'a&code=b?c#d é';
+  const link = shardLink('s1', { system, config_index: 2, seed: 7 });
+  expect(takeCode(link).code).toBeNull();
+  expect(Object.fromEntries(new URL(routeOf(link).view, 'http://pool').searchParams)).toEqual({
+    system,
+    config_index: '2',
+    seed: '7',
+  });
+  expect(routeOf(studyLink('s1', { configs: '4-8' })).view).toBe('/studies/s1/view?configs=4-8');
+});
+
+it.each(['#/studies/../tokens', '#/studies/..', '#/studies/', '#/other'])('has no page at %s', (fragment) => {
+  expect(routeOf(fragment)).toEqual({ page: 'unknown' });
+});

@@ -1,0 +1,25 @@
+// Preact's own types would declare the DOM's globals for all of the Node code, so tsconfig.json puts these in
+// their place. The console's tsconfig.json checks the same charts against the real ones.
+export type ComponentChildren = unknown;
+
+export function h<Props>(
+  type: string | ((props: Props) => unknown),
+  props: Props,
+  ...children: unknown[]
+): JSX.Element;
+
+export function renderToString(element: JSX.Element): string;
+
+export namespace JSX {
+  interface Element {
+    type: unknown;
+  }
+  type ElementType = string | ((props: never) => unknown);
+  type IntrinsicElements = Record<string, Record<string, unknown>>;
+  interface IntrinsicAttributes {
+    key?: unknown;
+  }
+  interface ElementChildrenAttribute {
+    children: unknown;
+  }
+}
