@@ -11,15 +11,15 @@ export function h<Props>(
 export function renderToString(element: JSX.Element): string;
 
 export namespace JSX {
-  interface Element {
+  export interface Element {
     type: unknown;
   }
-  type ElementType = string | ((props: never) => unknown);
-  type IntrinsicElements = Record<string, Record<string, unknown>>;
-  interface IntrinsicAttributes {
+  export type ElementType = string | ((props: never) => unknown);
+  export type IntrinsicElements = Record<string, Record<string, unknown>>;
+  export interface IntrinsicAttributes {
     key?: unknown;
   }
-  interface ElementChildrenAttribute {
+  export interface ElementChildrenAttribute {
     children: unknown;
   }
 }

@@ -69,7 +69,7 @@ export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolVi
           const target =
             pointed && spans.some((span) => span.from_ms === pointed.from_ms) ? pointed : spans.at(-1);
           return (
-            <div key={`${index} ${agent} ${slot}`}>
+            <div key={`${index} ${agent} ${slot}`} class="slot-row">
               <span class="note cut">{timeline.lanes[index - 1]?.agent !== agent && oneLine(agent)}</span>
               <a
                 class="lane"
