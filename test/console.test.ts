@@ -132,7 +132,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     await sees(second, 'desk', '.machine');
     expect(await button(second, 'Drain').count()).toBe(0);
 
-    await space.api('POST', `/tokens/${viewer.id}/revoke`);
+    await space.api('POST', `/tokens/${viewer.id}/revoke`, {});
     await sees(second, 'no longer let in');
     await first.goto(`${space.origin}/#/studies/nothing`);
     await sees(first, 'There is nothing to show here');
@@ -233,5 +233,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     space.open();
     await sees(page, /This run is over.*No significant difference/s);
     expect((await run.ended).status).toBe(0);
+    await page.getByRole('link', { name: 'Pool', exact: true }).click();
+    expect(page.url()).toContain('/studies/');
   });
 });

@@ -17,7 +17,7 @@ const NETWORK_NOISE = /^Failed to load resource|^WebSocket connection to .* fail
 
 /** One browser for a test file. Each page that it gives has its own storage, like another person's. */
 export function useBrowser() {
-  let launched;
+  let launched = null;
   afterAll(async () => (await launched)?.close());
   const launch = async () => {
     const { chromium } = await import('playwright-core');

@@ -39,21 +39,28 @@ export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: Cu
           y: rows.y(points.at(-1)?.[1] ?? null),
         }))}
       >
-        {lines.map(({ system, points }) => {
+        {lines.map(({ system, points }, order) => {
           const edge = (column: 1 | 2 | 3) =>
             points.map((point) => [across.at(point[0]), rows.y(point[column])] as const);
-          const [only] = points.length === 1 ? edge(1) : [];
+          // A few marks tell the lines apart without colour. They are staggered, since lines often coincide.
+          const marked = new Set(
+            [0, 1, 2].map((third) =>
+              Math.floor((points.length * (third + (order + 1) / (lines.length + 1))) / 3),
+            ),
+          );
           return (
             <g key={system} class={seriesClass(system)}>
               <Stretched height={HEIGHT}>
                 <path class="band" d={`${pathOf([...edge(2), ...edge(3).reverse()])}Z`} />
                 <path class="line" d={pathOf(edge(1))} />
               </Stretched>
-              {only && (
-                <At x={only[0]} y={only[1]}>
-                  <Shape system={system} />
-                </At>
-              )}
+              {edge(1)
+                .filter((_, index) => marked.has(index))
+                .map(([x, y]) => (
+                  <At key={x} x={x} y={y}>
+                    <Shape system={system} size={0.8} />
+                  </At>
+                ))}
             </g>
           );
         })}

@@ -18,10 +18,17 @@ export function DifferenceChart({ figures, verdict }: { figures: Figures; verdic
     return <p class="no-plot short">Runs diverged, so there is no mean difference to draw.</p>;
   const idea = figures.systems.findIndex(({ name }) => name === verdict.idea);
   // All ideas share one scale, with room for a label on both sides of zero.
-  const all = finite([
-    ...figures.verdicts.flatMap((each) => [each.difference, ...(each.interval ?? [])]),
-    ...figures.systems.flatMap((_, system) => differencesOf(figures, system).map((each) => each.difference)),
-  ]);
+  const all = finite(
+    figures.verdicts.flatMap((each, index) =>
+      each.difference === null
+        ? []
+        : [
+            each.difference,
+            ...(each.interval ?? []),
+            ...differencesOf(figures, index + 1).map((seed) => seed.difference),
+          ],
+    ),
+  );
   const reach = all.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const scale = linearScale([...all, -0.3 * reach, 0.3 * reach], { mostTicks: 5 });
   const x = (value: number): string => percent(scale.at(value));
@@ -66,7 +73,7 @@ export function DifferenceChart({ figures, verdict }: { figures: Figures; verdic
         )}
         <At x={scale.at(difference)} y={MEAN_Y}>
           <Shape system={idea} size={1.35} />
-          <text class="name" y="-14" text-anchor="middle">
+          <text class="name halo" y="-14" text-anchor="middle">
             {formatSigned(difference)}
           </text>
         </At>

@@ -2,10 +2,10 @@
 import type { ComponentChildren } from 'preact';
 import type { Figures } from '#shared/figures';
 import type { ConfigValues, Warning } from '#shared/report';
-import { formatNumber, oneLine } from '#shared/text';
+import { oneLine } from '#shared/text';
 import { CurvesPanel } from './curves.tsx';
 import { Icon } from './icons.tsx';
-import { SystemName } from './marks.tsx';
+import { formatScore, SystemName } from './marks.tsx';
 import { PairsPanel } from './pairs.tsx';
 import { Panel } from './panel.tsx';
 import { SweepPanel } from './sweep.tsx';
@@ -41,11 +41,13 @@ export function Warnings({ warnings }: { warnings: readonly Warning[] }) {
 /** In the order of a study: tuning, training, pairs. `noCurves` holds the place of curves that are still to come. */
 export function Charts({ figures, noCurves }: { figures: Figures; noCurves?: ComponentChildren }) {
   const [first] = figures.curves;
+  // One empty chart says enough, however many ideas there are.
+  const waiting = figures.pairs.seeds.length === 0;
   return (
     <div class="panels">
       {figures.sweep && <SweepPanel sweep={figures.sweep} figures={figures} />}
       {first ? <CurvesPanel figure={first} /> : noCurves}
-      {figures.systems.slice(1).map(({ name }, index) => (
+      {figures.systems.slice(1, waiting ? 2 : undefined).map(({ name }, index) => (
         <PairsPanel key={name} figures={figures} idea={index + 1} />
       ))}
     </div>
@@ -74,7 +76,7 @@ export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures:
           <li key={name}>
             <div class="spread">
               <SystemName system={system} name={name} />
-              <strong>{pairs.seeds.length > 0 && formatNumber(pairs.means[system] ?? null)}</strong>
+              <strong>{pairs.seeds.length > 0 && formatScore(pairs.means[system] ?? null)}</strong>
             </div>
             {chosen ? (
               <Settings config={chosen} />

@@ -2,20 +2,18 @@
 import type { Figures } from '#shared/figures';
 import type { Goal } from '#shared/study-keys';
 import { count, formatNumber } from '#shared/text';
-import { At, Cross, percent, Shape, seriesClass, shortName } from './marks.tsx';
+import { At, Cross, formatScore, percent, Shape, seriesClass, shortName } from './marks.tsx';
 import { Panel } from './panel.tsx';
 import { logNote, NoPlot, Plot, rowsOf } from './plot.tsx';
 import { finite, fittingScale } from './scale.ts';
 
-const SIDES = [0.25, 0.75] as const;
+const SIDES = [0.27, 0.73] as const;
 
 /** A diverged run is behind any finite one. */
 function isBehind(baseline: number | null, idea: number | null, goal: Goal): boolean {
   if (baseline === null || idea === null) return baseline !== null;
   return goal === 'minimize' ? idea > baseline : idea < baseline;
 }
-
-const describe = (value: number | null): string => (value === null ? 'diverged' : formatNumber(value));
 
 export function PairsPanel({
   figures: { pairs, systems, metric, goal },
@@ -47,7 +45,11 @@ export function PairsPanel({
     pairs.omitted > 0 ? `Not drawn: ${count(pairs.omitted, 'more seed')}.` : '',
   ].join(' ');
   return (
-    <Panel title={systems.length > 2 ? `Pairs: ${systems[idea]?.name}` : 'Pairs'} note={note} kind="chart">
+    <Panel
+      title={systems.length > 2 && seeds.length > 0 ? `Pairs: ${systems[idea]?.name}` : 'Pairs'}
+      note={note}
+      kind="chart"
+    >
       {seeds.length === 0 ? (
         <NoPlot>A line appears for each seed that every system has finished.</NoPlot>
       ) : (
@@ -59,7 +61,7 @@ export function PairsPanel({
         >
           {seeds.map(({ seed, from, to }) => (
             <g key={seed} class={crowded ? 'pair faint' : 'pair'}>
-              <title>{`Seed ${seed}: ${describe(from)} → ${describe(to)}`}</title>
+              <title>{`Seed ${seed}: ${formatScore(from)} → ${formatScore(to)}`}</title>
               <line
                 class={isBehind(from, to, goal) ? 'slope behind' : `slope ${seriesClass(idea)}`}
                 x1={percent(SIDES[0])}

@@ -1,7 +1,7 @@
 // The metric against the learning rate, with each system's chosen config ringed.
 import type { Figures, SweepFigure } from '#shared/figures';
-import { count, formatNumber } from '#shared/text';
-import { At, Cross, pathOf, Shape, Stretched, seriesClass } from './marks.tsx';
+import { count } from '#shared/text';
+import { At, Cross, formatScore, pathOf, Shape, Stretched, seriesClass } from './marks.tsx';
 import { Panel } from './panel.tsx';
 import { HEIGHT, logNote, NoPlot, Plot, rowsOf, ticksOf } from './plot.tsx';
 import { finite, fittingScale, linearScale, logScale, tickedAt } from './scale.ts';
@@ -19,9 +19,12 @@ export function SweepPanel({ sweep, figures }: { sweep: SweepFigure; figures: Fi
     .filter(({ marks }) => marks.length > 0);
   const omitted = systems.reduce((sum, each) => sum + each.omitted, 0);
   const size = all.length > 60 ? 0.55 : 1;
+  // Systems tend to diverge at the same rates, where one cross would hide the others.
+  const aside = (order: number): number =>
+    (order - (systems.length - 1) / 2) * Math.min(10, 32 / systems.length);
   const note = [
     `Mean ${figures.select_on} on the tuning seeds${logNote(scale)}.`,
-    all.some(({ chosen }) => chosen) ? 'Rings mark the chosen configs.' : '',
+    all.some(({ chosen }) => chosen) ? 'Ringed: the chosen configs.' : '',
     omitted > 0 ? `Not drawn: ${count(omitted, 'weaker config')}.` : '',
   ].join(' ');
   return (
@@ -40,7 +43,7 @@ export function SweepPanel({ sweep, figures }: { sweep: SweepFigure; figures: Fi
             y: rows.y(marks.findLast(({ best, mean }) => best && mean !== null)?.mean ?? null),
           }))}
         >
-          {systems.map(({ system, name, marks }) => (
+          {systems.map(({ system, name, marks }, order) => (
             <g key={name} class={seriesClass(system)}>
               {sweep.axis !== null && (
                 <Stretched height={HEIGHT}>
@@ -59,11 +62,15 @@ export function SweepPanel({ sweep, figures }: { sweep: SweepFigure; figures: Fi
                   key={label}
                   x={across.at(x)}
                   y={rows.y(mean)}
-                  tip={`${name}, ${label}: ${mean === null ? 'diverged' : formatNumber(mean)}${chosen ? ' (chosen)' : ''}`}
+                  tip={`${name}, ${label}: ${formatScore(mean)}${chosen ? ' (chosen)' : ''}`}
                 >
                   {chosen && <circle class="ring" r="9.5" />}
                   <g class={best || chosen ? undefined : 'faint'}>
-                    {mean === null ? <Cross /> : <Shape system={system} size={chosen ? 1 : size} />}
+                    {mean === null ? (
+                      <Cross dx={aside(order)} />
+                    ) : (
+                      <Shape system={system} size={chosen ? 1 : size} />
+                    )}
                   </g>
                 </At>
               ))}

@@ -42,7 +42,7 @@ function LivePage<View>({ token, mayAct, signOut, path, draw }: LivePageProps<Vi
   }, [token, mayAct, online]);
   useEffect(() => scrollTo(0, 0), []);
 
-  if (link.state === 'refused' && link.status === 401) return <Gate state="refused_token" />;
+  if (link.state === 'refused' && link.status === 401) return <Gate access={{ state: 'refused_token' }} />;
   return (
     <Frame link={link.state} isViewer={!mayAct} signOut={signOut}>
       <ActionsContext.Provider value={actions}>
@@ -62,7 +62,7 @@ const Missing = ({ why }: { why: string }) => (
 
 export function App() {
   const { access, fragment, signOut } = useAccess();
-  if (access.state !== 'granted') return <Gate state={access.state} />;
+  if (access.state !== 'granted') return <Gate access={access} />;
   const route = routeOf(fragment);
   if (route.page === 'unknown') {
     return (

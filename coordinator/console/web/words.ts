@@ -1,4 +1,4 @@
-// Times and logs, for people to read.
+// Times, names and logs, for people to read.
 import { printable } from '#shared/text';
 
 /** Coarse, so that it does not flicker. */
@@ -10,6 +10,9 @@ export function roughly(seconds: number): string {
   if (minutes >= 48 * 60) return `${Math.round(minutes / 1440)} days`;
   return `${Math.floor(minutes / 60)} h${minutes % 60 > 0 ? ` ${minutes % 60} min` : ''}`;
 }
+
+/** node-9 comes before node-10. */
+export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
 const DATE_TIME = new Intl.DateTimeFormat(undefined, {
   month: 'short',

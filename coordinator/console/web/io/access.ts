@@ -8,12 +8,14 @@ import { recall, remember } from './storage.ts';
 
 export type Access =
   | { state: 'checking' | 'unreachable' | 'no_link' | 'spent_link' | 'refused_token' }
+  /** Not for its token, but for the address that it was opened at. */
+  | { state: 'forbidden'; why: string }
   | { state: 'granted'; token: string; mayAct: boolean };
 
 const RETRY_MS = 2000;
 
 function unlessRefused(error: unknown): null {
-  if (error instanceof Refusal) return null;
+  if (error instanceof Refusal && error.status !== 403) return null;
   throw error;
 }
 
@@ -51,7 +53,10 @@ export function useAccess(): { access: Access; fragment: string; signOut(): void
   useEffect(() => {
     let wanted = true;
     const attempt = async (): Promise<void> => {
-      const outcome = await enter(code).catch((): Access => ({ state: 'unreachable' }));
+      const outcome = await enter(code).catch(
+        (error): Access =>
+          error instanceof Refusal ? { state: 'forbidden', why: error.message } : { state: 'unreachable' },
+      );
       if (!wanted) return;
       setAccess(outcome);
       if (outcome.state === 'unreachable') setTimeout(attempt, RETRY_MS);

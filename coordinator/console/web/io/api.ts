@@ -2,7 +2,14 @@
 import { API_PATH } from '#shared/api';
 
 /** The coordinator answered, and asking again would not help. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
 
 const PATIENCE_MS = 10_000;
 
@@ -16,7 +23,9 @@ async function send(token: string | null, path: string, init: RequestInit = {}):
   });
   if (response.ok) return response;
   const { error = `The coordinator answered ${response.status}.` } = await response.json().catch(() => ({}));
-  throw response.status < 500 ? new Refusal(error) : new Error(error);
+  throw response.status < 500 && response.status !== 429
+    ? new Refusal(response.status, error)
+    : new Error(error);
 }
 
 export async function request<Answer>(

@@ -11,6 +11,11 @@ const BANNERS: Partial<Record<Link['state'], [title: string, rest: string]>> = {
   ended: ['This run is over.', 'The page shows how it ended, and the terminal says where its report is.'],
 };
 
+/** Once a run is over no other page can load, and leaving would lose this one. */
+function stayHere(event: MouseEvent): void {
+  if (event.target instanceof Element && event.target.closest('a')) event.preventDefault();
+}
+
 interface FrameProps {
   link?: Link['state'];
   isViewer?: boolean;
@@ -21,10 +26,10 @@ interface FrameProps {
 export function Frame({ link, isViewer, signOut, children }: FrameProps) {
   const banner = link && BANNERS[link];
   return (
-    <div class="frame" data-link={link}>
+    <div class="frame" data-link={link} onClickCapture={link === 'ended' ? stayHere : undefined}>
       <header class="bar">
         <a class="brand" href="#/">
-          <img src="icon.svg" alt="" width="22" height="22" />
+          <img src="icon.svg" alt="" width="18" height="18" />
           pairgrid
         </a>
         {isViewer && <span class="note">View only</span>}

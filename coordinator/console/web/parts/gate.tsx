@@ -12,7 +12,16 @@ const REASONS = {
   ],
 } as const;
 
-export function Gate({ state }: { state: Exclude<Access['state'], 'granted'> }) {
+export function Gate({ access }: { access: Exclude<Access, { state: 'granted' }> }) {
+  if (access.state === 'forbidden')
+    return (
+      <Frame>
+        <Message title="The coordinator refuses this page">
+          <p>{access.why}</p>
+        </Message>
+      </Frame>
+    );
+  const { state } = access;
   if (state === 'checking' || state === 'unreachable')
     return <Frame link={state === 'checking' ? 'connecting' : 'lost'}>{null}</Frame>;
   const [title, reason] = REASONS[state];

@@ -11,6 +11,7 @@ const LOOKS = {
   finished: ['', 'check'],
   done: ['', 'check'],
   failed: ['bad', 'cross'],
+  diverged: ['bad', 'cross'],
   cancelled: ['', 'stop'],
   waiting: ['', 'clock'],
   idle: ['', 'clock'],

@@ -9,6 +9,7 @@ import { Action } from '../parts/actions.tsx';
 import { dotted, Meter, type State, StateTag } from '../parts/status.tsx';
 import { UnlessSame } from '../parts/unless-same.ts';
 import { shardLink } from '../routes.ts';
+import { byName } from '../words.ts';
 
 const AT_FIRST = { machines: 12, slots: 4, gpus: 8 };
 const TROUBLE: State[] = ['yielding', 'draining', 'away', 'quarantined'];
@@ -18,8 +19,6 @@ function stateOf({ state, paused, running, gpus }: AgentView): State {
   if (running.length > 0) return 'working';
   return paused || gpus.some(({ busy }) => busy) ? 'yielding' : 'idle';
 }
-
-const sentence = (text: string): string => oneLine(text.charAt(0).toUpperCase() + text.slice(1));
 
 function Gpu({ gpu, index }: { gpu: GpuStatus; index: number }) {
   const { utilization, memory_used_mib: used, memory_mib: memory, temperature_c } = gpu;
@@ -68,7 +67,7 @@ function Machine({ agent, local }: { agent: AgentView; local: boolean }) {
   const [open, setOpen] = useState(false);
   const { id, name, slots, running, gpus, state } = agent;
   const rows = Math.max(running.length, Math.min(slots, AT_FIRST.slots));
-  const hardware = oneLine(dotted(agent.device_classes[0], ...agent.labels));
+  const hardware = oneLine(dotted(count(slots, 'slot'), agent.device_classes[0], ...agent.labels));
   return (
     <li class="panel machine">
       <div class="spread">
@@ -91,12 +90,7 @@ function Machine({ agent, local }: { agent: AgentView; local: boolean }) {
         ))}
       </ul>
       <footer>
-        <p class="note">
-          {dotted(
-            `${running.length} of ${count(slots, 'slot')}`,
-            agent.idle_because && sentence(agent.idle_because),
-          )}
-        </p>
+        <p class="note">{oneLine(agent.idle_because ?? 'Every slot is in use.')}</p>
         {(rows > AT_FIRST.slots || gpus.length > AT_FIRST.gpus) && (
           <button type="button" class="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
             {open ? 'Fewer' : 'All'}
@@ -120,8 +114,6 @@ function Machine({ agent, local }: { agent: AgentView; local: boolean }) {
     </li>
   );
 }
-
-const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
 export function Machines({ agents, local }: { agents: readonly AgentView[]; local: boolean }) {
   const [wanted, setWanted] = useState('');

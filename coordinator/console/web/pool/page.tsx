@@ -71,7 +71,7 @@ function Stats({ view: { agents, queue, throughput, studies } }: { view: PoolVie
       <Stat label="Queue" value={formatCount(queue.waiting)} unit={queue.waiting === 1 ? 'shard' : 'shards'}>
         {active === 0 ? 'No study is running' : `From ${active} ${active === 1 ? 'study' : 'studies'}`}
       </Stat>
-      <Stat label="Throughput" value={shortNumber(throughput.per_minute, 3)} unit="shards a minute">
+      <Stat label="Throughput" value={shortNumber(throughput.per_minute, 3)} unit="shards/min">
         <Throughput {...throughput} />
       </Stat>
       <Stat

@@ -1,12 +1,12 @@
 import { useState } from 'preact/hooks';
 import { hasEnded, type StudyStatus } from '#shared/api';
-import { formatCount, oneLine } from '#shared/text';
+import { clip, formatCount, oneLine } from '#shared/text';
 import type { PoolView } from '#shared/views';
 import { Panel } from '../../charts/panel.tsx';
 import { Command } from '../parts/command.tsx';
 import { dotted, Meter, outlook, StateTag } from '../parts/status.tsx';
 import { studyLink } from '../routes.ts';
-import { dateTime } from '../words.ts';
+import { dateTime, plainLog } from '../words.ts';
 
 /** So that history does not push the machines off the screen. */
 const ENDED_AT_FIRST = 3;
@@ -14,7 +14,9 @@ const ENDED_AT_FIRST = 3;
 function StudyRow({ study }: { study: StudyStatus }) {
   const { id, name, state, phase, shards, failure } = study;
   const stage = phase && { tune: 'tuning', pair: 'pairs' }[phase];
-  const doing = failure ? oneLine(failure.reason) : dotted(stage, outlook(study));
+  const doing = failure
+    ? clip(plainLog(failure.message).trim().split('\n').at(-1) || failure.reason, 80)
+    : dotted(stage, outlook(study));
   return (
     <li class="study" data-state={state}>
       <div>

@@ -6,13 +6,13 @@ import { pathOf, percent, Stretched } from '../../charts/marks.tsx';
 import { Panel } from '../../charts/panel.tsx';
 import { dotted } from '../parts/status.tsx';
 import { shardLink } from '../routes.ts';
-import { roughly } from '../words.ts';
+import { byName, roughly } from '../words.ts';
 
 const LANE = 16;
 
 /** The top and bottom of each kind of bar, so that they differ in shape as well as colour. */
 const BARS = { finished: [2, 14], running: [2, 14], failed: [0, 16], interrupted: [6, 10] } as const;
-const TICK_SECONDS = [5, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
+const TICK_SECONDS = [5, 10, 20, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
 
 function kindOf({ ending }: Span): keyof typeof BARS {
   if (ending === null) return 'running';
@@ -21,10 +21,11 @@ function kindOf({ ending }: Span): keyof typeof BARS {
 
 export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolView }) {
   const [pointed, setPointed] = useState<Span | undefined>();
+  const lanes = timeline.lanes.toSorted((a, b) => byName(a.agent, b.agent));
   const lengthMs = Math.max(1, now_ms - timeline.from_ms);
   const x = (ms: number | null): number =>
     Math.max(0, Math.min(1, ((ms ?? now_ms) - timeline.from_ms) / lengthMs));
-  const step = TICK_SECONDS.find((seconds) => seconds * 5000 > lengthMs) ?? lengthMs / 4000;
+  const step = TICK_SECONDS.find((seconds) => seconds * 5000 >= lengthMs) ?? lengthMs / 4000;
   const ticks = Array.from({ length: Math.floor(lengthMs / 1000 / step) + 1 }, (_, index) => index * step);
 
   const bar = (span: Span): string => {
@@ -63,14 +64,14 @@ export function Timeline({ view: { timeline, now_ms, studies } }: { view: PoolVi
     </ul>
   );
   return (
-    <Panel title="Timeline" note={note} aside={legend} kind="timeline">
+    <Panel title="Timeline" note={note} aside={legend} kind="timeline pointable">
       <div class="lanes">
-        {timeline.lanes.map(({ agent, slot, spans }, index) => {
+        {lanes.map(({ agent, slot, spans }, index) => {
           const target =
             pointed && spans.some((span) => span.from_ms === pointed.from_ms) ? pointed : spans.at(-1);
           return (
             <div key={`${index} ${agent} ${slot}`} class="slot-row">
-              <span class="note cut">{timeline.lanes[index - 1]?.agent !== agent && oneLine(agent)}</span>
+              <span class="note cut">{lanes[index - 1]?.agent !== agent && oneLine(agent)}</span>
               <a
                 class="lane"
                 href={target && shardLink(target.study, target)}

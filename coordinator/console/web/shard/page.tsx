@@ -1,6 +1,6 @@
 // One shard: its output, curves, attempts and files.
 import type { AttemptStory } from '#shared/api';
-import { count, formatBytes, formatDuration, formatNumber, oneLine } from '#shared/text';
+import { count, formatBytes, formatCount, formatDuration, formatNumber, oneLine } from '#shared/text';
 import type { ShardView } from '#shared/views';
 import { RunCurvePanel } from '../../charts/curves.tsx';
 import { Settings } from '../../charts/findings.tsx';
@@ -51,6 +51,9 @@ function Attempt({ attempt, study }: { attempt: AttemptStory; study: string }) {
   );
 }
 
+const metricText = (value: number | null): string =>
+  value === null ? 'not finite' : Number.isSafeInteger(value) ? formatCount(value) : formatNumber(value);
+
 function Metrics({ view: { metrics, metric, state } }: { view: ShardView }) {
   const entries = Object.entries(metrics).sort(([a], [b]) => Number(b === metric) - Number(a === metric));
   return (
@@ -60,7 +63,7 @@ function Metrics({ view: { metrics, metric, state } }: { view: ShardView }) {
         {entries.map(([name, value]) => (
           <li key={name} class={name === metric ? 'spread judged' : 'spread'}>
             <span>{oneLine(name)}</span>
-            <span class="number">{value === null ? 'not finite' : formatNumber(value)}</span>
+            <span class="number">{metricText(value)}</span>
           </li>
         ))}
       </ul>
@@ -115,7 +118,9 @@ export function ShardPage({ view }: { view: ShardView }) {
               {oneLine(study.name)}
             </a>
             <h1>{title}</h1>
-            <StateTag state={view.state} />
+            <StateTag
+              state={view.state === 'done' && view.metrics[metric] === null ? 'diverged' : view.state}
+            />
           </div>
           <Settings config={view.config} />
         </div>

@@ -43,8 +43,8 @@ function GridTable({ grid: { phase, rows, columns }, view, zoom, shading, onPoin
   const named = (name: string) => (
     <SystemName system={view.figures.systems.findIndex((each) => each.name === name)} name={name} />
   );
-  const dense = columns.length > 12 || rows.length > 12;
-  const labelEvery = columns.length > 12 || columns.some(({ label }) => label.length > 4) ? 4 : 1;
+  const size = columns.length > 16 ? 'dense broad' : rows.length > 12 ? 'dense' : '';
+  const labelEvery = columns.length > 16 || columns.some(({ label }) => label.length > 4) ? 4 : 1;
 
   const drawRow = ({ cells, ...row }: Grid['rows'][number], y: number) => (
     <tr class={row.chosen && phase === 'tune' ? 'chosen' : undefined}>
@@ -88,7 +88,7 @@ function GridTable({ grid: { phase, rows, columns }, view, zoom, shading, onPoin
 
   return (
     <div class="scroll">
-      <table ref={table} class={dense ? 'grid dense' : 'grid'} onKeyDown={onKeyDown}>
+      <table ref={table} class={`grid ${size}`} onKeyDown={onKeyDown}>
         <caption>
           <span class="cut">
             {phase === 'pair' ? (
@@ -160,7 +160,7 @@ export function Grids({ view, zoom }: { view: StudyView; zoom: Zoom }) {
     : 'A cell is a shard. Open one for its log, curves and files.';
   const zoomOut = Object.keys(zoom).length > 0 && <a href={studyLink(view.status.id)}>Show the whole grid</a>;
   return (
-    <Panel title="Shards" note={pointed || hint} aside={zoomOut} kind="shards">
+    <Panel title="Shards" note={pointed || hint} aside={zoomOut} kind="pointable">
       <div class="grids">
         {grids.map((grid) => (
           <GridTable

@@ -68,7 +68,7 @@ export function StudyPage({ view, zoom }: { view: StudyView; zoom: Zoom }) {
   useTitle(
     dotted(status.state === 'running' ? `${Math.floor((100 * done) / total)}%` : status.state, status.name),
   );
-  const noCurves = status.state !== 'finished' && (
+  const noCurves = !hasEnded(status.state) && (
     <Panel title="Training" note="Each system's curve, with its range over the seeds." kind="chart">
       <NoPlot>Curves appear once a finished shard has reported a metric at several steps.</NoPlot>
     </Panel>
@@ -100,10 +100,12 @@ export function StudyPage({ view, zoom }: { view: StudyView; zoom: Zoom }) {
       {figures.verdicts.length > 0 ? <Verdicts figures={figures} /> : <Pending view={view} />}
       {status.failure && <Failure failure={status.failure} />}
       <Warnings warnings={figures.warnings} />
-      <UnlessSame
-        data={[figures, status.state]}
-        draw={() => <Charts figures={figures} noCurves={noCurves} />}
-      />
+      {(done > 0 || !hasEnded(status.state)) && (
+        <UnlessSame
+          data={[figures, status.state]}
+          draw={() => <Charts figures={figures} noCurves={noCurves} />}
+        />
+      )}
       <Grids view={view} zoom={zoom} />
       <UnlessSame data={figures.curves} draw={() => <FurtherCurves figures={figures} />} />
       <div class="panels">

@@ -1,5 +1,5 @@
 // What stands in the verdict's place until there is one.
-import type { StudyFailure, StudyStatus } from '#shared/api';
+import { hasEnded, type StudyFailure, type StudyStatus } from '#shared/api';
 import { count, formatCount, oneLine } from '#shared/text';
 import type { StudyView } from '#shared/views';
 import { settingsOf } from '../../charts/findings.tsx';
@@ -24,8 +24,8 @@ function explanation({ state, phase }: StudyStatus): [headline: string, why: str
   return [
     'No verdict yet',
     phase === 'tune'
-      ? 'Each system is being tuned first, so that the comparison is between their best configs.'
-      : 'The systems are running seed by seed. The test waits for every pair, since an early look would make chance seem like an effect.',
+      ? 'Each system is tuned first, so that the comparison is between their best configs.'
+      : 'The systems are compared seed by seed. The test waits for every pair, since an early look would make chance seem like an effect.',
   ];
 }
 
@@ -42,7 +42,7 @@ export function Pending({ view: { status, stages, figures } }: { view: StudyView
       <div>
         <p class="eyebrow">
           <span class="emblem">
-            <Icon name="clock" />
+            <Icon name={hasEnded(status.state) ? 'stop' : 'clock'} />
           </span>
           <span>
             Is {ideas.length === 1 ? ideas[0] : `any of ${ideas.length} ideas`} better than {baseline}?
