@@ -198,8 +198,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
         for (const step of [1, 2, 3]) console.log(JSON.stringify({ step, '${metric}': system.length / step + +seed }));`,
     });
     await space.addAgent('<i>desk', '--slots', '2');
-    const { status, stderr } = await space.run(['submit', 'study.json', '--wait', '--out', 'out']);
-    expect(status, stderr).toBe(0);
+    await space.submit();
     const page = await open(await space.link(), PHONE);
     const staysText = async (...texts) => {
       for (const text of texts) await sees(page, text);
@@ -210,6 +209,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     await staysText(hostile, '<i>desk');
     await page.locator('.study a').click();
     await staysText(`between ${hostile} and baseline`, `Training: ${metric}`);
+    space.write({ 'report.html': (await downloaded(page, 'Report')).text });
     await page.locator('.grid a').last().click();
     await sees(page, `${hostile}\n{`, '.log');
     await staysText(metric);
@@ -217,7 +217,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
 
     const requests = [];
     page.on('request', (each) => requests.push(each.url()));
-    const file = pathToFileURL(space.path('out', 'report.html')).href;
+    const file = pathToFileURL(space.path('report.html')).href;
     await page.goto(file);
     await staysText(`between ${hostile} and baseline`, `Training: ${metric}`);
     expect(await page.title()).toContain(hostile);

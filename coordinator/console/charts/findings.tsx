@@ -68,7 +68,7 @@ export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures:
   return (
     <Panel
       title="Systems"
-      note={`The config that each is compared at, and its mean ${metric} over the pairs.`}
+      note={`Each one's mean ${metric} over the pairs, and any config that it is compared at.`}
       kind="half"
     >
       <ul class="rows">

@@ -5,7 +5,7 @@ import { count, formatNumber } from '#shared/text';
 import { At, Cross, formatScore, percent, Shape, seriesClass, shortName } from './marks.tsx';
 import { Panel } from './panel.tsx';
 import { logNote, NoPlot, Plot, rowsOf } from './plot.tsx';
-import { finite, fittingScale } from './scale.ts';
+import { finite, fittingScale, shortNumber } from './scale.ts';
 
 const SIDES = [0.27, 0.73] as const;
 
@@ -90,7 +90,7 @@ export function PairsPanel({
                   <At x={x} y={rows.y(mean)}>
                     <line class="line" x1={8 * out} x2={15 * out} />
                     <text class="name halo" x={19 * out} dy="0.34em" text-anchor={anchor}>
-                      {formatNumber(mean)}
+                      {shortNumber(mean, 4)}
                     </text>
                     <text class="halo" x={19 * out} y="-9" text-anchor={anchor}>
                       mean

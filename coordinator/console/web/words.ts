@@ -1,5 +1,5 @@
 // Times, names and logs, for people to read.
-import { printable } from '#shared/text';
+import { logLines } from '../terminal/escapes.ts';
 
 /** Coarse, so that it does not flicker. */
 export function roughly(seconds: number): string {
@@ -23,14 +23,4 @@ const DATE_TIME = new Intl.DateTimeFormat(undefined, {
 
 export const dateTime = (iso: string): string => DATE_TIME.format(new Date(iso));
 
-const ESCAPE_SEQUENCE =
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: it exists to remove them
-  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]?|\x1b[\]P^_X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]/g;
-
-/** Without escape sequences, and with only the last state of a line that was redrawn. */
-export function plainLog(text: string): string {
-  const lines = text.replace(ESCAPE_SEQUENCE, '').split('\n');
-  return printable(
-    lines.map((line) => line.split('\r').findLast((part) => part.trim() !== '') ?? '').join('\n'),
-  );
-}
+export const plainLog = (text: string): string => logLines(text).join('\n');

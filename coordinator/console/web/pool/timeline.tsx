@@ -12,7 +12,7 @@ const LANE = 16;
 
 /** The top and bottom of each kind of bar, so that they differ in shape as well as colour. */
 const BARS = { finished: [2, 14], running: [2, 14], failed: [0, 16], interrupted: [6, 10] } as const;
-const TICK_SECONDS = [5, 10, 20, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
+const TICK_SECONDS = [1, 2, 5, 10, 20, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
 
 function kindOf({ ending }: Span): keyof typeof BARS {
   if (ending === null) return 'running';
