@@ -29,6 +29,8 @@ export type AttemptEnd = 'result' | 'failure' | 'returned' | 'lost' | 'cancelled
 export interface StudyFailure {
   system: string;
   config: Record<string, Value>;
+  /** Absent from a failure that an earlier version recorded. */
+  config_index?: number;
   seed: number;
   agent: string;
   attempts: number;

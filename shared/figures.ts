@@ -69,6 +69,7 @@ export interface Figures {
   metric: string;
   goal: Goal;
   select_on: string;
+  select_goal: Goal;
   /** The baseline first. `chosen` is null until tuning has ended. */
   systems: { name: string; chosen: ConfigValues | null }[];
   /** Null where no system is tuned. */

@@ -24,6 +24,11 @@ export interface Span extends ShardPlace {
   ending: AttemptEnd | null;
 }
 
+export interface StudyRow extends StudyStatus {
+  /** Of a finished study, a sentence for each idea. It may come a moment after the row. */
+  verdicts: string[];
+}
+
 /** GET /view */
 export interface PoolView {
   version: string;
@@ -36,7 +41,7 @@ export interface PoolView {
   add_machine: { where: string; command: string }[];
   agents: AgentView[];
   /** Those under way, then the latest that have ended. */
-  studies: StudyStatus[];
+  studies: StudyRow[];
   older_studies: number;
   queue: { waiting: number; running: number; slots: number };
   now_ms: number;

@@ -1,4 +1,5 @@
 // The pool, as the consoles show it.
+
 import { hasEnded, type StudyStatus } from '#shared/api';
 import { whyBusy } from '#shared/devices';
 import { formatAddress, isLoopback } from '#shared/invite';
@@ -8,8 +9,10 @@ import { count } from '#shared/text';
 import type { PoolView } from '#shared/views';
 import { openVenues } from '../core/fit.ts';
 import type { Agent, State } from '../core/state.ts';
+import type { StudyRecord } from '../io/ledger.ts';
 import type { Pool } from './route.ts';
 import { agentStatus, currentStatus } from './status-view.ts';
+import { studyView } from './study-view.ts';
 
 function whyNoWork(state: State, agent: Agent): string {
   const studies = [...state.studies.values()];
@@ -63,12 +66,32 @@ export function queueOf(state: State, studies: readonly StudyStatus[]): PoolView
   };
 }
 
+/** One for each look at the pool, since a report takes work. */
+async function learnNextVerdict(pool: Pool, records: readonly StudyRecord[]): Promise<void> {
+  const { activity, log } = pool;
+  const record = records.find(({ id, state }) => state === 'finished' && !activity.verdicts.has(id));
+  if (!record) return;
+  const sentences: string[] = [];
+  activity.verdicts.set(record.id, sentences);
+  try {
+    const { figures } = await studyView(pool, record);
+    sentences.push(...figures.verdicts.map(({ headline }) => headline));
+    activity.version++;
+  } catch (error) {
+    log.debug({ err: error, study: record.id }, "cannot work out a study's verdict");
+  }
+}
+
 export function poolView(pool: Pool): PoolView {
   const { dispatcher, pause } = pool.supervisor;
   const { state } = dispatcher;
   const { timeline } = pool.activity;
   const { records, older } = pool.ledger.latestStudies(limits.view.endedStudies);
-  const studies = records.map((record) => currentStatus(pool, record));
+  const studies = records.map((record) => ({
+    ...currentStatus(pool, record),
+    verdicts: pool.activity.verdicts.get(record.id) ?? [],
+  }));
+  void learnNextVerdict(pool, records);
   const nowMs = Date.now();
   return {
     version: VERSION,

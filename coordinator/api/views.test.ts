@@ -159,5 +159,8 @@ it('a viewer that never reads holds up neither the study nor another viewer', as
   await served.agent();
   expect((await finished(served, id)).state).toBe('finished');
   await expect.poll(() => reading.latest()?.studies[0].state).toBe('finished');
+  await expect
+    .poll(() => reading.latest().studies[0].verdicts)
+    .toEqual(['idea is significantly better than baseline']);
   expect(stuck.latest().studies[0].state).toBe('running');
 });

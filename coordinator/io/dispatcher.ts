@@ -231,7 +231,12 @@ export class Dispatcher {
         break;
       case 'failStudy': {
         const { shard, failure, agentName: agent, attempts } = effect;
-        const where = { system: shard.system, config: configValues(shard.config), seed: shard.seed };
+        const where = {
+          system: shard.system,
+          config: configValues(shard.config),
+          config_index: shard.configIndex,
+          seed: shard.seed,
+        };
         const advice = adviceOn(failure, ledger.study(effect.studyId));
         this.#end(effect.studyId, 'failed', {
           advice,

@@ -3,6 +3,7 @@ import type { CurveFigure } from '#shared/figures';
 import type { Report } from '#shared/report';
 import type { ReportFormat } from '#shared/views';
 import { runsCsv } from './csv.ts';
+import { reportHtml } from './html.ts';
 import { reportJson } from './json.ts';
 import { reportLatex } from './latex.ts';
 import { reportMarkdown } from './markdown.ts';
@@ -25,5 +26,5 @@ export function renderReport(
   if (format === 'csv') return runsCsv(report.runs);
   if (format === 'md') return reportMarkdown(report);
   if (format === 'latex') return reportLatex(report);
-  throw new Error(`No renderer for ${format} with ${curves.length} curves.`);
+  return reportHtml(report, curves);
 }

@@ -20,6 +20,8 @@ export class Activity {
     lost: 0,
     cancelled: 0,
   };
+  /** By finished study, its verdicts in words. Empty while they are being worked out. */
+  readonly verdicts = new Map<string, string[]>();
   readonly #ledger: Ledger;
   readonly #watched = new Map<string, WatchedStudy>();
   readonly #paces = new Map<string, Pace>();
@@ -86,8 +88,10 @@ export class Activity {
 
   /** Call it when what a study counts may have been taken back. */
   unwatch(studyId?: string): void {
-    if (studyId === undefined) this.#watched.clear();
-    else this.#watched.delete(studyId);
+    for (const kept of [this.#watched, this.verdicts]) {
+      if (studyId === undefined) kept.clear();
+      else kept.delete(studyId);
+    }
     this.version++;
   }
 }

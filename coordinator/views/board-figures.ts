@@ -38,6 +38,7 @@ export function boardFigures(
     metric: study.metric,
     goal: study.goal,
     select_on: study.selectOn,
+    select_goal: study.selectGoal,
     systems: [...board.systems].map(([name, { configs }]) => ({
       name,
       chosen: configs[chosen.get(name) ?? -1] ?? null,

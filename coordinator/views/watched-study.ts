@@ -70,15 +70,7 @@ export class WatchedStudy {
   }
 
   #liveShards(state: State, { failure }: StudyStatus, phase: Phase): LiveShard[] {
-    if (failure) {
-      const wanted = JSON.stringify(failure.config);
-      const index = this.board.systems
-        .get(failure.system)
-        ?.configs.findIndex((config) => JSON.stringify(config) === wanted);
-      return [
-        { phase, system: failure.system, config_index: index ?? -1, seed: failure.seed, state: 'failed' },
-      ];
-    }
+    if (failure) return [{ ...failure, config_index: failure.config_index ?? -1, phase, state: 'failed' }];
     const tasks = [...(state.studies.get(this.#id)?.groups ?? [])].flatMap((group) => group.tasks);
     return tasks.flatMap(({ shard, group, results, failedOn }): LiveShard[] => {
       const place = { ...placeOf(shard), phase: group.phase };

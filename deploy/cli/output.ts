@@ -6,7 +6,7 @@ import { renderSummary, warningLines } from '#coordinator/console/terminal/summa
 import { renderReport } from '#coordinator/report/formats';
 import { hasEnded, type StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
-import { codeOf, OperationError } from '#shared/errors';
+import { codeOf, InputError, OperationError } from '#shared/errors';
 import type { CurveFigure } from '#shared/figures';
 import { throughOutages } from '#shared/node/outages';
 import type { Report, Warning } from '#shared/report';
@@ -86,7 +86,7 @@ export function deliverReport(
       ? renderSummary(screenOf(process.stdout), report)
       : renderReport(report, format, curves);
   for (const piece of typeof text === 'string' ? [text] : text) process.stdout.write(piece);
-  writeResultFiles(out, report);
+  writeResultFiles(out, report, curves);
   note('');
   note(`The report is in ${out}`);
 }
@@ -101,7 +101,11 @@ export async function deliverStudy(
     options.wait ? throughOutages(work, { onOutage: noteOutage }) : work();
   const report = await ask(() => client.report(id));
   const out = options.out ?? defaultOutFolder(report.name);
-  const curves = options.format === 'html' ? (await ask(() => client.view(id))).figures.curves : [];
+  const curves = await ask(() => client.view(id)).then(
+    ({ figures }) => figures.curves,
+    // A coordinator from before the consoles has no such route.
+    (error) => (error instanceof InputError ? [] : Promise.reject(error)),
+  );
   deliverReport(report, { ...options, out }, curves);
   await ask(() => writeShardFiles(client, id, out)).catch((error) => {
     throw codeOf(error) ? new OperationError(cannotWrite(out, error)) : error;

@@ -12,6 +12,6 @@ export async function steer(
 ): Promise<void> {
   const status = await new PoolClient(findPool(options.url)).steer(id, steering);
   process.stdout.write(
-    options.json ? jsonText(status) : `${oneLine(`${status.name}: ${progressText(status, undefined)}`)}\n`,
+    options.json ? jsonText(status) : `${oneLine(`${status.name}: ${progressText(status)}`)}\n`,
   );
 }

@@ -1,4 +1,5 @@
 // The files of --out.
+
 import {
   accessSync,
   closeSync,
@@ -11,9 +12,11 @@ import {
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { runsCsv } from '#coordinator/report/csv';
+import { reportHtml } from '#coordinator/report/html';
 import { reportJson } from '#coordinator/report/json';
 import { reportMarkdown } from '#coordinator/report/markdown';
 import { InputError, messageOf, OperationError } from '#shared/errors';
+import type { CurveFigure } from '#shared/figures';
 import type { Report } from '#shared/report';
 
 import { jsonText } from '#shared/text';
@@ -24,6 +27,7 @@ export const RESULT_NAMES = [
   'bench_report.json',
   'runs.csv',
   'report.md',
+  'report.html',
   'curves.csv',
   'shards',
 ];
@@ -52,12 +56,13 @@ function writeText(path: string, text: string | Iterable<string>): void {
   }
 }
 
-export function writeResultFiles(folder: string, report: Report): void {
+export function writeResultFiles(folder: string, report: Report, curves: CurveFigure[]): void {
   const files = {
     'report.json': reportJson(report),
     'bench_report.json': jsonText(report.bench_report),
     'runs.csv': runsCsv(report.runs),
     'report.md': reportMarkdown(report),
+    'report.html': reportHtml(report, curves),
   };
   try {
     mkdirSync(folder, { recursive: true });

@@ -25,6 +25,7 @@ export function reportFigures(report: Report, curves: CurveFigure[] = []): Figur
     metric,
     goal,
     select_on: protocol.select_on,
+    select_goal: protocol.select_goal,
     systems: systems.map(({ name, best_cfg }) => ({ name, chosen: best_cfg })),
     sweep: layout.figure(scores, protocol.select_goal),
     pairs: {

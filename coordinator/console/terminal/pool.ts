@@ -61,7 +61,7 @@ function studyLines(screen: Screen, { studies }: PoolStatus): string[] {
   const shown = studies.filter(
     (study, index) => !hasEnded(study.state) || index >= studies.length - MOST_ENDED_STUDIES,
   );
-  const rows = shown.map((study) => [study.id, study.name, progressText(study, undefined)]);
+  const rows = shown.map((study) => [study.id, study.name, progressText(study)]);
   const older = studies.length - shown.length;
   const rest = older > 0 ? [screen.paint('dim', `  --json lists ${older} more`)] : [];
   return [...columns(screen, ['id', 'name', 'progress'], rows), ...rest];

@@ -8,26 +8,12 @@ const ERASE_LINE = '\r\u001b[2K';
 /** In a pipe: a line for each tenth of the study, and one at least this often. */
 const LONGEST_QUIET_SECONDS = 60;
 
-/** Shards trained so far, with those under way as fractions. Cached ones say nothing about the pace. */
-const trained = ({ shards }: StudyStatus): number => shards.done - shards.cached + shards.partial;
-
-/** From the pace since `first`; undefined until there is one. */
-export function secondsLeft(
-  first: StudyStatus,
-  now: StudyStatus,
-  elapsedSeconds: number,
-): number | undefined {
-  const gained = trained(now) - trained(first);
-  const { total, done, partial } = now.shards;
-  return gained > 0.05 ? (Math.max(0, total - done - partial) * elapsedSeconds) / gained : undefined;
-}
-
-export function progressText(status: StudyStatus, left: number | undefined): string {
+export function progressText(status: StudyStatus): string {
   const { total, done, cached, running } = status.shards;
   const stage = status.phase && { tune: 'tuning', pair: 'pairs' }[status.phase];
   const pace = status.waiting_for
     ? `waiting for ${status.waiting_for}`
-    : left !== undefined && `ETA ${formatDuration(left)}`;
+    : Boolean(status.eta_seconds) && `ETA ${formatDuration(status.eta_seconds ?? 0)}`;
   const active = running > 0 && `${running} running`;
   const doing = status.state === 'running' ? [stage, active, pace] : [status.state, active];
   return [`${done}/${total} shards${cached > 0 ? ` (${cached} cached)` : ''}`, ...doing]
@@ -37,7 +23,6 @@ export function progressText(status: StudyStatus, left: number | undefined): str
 
 export class ProgressDisplay {
   readonly #stream: NodeJS.WriteStream;
-  #first: { status: StudyStatus; atSeconds: number } | undefined;
   #printed = { landmark: '', atSeconds: 0 };
 
   constructor(stream: NodeJS.WriteStream) {
@@ -50,12 +35,7 @@ export class ProgressDisplay {
 
   show(status: StudyStatus): void {
     const atSeconds = performance.now() / 1000;
-    // Time spent waiting for an agent says nothing about the pace either.
-    if (!this.#first || (status.waiting_for && trained(status) === 0)) this.#first = { status, atSeconds };
-    const text = progressText(
-      status,
-      secondsLeft(this.#first.status, status, atSeconds - this.#first.atSeconds),
-    );
+    const text = progressText(status);
     const { total, done, partial } = status.shards;
 
     if (this.#redraws) {

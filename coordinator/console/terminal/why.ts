@@ -50,7 +50,7 @@ export function renderWhy(screen: Screen, { study, shards, more }: ShardStories)
       ? 'No such shard yet. Pairs wait for tuning to finish.'
       : 'The study has no such shard.';
   return paragraphs([
-    [oneLine(`${study.name}: ${progressText(study, undefined)}`)],
+    [oneLine(`${study.name}: ${progressText(study)}`)],
     shards.length > 0
       ? shards.slice(0, MOST_SHARDS).flatMap((story) => storyLines(screen, study.id, story))
       : [none],

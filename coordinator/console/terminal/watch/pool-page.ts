@@ -1,5 +1,5 @@
 // The pool: its studies, its machines and what each slot has been doing.
-import { hasEnded, type RunningShard, type StudyStatus } from '#shared/api';
+import { hasEnded, type RunningShard } from '#shared/api';
 import { labelOf, sweptKeys } from '#shared/config';
 import type { GpuStatus } from '#shared/devices';
 import { count, formatCount, formatDuration, formatNumber } from '#shared/text';
@@ -28,7 +28,7 @@ function summaryLines({ agents, queue, throughput, paused }: PoolView, width: nu
   ];
 }
 
-function studyLines(studies: readonly StudyStatus[], width: number): Line[] {
+function studyLines(studies: PoolView['studies'], width: number): Line[] {
   const rows = studies.map((study) => [
     linked(study.name, {
       place: { page: 'study', study: study.id },
@@ -37,7 +37,7 @@ function studyLines(studies: readonly StudyStatus[], width: number): Line[] {
     width >= 70 && dim(study.id),
     progressBar(study, width >= 100 ? 24 : 10),
     `${formatCount(study.shards.done)}/${formatCount(study.shards.total)}`,
-    standing(study),
+    study.verdicts.length > 0 ? study.verdicts.join('; ') : standing(study),
   ]);
   return table(rows, width, [3]);
 }

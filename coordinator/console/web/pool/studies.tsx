@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { hasEnded, type StudyStatus } from '#shared/api';
+import { hasEnded } from '#shared/api';
 import { clip, formatCount, oneLine } from '#shared/text';
-import type { PoolView } from '#shared/views';
+import type { PoolView, StudyRow } from '#shared/views';
 import { Panel } from '../../charts/panel.tsx';
 import { Command } from '../parts/command.tsx';
 import { dotted, Meter, outlook, StateTag } from '../parts/status.tsx';
@@ -11,12 +11,12 @@ import { dateTime, plainLog } from '../words.ts';
 /** So that history does not push the machines off the screen. */
 const ENDED_AT_FIRST = 3;
 
-function StudyRow({ study }: { study: StudyStatus }) {
-  const { id, name, state, phase, shards, failure } = study;
+function Row({ study }: { study: StudyRow }) {
+  const { id, name, state, phase, shards, failure, verdicts } = study;
   const stage = phase && { tune: 'tuning', pair: 'pairs' }[phase];
   const doing = failure
     ? clip(plainLog(failure.message).trim().split('\n').at(-1) || failure.reason, 80)
-    : dotted(stage, outlook(study));
+    : dotted(stage, outlook(study), ...verdicts.map(oneLine));
   return (
     <li class="study" data-state={state}>
       <div>
@@ -30,7 +30,7 @@ function StudyRow({ study }: { study: StudyStatus }) {
       <div class="progress">
         <Meter share={shards.done / shards.total} ahead={shards.partial / shards.total} label="Shards done" />
         <p class="note spread">
-          <span>{doing}</span>
+          <span>{verdicts.length > 0 ? <strong>{clip(doing, 240)}</strong> : doing}</span>
           <span class="number">
             {formatCount(shards.done)} of {formatCount(shards.total)}
           </span>
@@ -67,7 +67,7 @@ export function Studies({ view: { studies, older_studies } }: { view: PoolView }
     <Panel title="Studies" aside={toggle}>
       <ul class="rows">
         {shown.map((study) => (
-          <StudyRow key={study.id} study={study} />
+          <Row key={study.id} study={study} />
         ))}
         {showsAll && older_studies > 0 && (
           <li class="note">

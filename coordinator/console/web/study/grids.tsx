@@ -1,6 +1,5 @@
 // Every shard of a study, as grids of config by seed that fill in.
 import { useRef, useState } from 'preact/hooks';
-import { goalOfName } from '#shared/goal';
 import { formatNumber, oneLine } from '#shared/text';
 import type { Grid, StudyView } from '#shared/views';
 import { SystemName } from '../../charts/marks.tsx';
@@ -146,12 +145,12 @@ function Ramp({ label, shading: { ends } }: { label: string; shading: Shading })
 
 export function Grids({ view, zoom }: { view: StudyView; zoom: Zoom }) {
   const [pointed, setPointed] = useState('');
-  const { metric, goal, select_on } = view.figures;
+  const { metric, goal, select_on, select_goal } = view.figures;
   const grids = view.grids.filter(({ rows, columns }) => rows.length > 0 && columns.length > 0);
   const shared = select_on === metric;
   const inPhase = (wanted: Grid['phase']) => grids.filter(({ phase }) => shared || phase === wanted);
   const shadings = {
-    tune: shadingOf(inPhase('tune'), shared ? goal : (goalOfName(select_on) ?? goal)),
+    tune: shadingOf(inPhase('tune'), select_goal),
     pair: shadingOf(inPhase('pair'), goal),
   };
   const hasBlocks = grids.some(({ rows }) => rows.some(({ cells }) => cells.some(({ total }) => total > 1)));

@@ -98,7 +98,7 @@ export function StudyPage({ view, zoom }: { view: StudyView; zoom: Zoom }) {
         {figures.verdicts.length > 0 && 'The study has reached its verdict.'}
       </p>
       {figures.verdicts.length > 0 ? <Verdicts figures={figures} /> : <Pending view={view} />}
-      {status.failure && <Failure failure={status.failure} />}
+      {status.failure && <Failure study={status.id} failure={status.failure} />}
       <Warnings warnings={figures.warnings} />
       {(done > 0 || !hasEnded(status.state)) && (
         <UnlessSame

@@ -1,4 +1,5 @@
 // What stands in the verdict's place until there is one.
+
 import { hasEnded, type StudyFailure, type StudyStatus } from '#shared/api';
 import { count, formatCount, oneLine } from '#shared/text';
 import type { StudyView } from '#shared/views';
@@ -6,6 +7,7 @@ import { settingsOf } from '../../charts/findings.tsx';
 import { Icon } from '../../charts/icons.tsx';
 import { Panel } from '../../charts/panel.tsx';
 import { dotted, Meter, outlook } from '../parts/status.tsx';
+import { shardLink } from '../routes.ts';
 import { plainLog } from '../words.ts';
 
 function explanation({ state, phase }: StudyStatus): [headline: string, why: string] {
@@ -80,8 +82,8 @@ export function Pending({ view: { status, stages, figures } }: { view: StudyView
   );
 }
 
-export function Failure({ failure }: { failure: StudyFailure }) {
-  const { system, config, seed, agent, attempts, reason, message, advice } = failure;
+export function Failure({ study, failure }: { study: string; failure: StudyFailure }) {
+  const { system, config, config_index, seed, agent, attempts, reason, message, advice } = failure;
   return (
     <Panel
       title={`A shard failed: ${reason}`}
@@ -92,6 +94,9 @@ export function Failure({ failure }: { failure: StudyFailure }) {
         `${count(attempts, 'attempt')}, the last on ${agent}`,
       )}
       kind="failure"
+      aside={
+        config_index !== undefined && <a href={shardLink(study, { system, config_index, seed })}>Its log</a>
+      }
     >
       {message.trim() && <pre class="block excerpt">{plainLog(message).trim()}</pre>}
       {advice && <p>{oneLine(advice)}</p>}
