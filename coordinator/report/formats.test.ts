@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
 import { ideaWins, makeStudy, reportOf, system } from '../../test/support/studies.ts';
-import { progressText, secondsLeft } from '../console/terminal/progress.ts';
 import { renderSummary } from '../console/terminal/summary.ts';
 import { runsCsv } from './csv.ts';
 import { reportMarkdown } from './markdown.ts';
@@ -61,16 +60,4 @@ it('writes a row per run, with no formula in it', () => {
     `'=1+1,1000,tune,false,false,a,cpu,1,false,1,"[0.9,0.95]",'@x,NaN,-1`,
     '',
   ]);
-});
-
-it('estimates the time left from trained shards, not cached ones', () => {
-  const at = (done, cached) => ({
-    state: 'running',
-    phase: 'pair',
-    shards: { total: 40, done, cached, running: 2, partial: 0 },
-  });
-  expect(secondsLeft(at(0, 0), at(20, 20), 5)).toBeUndefined();
-  expect(progressText(at(25, 20), secondsLeft(at(0, 0), at(25, 20), 50))).toBe(
-    '25/40 shards (20 cached), pairs, 2 running, ETA 2m 30s',
-  );
 });

@@ -49,7 +49,10 @@ export function poolView(text) {
         idle_because: 'Its GPUs are taken.',
       },
     ],
-    studies: [statusOf(text)],
+    studies: [
+      { ...statusOf(text), verdicts: [] },
+      { ...statusOf(text), id: 'b', state: 'finished', verdicts: [text] },
+    ],
     older_studies: 0,
     queue: { waiting: 4, running: 1, slots: 2 },
     now_ms: 60_000,
