@@ -65,7 +65,7 @@ describe.skipIf(!hasNamespaces)('in network namespaces', () => {
     const network = new Network();
     const [hub, ...hosts] = Array.from({ length: count + 1 }, (_, index) => network.host(index + 1));
     // So multicast has no way out.
-    expect(hub.interfaces()).toEqual(expect.not.arrayContaining([expect.stringMatching(/^(eth|en|wl)/)]));
+    expect(hub.interfacesUp()).toEqual(['lo', 'wire']);
     study.wrapper = hub.inside;
     const coordinator = study.start(['coordinator', '--listen', '0.0.0.0:7420', '--lease', '10s'], env);
     await coordinator.says('listening');

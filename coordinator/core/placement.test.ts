@@ -1,6 +1,8 @@
 // Resources, shared cards, running out of memory, owners and checkpoints.
+
 import { describe, expect, it } from 'vitest';
 import { assignments, Bench, FAILURE, untuned } from '../../test/support/bench.ts';
+import { CODE } from '../../test/support/studies.ts';
 
 const gpu = (id, gib, name = `Card ${gib}`, more = {}) => ({
   id,
@@ -131,6 +133,20 @@ describe('resources', () => {
     bench.restart();
     expect(seats(bench.join('a', { slots: 8, gpus: pair, holding: [attemptId] }))).toEqual(['a:g1']);
   });
+});
+
+it("fills the agents that hold a study's data first, and then the others", () => {
+  const archive = 'a'.repeat(64);
+  const code = { ...CODE, kind: 'track', project: { data: [{ archive }] } };
+  const offer = { slots: 2, deviceClasses: { track: 'cpu' } };
+  const bench = poolOf({ bare: offer, holder: offer });
+  bench.say('holder', { type: 'stock', stock: { unpacked: [archive] } });
+  const study = needing(undefined);
+  const messages = bench.submit('s', {
+    ...study,
+    systems: study.systems.map((system) => ({ ...system, code })),
+  });
+  expect(seats(messages)).toEqual(['holder:cpu', 'holder:cpu', 'bare:cpu', 'bare:cpu']);
 });
 
 describe('running out of memory', () => {

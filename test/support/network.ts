@@ -38,7 +38,7 @@ export class Network {
       /** It then reaches only the hosts that are not isolated. */
       isolate: () => ip(this.#switch, `link set ${port} type bridge_slave isolated on`),
       sentBytes: () => JSON.parse(ip(name, '-json -stats link show wire'))[0].stats64.tx.bytes,
-      interfaces: () => JSON.parse(ip(name, '-json link show')).map(({ ifname }) => ifname),
+      interfacesUp: () => JSON.parse(ip(name, '-json link show up')).flatMap(({ ifname }) => ifname ?? []),
     };
     host.moveTo(number);
     ip(name, 'link set wire up');
