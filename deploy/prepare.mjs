@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const FOLDERS = ['agent', 'coordinator', 'deploy', 'shared', 'tracks'];
@@ -50,6 +50,21 @@ function bundleConsole() {
   });
 }
 
+/** Keeps the declarations that `import … from 'pairgrid'` reaches. The rest describe internals. */
+function pruneDeclarations() {
+  const reached = new Set([join('dist', 'deploy', 'index.d.ts')]);
+  for (const file of reached) {
+    for (const [, path] of readFileSync(file, 'utf8').matchAll(
+      /(?:from |import ?\(?)['"]([.#][^'"]+)['"]/g,
+    )) {
+      const target = path.startsWith('#') ? join('dist', path.slice(1)) : join(dirname(file), path);
+      reached.add(`${target.replace(/\.[jt]sx?$/, '')}.d.ts`);
+    }
+  }
+  for (const file of readdirSync('dist', { recursive: true }).map((name) => join('dist', name)))
+    if (file.endsWith('.d.ts') && !reached.has(file)) rmSync(file);
+}
+
 unlessCurrent('node_modules/.pairgrid-stamp', ['package-lock.json'].filter(existsSync), () => {
   if (process.argv.includes('--installed')) return;
   console.error('Installing dependencies...');
@@ -71,5 +86,6 @@ unlessCurrent('dist/.stamp', [...sources, 'package.json', 'tsconfig.json'], () =
   for (const file of sources.filter((source) => /\.(py|css)$/.test(source) && !source.startsWith(WEB)))
     cpSync(file, join('dist', file));
   bundleConsole();
+  pruneDeclarations();
   chmodSync('dist/deploy/cli/main.js', 0o755);
 });
