@@ -8,10 +8,17 @@ import { limits } from '#shared/limits';
 import { createLog, type Logger } from '#shared/node/log';
 import { findPool } from '../client/find-pool.ts';
 import { agentsFolder, cacheFolder, pauseFile } from '../client/folders.ts';
-import { type LendingFlags, lowerPriority, machineOf, readLending, termsOf } from './lending.ts';
+import {
+  type Lending,
+  type LendingFlags,
+  lowerPriority,
+  machineOf,
+  readLending,
+  termsOf,
+} from './lending.ts';
 import { onEndSignal } from './signals.ts';
 
-interface AgentFlags extends LendingFlags {
+export interface AgentFlags extends LendingFlags {
   name?: string;
   builtinOnly?: boolean;
   hours?: string;
@@ -27,13 +34,23 @@ function logSurvey(log: Logger, { hardware, problems: { advice, ...faults } }: S
   log.info({ tracks: hardware.cpuBackend?.label ?? 'none' }, 'lending the CPU');
 }
 
-export async function agent(url: string | undefined, flags: AgentFlags): Promise<void> {
-  const { name, builtinOnly } = flags;
+/** The flags that need no look at the machine, checked. `deploy` asks too, before it writes them down. */
+export function readAgentFlags(flags: AgentFlags): {
+  lending: Lending;
+  hours?: ReturnType<typeof parseHours>;
+} {
+  const { name } = flags;
   if (name === '' || (name?.length ?? 0) > limits.nameLength) {
     throw new InputError(`--name needs 1 to ${limits.nameLength} characters.`);
   }
   const lending = readLending(flags);
   const hours = flags.hours === undefined ? undefined : parseHours(flags.hours);
+  return { lending, hours };
+}
+
+export async function agent(url: string | undefined, flags: AgentFlags): Promise<void> {
+  const { name, builtinOnly } = flags;
+  const { lending, hours } = readAgentFlags(flags);
   // Takes an invite given as an argument out of `ps`.
   process.title = 'pairgrid agent';
   const log = createLog();

@@ -1,5 +1,5 @@
 import { parseWebhook } from '#coordinator/api/webhook';
-import { startCoordinator } from '#coordinator/coordinator';
+import { type CoordinatorOptions, startCoordinator } from '#coordinator/coordinator';
 import { InputError } from '#shared/errors';
 import { formatAddress, parseAddress, parsePublicUrl } from '#shared/invite';
 import { createLog } from '#shared/node/log';
@@ -7,7 +7,7 @@ import { coordinatorFolder } from '../client/folders.ts';
 import { onEndSignal } from './signals.ts';
 import { durationFlagMs } from './usage.ts';
 
-interface CoordinatorFlags {
+export interface CoordinatorFlags {
   listen: string;
   advertise?: string;
   publicUrl?: string;
@@ -17,30 +17,34 @@ interface CoordinatorFlags {
   webhook?: string[];
 }
 
-export async function coordinator({
+/** `deploy` asks too, before it writes the flags down. */
+export function readCoordinatorFlags({
   listen,
   advertise,
   publicUrl,
   cert,
   key,
   lease,
-  webhook = process.env.PAIRGRID_WEBHOOK ? [process.env.PAIRGRID_WEBHOOK] : [],
-}: CoordinatorFlags): Promise<void> {
+  webhook = process.env.PAIRGRID_WEBHOOK ? process.env.PAIRGRID_WEBHOOK.trim().split(/\s+(?=https?:)/) : [],
+}: CoordinatorFlags): Omit<CoordinatorOptions, 'folder' | 'log'> {
   if (key && !cert) throw new InputError('--key needs --cert.');
   if (advertise && publicUrl)
     throw new InputError('--advertise and --public-url both set the address in invites. Keep one.');
-  const log = createLog();
-  const folder = coordinatorFolder();
-  const { contact, stopped, stop } = await startCoordinator({
-    folder,
-    log,
+  return {
     listen: parseAddress(listen, '--listen'),
     advertise: advertise === undefined ? undefined : parseAddress(advertise, '--advertise', 0),
     publicContact: publicUrl === undefined ? undefined : parsePublicUrl(publicUrl),
     certificate: cert === undefined ? undefined : { cert, key: key ?? cert },
     leaseMs: durationFlagMs('--lease', lease),
     webhooks: webhook.map(parseWebhook),
-  });
+  };
+}
+
+export async function coordinator(flags: CoordinatorFlags): Promise<void> {
+  const options = readCoordinatorFlags(flags);
+  const log = createLog();
+  const folder = coordinatorFolder();
+  const { contact, stopped, stop } = await startCoordinator({ ...options, folder, log });
   onEndSignal(stop);
   log.info(
     { address: formatAddress(contact), folder },

@@ -5,6 +5,7 @@ import { invitedRoles } from '#shared/api';
 import { DEFAULT_PORT } from '#shared/invite';
 import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
+import { addFileCommands } from './deploy-file-commands.ts';
 import {
   GPUS,
   PYTHON,
@@ -170,6 +171,9 @@ export function buildProgram(): Command {
     .action(async (script, options) => (await import('./init.ts')).init(script, options));
 
   addPoolCommands(program);
+
+  const deploy = program.command('deploy').description('start agents elsewhere');
+  addFileCommands(deploy);
 
   return program;
 }

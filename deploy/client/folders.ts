@@ -25,6 +25,9 @@ export const cacheFolder = (): string => join(pairgridHome(), 'cache');
 
 export const consoleFolder = (): string => join(pairgridHome(), 'console');
 
+/** Not beside the unit, since people publish their ~/.config. */
+export const unitSecretsFile = (role: string): string => join(pairgridHome(), 'systemd', `${role}.env`);
+
 export const repeatsFolder = (): string => join(pairgridHome(), 'repeats');
 
 /** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */

@@ -43,3 +43,11 @@ export const hasTmux = succeeds('tmux', '-V');
 
 /** The programs of other versions of Node. */
 export const otherNodes = process.env.OTHER_NODES?.split(delimiter) ?? [];
+
+export const hasSystemdAnalyze = succeeds('systemd-analyze', '--version');
+
+/** A folder with etcd, kube-apiserver, kubectl and docker-compose. */
+export const clusterTools = process.env.CLUSTER_TOOLS_DIR;
+
+/** Installs take a minute and the npm registry, so they wait to be asked for. */
+export const testsInstalls = Boolean(process.env.TEST_INSTALLS);
