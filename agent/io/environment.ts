@@ -77,7 +77,8 @@ export function launchOf(
   };
   // So that pip, torchrun and a script's own calls of python belong to that interpreter too.
   const isOnPath = python === machine.python?.path && machine.python?.fromPath;
-  if (python && !isOnPath) env.PATH = pathList(dirname(python), env.PATH);
+  // Windows spells it Path, which only process.env itself finds under this name.
+  if (python && !isOnPath) env.PATH = pathList(dirname(python), env.PATH ?? process.env.PATH);
   // An editable install points at the live folder, so a package's frozen copy has to come first.
   if (cwd && ['pyproject.toml', 'setup.py'].some((file) => existsSync(join(cwd, file)))) {
     const hasSourceFolder = existsSync(join(cwd, 'src')) && !existsSync(join(cwd, 'src/__init__.py'));
