@@ -49,7 +49,8 @@ export class WorkingFolder {
       ? relative !== '' && isEnvironment(from)
       : !info.isFile() || info.size > limits.snapshotBytes;
     if (isData) await linkSealed(from, to);
-    else if (shared) await symlink(from, to);
+    // On Windows only a junction needs no privilege. Other systems ignore the type.
+    else if (shared) await symlink(from, to, info.isDirectory() ? 'junction' : undefined);
     else if (info.isFile()) await copyFile(from, to, constants.COPYFILE_FICLONE);
     else await mkdir(to);
     this.#copied.set(relative, fingerprint(await lstat(to)));
