@@ -19,7 +19,7 @@ export interface Python {
 export const PYTHON_WORKER: string = builtFile('agent/runners/python/worker.py');
 
 const output = async (program: string, args: string[]): Promise<string> =>
-  (await promisify(execFile)(program, args, { timeout: timing.probeMs })).stdout;
+  (await promisify(execFile)(program, args, { timeout: timing.probeMs, windowsHide: true })).stdout;
 
 /** The interpreter of a venv or a conda environment, if the folder is one. */
 export const interpreterIn = (environment: string): string | undefined =>
