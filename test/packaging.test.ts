@@ -149,7 +149,16 @@ export const pairs = (report: Report): string => report.bench_report.comparison.
       ['--module', 'nodenext'],
       ['--module', 'preserve', '--moduleResolution', 'bundler'],
     ])
-      expect(await outputOf([...tsc, ...modules, 'track.ts', 'misuse.ts'], { cwd: machine.folder })).toBe('');
+      expect(
+        await outputOf([...tsc, ...modules, '--skipLibCheck', 'track.ts', 'misuse.ts'], {
+          cwd: machine.folder,
+        }),
+      ).toBe('');
+    // That flag is for TensorFlow's declarations, which clash with the DOM's. It would also hide a gap in ours.
+    const unskipped = await startProgram([...tsc, '--module', 'nodenext', 'misuse.ts'], {
+      cwd: machine.folder,
+    }).ended;
+    expect(unskipped.stdout).not.toMatch(/^(misuse|node_modules\/pairgrid\/dist)/m);
     const short = ['--set', 'grid={ lr: 0.01, epochs: 1 }', '--set', 'seeds=2'];
     await expectVerdict(machine.startInstalled(command, ['run', 'track.ts', ...short]), 2);
     expect(machine.lines('compiled')).toEqual([]);
