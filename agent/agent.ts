@@ -45,6 +45,8 @@ export interface Agent {
   drain(): void;
   /** Gives the running shards back, with their checkpoints, and leaves. */
   stop(): void;
+  /** How long it has had no shard. An undelivered result counts as one. */
+  idleMs(): number;
 }
 
 export function startAgent({ invite, log, machine, terms, ...options }: AgentOptions): Agent {
@@ -81,6 +83,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
   const link = new Link(invite, log, dispatch);
   const running = new Set<Promise<void>>();
   let hasLeft = false;
+  let workedAtMs = performance.now();
 
   function dispatch(event: AgentEvent): void {
     if (!hasLeft) for (const effect of handleAgentEvent(state, event)) carryOut(effect);
@@ -131,6 +134,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
   function drop(attemptId: string): void {
     outbox.drop(attemptId);
     courier.forget(attemptId);
+    workedAtMs = performance.now();
   }
 
   function carryOut(effect: AgentEffect): void {
@@ -168,6 +172,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
         outbox.close();
         lock.release();
       }),
+    idleMs: () => (state.running.size + state.outbox.size > 0 ? 0 : performance.now() - workedAtMs),
     drain: () => dispatch({ type: 'drain' }),
     async stop() {
       dispatch({ type: 'stop' });

@@ -46,6 +46,12 @@ export const limits = {
   shardsPerAnswer: 200,
   /** A larger study's view is kept ready, and its report is made on another thread. */
   smallStudyShards: 2000,
+  /** Hosts that `deploy ssh` works on at once. */
+  hostsAtOnce: 8,
+  /** Slurm jobs in a row that come to nothing, before `deploy slurm` gives up. */
+  failedJobs: 3,
+  /** How much of an agent's log is read to learn how it fares. */
+  agentLogBytes: 256 * KiB,
   /** Live sockets. */
   viewers: 256,
   /** Console links that have not been used. */
@@ -100,6 +106,12 @@ export const timing = {
   farewellMs: 2000,
   /** And for its checkpoints to upload, within the 30 s that Slurm and Kubernetes allow. */
   farewellUploadMs: 20_000,
+  /** Before a deadline: to spare after the last upload, and for running shards to finish before they are stopped. */
+  deadlineMs: { spare: 5000, draining: 30_000 },
+  /** Over ssh: to connect, for a short question, for the copy, and for a new agent to test its backends and join. */
+  sshMs: { connect: 20_000, question: 120_000, copy: 1_800_000, join: 300_000 },
+  /** For an answer from sbatch, squeue or scancel, and between two looks at the queue. */
+  slurmMs: { answer: 120_000, poll: 10_000 },
   /** Between asking a shard to stop and killing it. */
   graceMs: 5000,
   /** For an answer from nvidia-smi: the first, which may have to wake the driver, and those after it. */

@@ -1,22 +1,15 @@
 import { availableParallelism } from 'node:os';
 import { startAgent } from '#agent/agent';
-import { parseHours } from '#agent/core/hours';
 import { type Survey, surveyHardware } from '#agent/io/machine/hardware';
 import { findPython } from '#agent/io/python';
-import { InputError } from '#shared/errors';
-import { limits } from '#shared/limits';
+import { limitLifetime } from '#agent/lifetime';
 import { createLog, type Logger } from '#shared/node/log';
 import { findPool } from '../client/find-pool.ts';
 import { agentsFolder, cacheFolder, pauseFile } from '../client/folders.ts';
-import { type LendingFlags, lowerPriority, machineOf, readLending, termsOf } from './lending.ts';
+import { ownJobEndMs } from '../slurm/job-end.ts';
+import { type AgentFlags, readAgentFlags, readUrlFile } from './agent-flags.ts';
+import { lowerPriority, machineOf, termsOf } from './lending.ts';
 import { onEndSignal } from './signals.ts';
-
-interface AgentFlags extends LendingFlags {
-  name?: string;
-  builtinOnly?: boolean;
-  hours?: string;
-  onBattery?: boolean;
-}
 
 /** No problem stops the agent, which still has the rest of the machine to lend. */
 function logSurvey(log: Logger, { hardware, problems: { advice, ...faults } }: Survey): void {
@@ -29,20 +22,20 @@ function logSurvey(log: Logger, { hardware, problems: { advice, ...faults } }: S
 
 export async function agent(url: string | undefined, flags: AgentFlags): Promise<void> {
   const { name, builtinOnly } = flags;
-  if (name === '' || (name?.length ?? 0) > limits.nameLength) {
-    throw new InputError(`--name needs 1 to ${limits.nameLength} characters.`);
-  }
-  const lending = readLending(flags);
-  const hours = flags.hours === undefined ? undefined : parseHours(flags.hours);
+  const { lending, hours, lifetime } = readAgentFlags(flags);
   // Takes an invite given as an argument out of `ps`.
   process.title = 'pairgrid agent';
   const log = createLog();
-  const invite = findPool(url);
+  const invite = findPool(flags.urlFile === undefined ? url : readUrlFile(flags.urlFile, url));
   lowerPriority(flags.nice);
-  const [python, survey] = await Promise.all([findPython(flags.python), surveyHardware(flags)]);
+  const [python, survey, deadlineMs] = await Promise.all([
+    findPython(flags.python),
+    surveyHardware(flags),
+    lifetime.deadlineMs ?? ownJobEndMs(log),
+  ]);
   logSurvey(log, survey);
   const terms = termsOf(lending, availableParallelism(), survey.hardware.gpus.length);
-  const { stopped, drain, stop } = startAgent({
+  const started = startAgent({
     invite,
     folder: agentsFolder(invite),
     cacheFolder: cacheFolder(),
@@ -54,6 +47,8 @@ export async function agent(url: string | undefined, flags: AgentFlags): Promise
     name,
     log,
   });
+  limitLifetime(started, { ...lifetime, deadlineMs }, log);
+  const { stopped, drain, stop } = started;
   let draining = false;
   onEndSignal((signal) => {
     if (signal !== 'SIGINT' || draining) return stop();

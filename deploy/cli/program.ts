@@ -5,6 +5,7 @@ import { invitedRoles } from '#shared/api';
 import { DEFAULT_PORT } from '#shared/invite';
 import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
+import { addRemoteCommands } from './deploy-remote-commands.ts';
 import {
   GPUS,
   PYTHON,
@@ -128,6 +129,12 @@ export function buildProgram(): Command {
     .option('--hours <times>', 'work only then, such as 19:00-07:00 or "mon-fri 19-7, sat-sun"')
     .option('--on-battery', 'work on battery too')
     .option('--builtin-only', "run none of the members' own code")
+    .option('--url-file <file>', 'read the invite from this file')
+    .option('--idle-exit <duration>', 'leave after this long with no shard, such as 2m')
+    .option(
+      '--deadline <when>',
+      "be gone by then, such as 8h, 07:00 or 2030-01-31T07:00 (default: a Slurm job's end)",
+    )
     .action(async (url, options) => {
       const { loadFrugally } = await import('./frugal.ts');
       return (await loadFrugally(() => import('./agent.ts'))).agent(url ?? options.url, options);
@@ -170,6 +177,9 @@ export function buildProgram(): Command {
     .action(async (script, options) => (await import('./init.ts')).init(script, options));
 
   addPoolCommands(program);
+
+  const deploy = program.command('deploy').description('start agents elsewhere');
+  addRemoteCommands(deploy);
 
   return program;
 }

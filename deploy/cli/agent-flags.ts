@@ -1,0 +1,68 @@
+// The flags of `agent`, checked: its own, and those that `deploy` passes on to agents elsewhere.
+import type { Command } from 'commander';
+import { parseHours } from '#agent/core/hours';
+import type { Lifetime } from '#agent/core/lifetime';
+import { InputError } from '#shared/errors';
+import { limits, MiB } from '#shared/limits';
+import { didYouMean } from '#shared/suggest';
+import { readTextFile } from '../client/text-file.ts';
+import { parseDeadline } from './deadline.ts';
+import { type Lending, type LendingFlags, readLending } from './lending.ts';
+import { durationFlagMs } from './usage.ts';
+
+export interface AgentFlags extends LendingFlags {
+  name?: string;
+  builtinOnly?: boolean;
+  hours?: string;
+  onBattery?: boolean;
+  url?: string;
+  urlFile?: string;
+  idleExit?: string;
+  deadline?: string;
+}
+
+interface AgentSettings {
+  lending: Lending;
+  hours?: ReturnType<typeof parseHours>;
+  lifetime: Lifetime;
+}
+
+export function readAgentFlags(flags: AgentFlags): AgentSettings {
+  const { name, hours, idleExit, deadline } = flags;
+  if (name === '' || (name?.length ?? 0) > limits.nameLength) {
+    throw new InputError(`--name needs 1 to ${limits.nameLength} characters.`);
+  }
+  const lending = readLending(flags);
+  return {
+    lending,
+    hours: hours === undefined ? undefined : parseHours(hours),
+    lifetime: {
+      graceMs: lending.graceMs,
+      idleExitMs: idleExit === undefined ? undefined : durationFlagMs('--idle-exit', idleExit),
+      deadlineMs: deadline === undefined ? undefined : parseDeadline(deadline, new Date()),
+    },
+  };
+}
+
+export function readUrlFile(file: string, url: string | undefined): string {
+  if (url !== undefined)
+    throw new InputError('--url-file and a URL both name the pool. Give only one of them.');
+  return readTextFile(file, MiB);
+}
+
+/** Refuses here what `agent` would refuse on every host, or in every job. */
+export function checkPassedFlags(agent: Command, words: string[]): AgentFlags {
+  const { operands, unknown } = agent.parseOptions(words);
+  const flags = agent.opts<AgentFlags>();
+  const [typed] = unknown[0]?.split('=') ?? [];
+  if (typed !== undefined) {
+    const known = agent.options.flatMap((option) => option.long ?? []);
+    throw new InputError(`An agent has no flag "${typed}". ${didYouMean(typed, known)}`);
+  }
+  if (operands.length > 0 || flags.url !== undefined || flags.urlFile !== undefined)
+    throw new InputError(
+      'Only flags of "pairgrid agent" may follow "--", and no invite. Put the rest before it, and an invite in PAIRGRID_URL.',
+    );
+  readAgentFlags(flags);
+  return flags;
+}

@@ -1,0 +1,22 @@
+// Run from a host's new copy, with an invite on stdin, before the old agent is stopped: could an agent work here?
+import { text } from 'node:stream/consumers';
+import { messageOf } from '#shared/errors';
+import { parseInvite } from '#shared/invite';
+import { UnreachableError } from '#shared/node/dial';
+import { requestJson } from '#shared/node/request';
+import { POOL_UNREACHABLE } from './messages.ts';
+
+try {
+  await Promise.all([
+    import('#agent/agent'),
+    import('esbuild').then((esbuild) => esbuild.transform('')),
+  ]).catch((error) => {
+    throw new Error(
+      `pairgrid does not load there (${messageOf(error).split('\n')[0]}). Check that libsql and esbuild support its system, and that programs may run from its home.`,
+    );
+  });
+  await requestJson(parseInvite(await text(process.stdin)), 'GET', '/whoami');
+} catch (error) {
+  process.stdout.write(messageOf(error));
+  process.exitCode = error instanceof UnreachableError ? POOL_UNREACHABLE : 1;
+}

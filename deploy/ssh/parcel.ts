@@ -1,0 +1,108 @@
+// This very pairgrid with its dependencies, as one archive for the hosts of a platform.
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { createGzip } from 'node:zlib';
+import { pack } from 'tar-stream';
+import { messageOf, OperationError } from '#shared/errors';
+import { timing } from '#shared/limits';
+import { makePrivateFolder, pairgridHome } from '#shared/node/home';
+import { packageRoot, VERSION } from '#shared/node/installation';
+import { safeSegment } from '../client/folders.ts';
+import { lastWords } from './hosts.ts';
+import type { Platform } from './messages.ts';
+import { type Package, packagesFor, platformName } from './packages.ts';
+
+export interface Parcel {
+  /** Changes with any built file, any dependency's version, and the platform. */
+  build: string;
+  /** Made once, and only if some host lacks the build. */
+  archive(): Promise<Buffer>;
+}
+
+/** Most of the bytes, and never read when it runs. */
+const UNUSED = /\.(map|d\.[cm]?ts)$|^(node_modules|\.stamp)$/;
+
+function filesIn(folder: string, within: string): string[] {
+  return readdirSync(join(folder, within), { withFileTypes: true })
+    .filter((entry) => !UNUSED.test(entry.name))
+    .flatMap((entry) => {
+      const path = posix.join(within, entry.name);
+      if (entry.isDirectory()) return filesIn(folder, path);
+      return entry.isFile() ? [path] : [];
+    })
+    .sort();
+}
+
+const ownFiles = (): string[] => ['package.json', ...filesIn(packageRoot, 'dist')];
+
+/** With this machine's npm, so that the host needs neither npm nor a registry. */
+async function fetchPackage({ name, version }: Package, platform: Platform): Promise<string> {
+  const parent = join(pairgridHome(), 'deploy', 'packages');
+  const folder = join(parent, safeSegment(`${version}-${name}`));
+  if (existsSync(folder)) return folder;
+  makePrivateFolder(parent);
+  const prefix = mkdtempSync(join(parent, 'partial-'));
+  try {
+    // --force lets it install for another platform.
+    const flags = [
+      '--prefix=.',
+      '--force',
+      '--ignore-scripts',
+      '--no-save',
+      '--no-audit',
+      '--no-fund',
+      '--loglevel=error',
+    ];
+    await promisify(execFile)('npm', ['install', ...flags, `${name}@${version}`], {
+      cwd: prefix,
+      shell: process.platform === 'win32',
+      timeout: timing.sshMs.join,
+    });
+    if (!existsSync(folder)) renameSync(join(prefix, 'node_modules', name), folder);
+    return folder;
+  } catch (error) {
+    throw new OperationError(
+      `It is a ${platformName(platform)} machine, so it needs ${name}@${version}, which npm here could not fetch (${lastWords(messageOf(error))}). Mend that, or deploy from a machine of that platform.`,
+    );
+  } finally {
+    rmSync(prefix, { recursive: true, force: true });
+  }
+}
+
+async function archiveOf(packages: Package[], platform: Platform): Promise<Buffer> {
+  const tar = pack();
+  for (const each of packages) {
+    const source = each.source ?? (await fetchPackage(each, platform));
+    for (const file of each.place === '.' ? ownFiles() : filesIn(source, '.')) {
+      const path = join(source, file);
+      // Windows keeps no such bit, and esbuild's program needs it.
+      const runs = statSync(path).mode & 0o100 || file.startsWith('bin/');
+      // A fixed time, or tar complains on a host whose clock is behind.
+      const header = {
+        name: posix.join(each.place, file),
+        mode: runs ? 0o755 : 0o644,
+        mtime: new Date(1e12),
+      };
+      tar.entry(header, readFileSync(path));
+    }
+  }
+  tar.finalize();
+  return buffer(tar.pipe(createGzip({ level: 3 })));
+}
+
+export function parcelFor(platform: Platform): Parcel {
+  const packages = packagesFor(packageRoot, platform);
+  const hash = createHash('sha256').update(
+    packages.map(({ place, version }) => `${place}@${version}`).join(),
+  );
+  for (const file of ownFiles()) hash.update(`\0${file}\0`).update(readFileSync(join(packageRoot, file)));
+  let archive: Promise<Buffer> | undefined;
+  return {
+    build: `${VERSION}-${hash.digest('hex').slice(0, 10)}`,
+    archive: () => (archive ??= archiveOf(packages, platform)),
+  };
+}
