@@ -115,6 +115,8 @@ describe.skipIf(!hasSlurm)('deploy slurm', () => {
     await loop.says(/do not take what waits of study.*having had no shard/s);
     expect(slurm.queue()).toEqual([]);
     study.open();
+    // Other code, or its results would serve the first study too.
+    study.write({ 'train.sh': `${study.read('train.sh')}# changed\n` });
     const other = await study.json(['submit', 'study.json', '--wait']);
     expect(scoresOf(other)).toEqual(study.expected());
     expect(loop.stderr.match(/Submitted job/g)).toHaveLength(2);

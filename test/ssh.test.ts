@@ -24,7 +24,7 @@ const CONDA = 'miniforge3/envs/js/bin/node';
 const TRACK = `export default {
   name: 'tiny',
   metric: 'loss',
-  run: async ({ tf, seed }) => ({ loss: (await tf.scalar(seed).square().data())[0] }),
+  run: async ({ tf, seed }) => ({ loss: (await tf.square(seed).data())[0] }),
 };
 `;
 

@@ -11,7 +11,7 @@ import { canServe, contained, startDaemon } from './daemons.ts';
 
 export const hasSshd = canServe('/usr/sbin/sshd', '/usr/bin/ssh', '/usr/bin/fish', '/usr/bin/tcsh');
 
-const UID = 54321;
+export const UID = 54321;
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');

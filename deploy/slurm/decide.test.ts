@@ -1,0 +1,80 @@
+import { expect, it } from 'vitest';
+import { decide, fateOf, NO_MEMORY } from './decide.ts';
+
+const POLICY = { maxJobs: 4, shardsPerJob: 2 };
+
+const study = (waiting, more = {}) => ({ id: 's', phase: 'pair', waiting, running: 0, ...more });
+const pending = (id) => ({ id, state: 'pending', hasJoined: false });
+const starting = (id) => ({ id, state: 'running', hasJoined: false });
+const joined = (id, ...studies) => ({ id, state: 'running', hasJoined: true, studies });
+
+/** The decision at the last of these looks. */
+const after = (...looks) =>
+  looks.reduce(({ memory }, look) => decide(memory, { studies: [], jobs: [], fates: [], ...look }, POLICY), {
+    memory: NO_MEMORY,
+  });
+
+it.each([
+  ['nothing waits', 0, [], 0, []],
+  ['the waiting shards need fewer than the most', 3, [], 2, []],
+  ['they need more', 100, [joined('1', 's')], 3, []],
+  ['enough are on their way', 4, [starting('1'), pending('2')], 0, []],
+  ['one has left the pool but not the queue', 2, [{ id: '1', state: 'running', hasJoined: true }], 1, []],
+  ['too many are pending', 1, [pending('1'), pending('2'), pending('3')], 0, ['2', '3']],
+  ['the work is all taken', 0, [joined('1', 's'), starting('2'), pending('3')], 0, ['3']],
+  ['it has adopted more than the most', 100, ['1', '2', '3', '4', '5'].map(pending), 0, ['5']],
+])('submits and cancels when %s', (_, waiting, jobs, submit, cancel) => {
+  expect(after({ studies: [study(waiting)], jobs })).toMatchObject({ submit, cancel });
+});
+
+it('stops submitting for a study that an idle agent leaves waiting, until the study changes', () => {
+  const idling = { studies: [study(8, { running: 1 })], jobs: [joined('1'), pending('2')] };
+  expect(after(idling).cancel).toEqual([]);
+  expect(after(idling, idling)).toMatchObject({ submit: 0, cancel: ['2'] });
+  const then = (...studies) => after(idling, idling, { studies }).submit;
+  expect(then(study(6, { running: 1 }))).toBe(0);
+  expect(then(study(6, { running: 1 }), study(2, { id: 'other' }))).toBe(1);
+  expect(then(study(6, { running: 1, phase: 'tune' }))).toBe(3);
+  expect(then(study(6))).toBe(3);
+});
+
+it('does not blame a study that arrives as an idle job ends', () => {
+  const ending = { id: '1', state: 'ending', hasJoined: true };
+  const looks = [
+    { jobs: [joined('1')] },
+    { studies: [study(2)], jobs: [ending] },
+    { studies: [study(2)], fates: ['idle'] },
+  ];
+  expect(after(...looks).submit).toBe(1);
+});
+
+it('tries one job at a time after a failure, and gives up at the third unless others work', () => {
+  const failing = { studies: [study(100)], fates: ['absent'] };
+  expect(after(failing)).toMatchObject({ submit: 1, givesUp: false });
+  expect(after(failing, failing, failing)).toMatchObject({ submit: 0, givesUp: true });
+  expect(after(failing, failing, { ...failing, jobs: [joined('1', 's')] })).toMatchObject({
+    submit: 0,
+    givesUp: false,
+  });
+  expect(after(failing, failing, { ...failing, fates: ['worked'] })).toMatchObject({
+    submit: 4,
+    givesUp: false,
+  });
+});
+
+it("reads a job's fate from its log", () => {
+  const fate = (...lines) =>
+    fateOf(lines.map((line) => JSON.stringify(typeof line === 'string' ? { msg: line } : line)).join('\n'));
+  const cut = (checkpoint) =>
+    fate(
+      'joined the pool',
+      'out of time; giving the running shards back',
+      { checkpoint, msg: 'shard given back' },
+      'left the pool',
+    );
+  expect(fate('lending the CPU', 'left the pool')).toBe('absent');
+  expect(fate('joined the pool')).toBe('crashed');
+  expect(fate('joined the pool', 'left the pool')).toBe('idle');
+  expect(fate('shard finished')).toBe('worked');
+  expect([cut(true), cut(false)]).toEqual(['worked', 'overran']);
+});
