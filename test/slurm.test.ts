@@ -130,13 +130,20 @@ describe.skipIf(!hasSlurm)('deploy slurm', () => {
 it('has an agent hold a shard past its --idle-exit, give it back by its deadline, and leave once idle', async () => {
   const study = new ResumingStudy({ seeds: 1 });
   await study.startCoordinator();
-  const [id, url] = await Promise.all([study.submit(), study.invite()]);
-  writeFileSync(study.path('../invite'), `${url}\n`);
+  writeFileSync(study.path('../invite'), `${await study.invite()}\n`);
   const start = (env) =>
     study.start(['agent', '--url-file', '../invite', '--slots', '1', '--idle-exit', '2s'], env);
 
+  // First, which also keeps the backend's self-test out of the short life that follows.
+  expect(await start().ended).toMatchObject({ status: 0, stderr: expect.stringContaining('idle for') });
+
+  const id = await study.submit();
   const end = Math.ceil(Date.now() / 1000) + 12;
-  const { status, stderr } = await start({ SLURM_JOB_ID: '7', SLURM_JOB_END_TIME: String(end) }).ended;
+  const { status, stderr } = await start({
+    SLURM_CONF: '/dev/null',
+    SLURM_JOB_ID: '7',
+    SLURM_JOB_END_TIME: String(end),
+  }).ended;
   expect(status).toBe(0);
   expect(stderr).toContain(new Date(end * 1000).toISOString());
   expect(stderr).toMatch(/deadline is near.*out of time.*"checkpoint":true/s);

@@ -15,7 +15,7 @@ import { expect, it } from 'vitest';
 import { parseInvite } from '#shared/invite';
 import { GatedStudy, scoresOf } from './support/gated-study.ts';
 import { ResumingStudy } from './support/resuming-study.ts';
-import { Hosts, hasSshd } from './support/sshd.ts';
+import { Hosts, hasSshd, UID } from './support/sshd.ts';
 import { Workspace } from './support/workspace.ts';
 
 const NVM = '.nvm/versions/node/v20.20.0/bin/node';
@@ -79,9 +79,9 @@ it.skipIf(!hasSshd)(
         .split('\n')
         .map((file) => statSync(file).mode & 0o777),
     ).toEqual([0o600, 0o600]);
-    expect(
-      execFileSync('ps', ['-Aeww', 'e'], { encoding: 'utf8', maxBuffer: Infinity }).includes(token),
-    ).toBe(false);
+    const processes = execFileSync('ps', ['-ww', '-U', String(UID), '-o', 'args', 'e'], { encoding: 'utf8' });
+    expect(processes).toContain('pairgrid agent');
+    expect(processes.includes(token)).toBe(false);
 
     const id = await study.submit();
     await expect.poll(study.started).toHaveLength(2);
