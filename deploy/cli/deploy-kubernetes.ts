@@ -12,7 +12,7 @@ import {
   secretCommands,
 } from '../services/kubernetes.ts';
 import { stopSeconds } from '../services/stop-time.ts';
-import { type AgentFlags, readAgentFlags } from './agent.ts';
+import { type AgentFlags, readAgentFlags } from './agent-flags.ts';
 import { termsOf } from './lending.ts';
 import { flagWord, type PassedFlags, readPassedFlags } from './passed-flags.ts';
 

@@ -25,7 +25,7 @@ import {
   unitText,
   type Variables,
 } from '../services/systemd.ts';
-import { type AgentFlags, readAgentFlags } from './agent.ts';
+import { type AgentFlags, readAgentFlags } from './agent-flags.ts';
 import { type CoordinatorFlags, readCoordinatorFlags } from './coordinator.ts';
 import { type Flag, flagWord, type PassedFlags, readPassedFlags } from './passed-flags.ts';
 
@@ -46,7 +46,8 @@ const readIfThere = (file: string): string | undefined =>
 
 /** A service does not start in this folder. `--python` may also name a program on PATH. */
 function withAbsolutePath({ name, value }: Flag): Flag {
-  const isPath = value && (['--cert', '--key'].includes(name) || (name === '--python' && existsSync(value)));
+  const isPath =
+    value && (['--cert', '--key', '--url-file'].includes(name) || (name === '--python' && existsSync(value)));
   return { name, value: isPath ? resolve(value) : value };
 }
 
@@ -67,7 +68,7 @@ async function agentService(
   const { graceMs } = readAgentFlags(values).lending;
   if (values.python !== undefined) await findPython(values.python);
   const url = invite ?? (process.env.PAIRGRID_URL || kept.PAIRGRID_URL);
-  if (url === undefined && !ownInvite())
+  if (url === undefined && values.urlFile === undefined && !ownInvite())
     throw new InputError(
       `The agent has no pool to join, and no coordinator has run in ${pairgridHome()}. Run "pairgrid invite" on the coordinator's machine, and give that URL in PAIRGRID_URL.`,
     );

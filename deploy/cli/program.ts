@@ -6,6 +6,7 @@ import { DEFAULT_PORT } from '#shared/invite';
 import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
 import { addFileCommands } from './deploy-file-commands.ts';
+import { addRemoteCommands } from './deploy-remote-commands.ts';
 import {
   GPUS,
   PYTHON,
@@ -131,6 +132,12 @@ export function buildProgram(): Command {
     .option('--serve-port <n>', 'where to do that (default: any free port)', wholeNumber(65_535))
     .option('--on-battery', 'work on battery too')
     .option('--builtin-only', "run none of the members' own code")
+    .option('--url-file <file>', 'read the invite from this file')
+    .option('--idle-exit <duration>', 'leave after this long with no shard, such as 2m')
+    .option(
+      '--deadline <when>',
+      "be gone by then, such as 8h, 07:00 or 2030-01-31T07:00 (default: a Slurm job's end)",
+    )
     .action(async (url, options) => {
       const { loadFrugally } = await import('./frugal.ts');
       return (await loadFrugally(() => import('./agent.ts'))).agent(url ?? options.url, options);
@@ -175,6 +182,7 @@ export function buildProgram(): Command {
   addPoolCommands(program);
 
   const deploy = program.command('deploy').description('start agents elsewhere');
+  addRemoteCommands(deploy);
   addFileCommands(deploy);
 
   return program;
