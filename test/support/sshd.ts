@@ -65,7 +65,7 @@ export class Hosts {
   #setUp(name, { shell = '/bin/sh', node }) {
     writeFileSync(
       this.file(`${name}.passwd`),
-      `root:x:0:0::/:/bin/sh\nsshd:x:101:65534::/run/sshd:/bin/false\nada:*:${UID}:${UID}::${this.home}:${shell}\n`,
+      `root:x:0:0::/:/bin/sh\nsshd:x:101:65534::/run/sshd:/bin/false\nuser:*:${UID}:${UID}::${this.home}:${shell}\n`,
     );
     const settings = [
       `HostKey ${this.file('host')}`,
