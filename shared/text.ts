@@ -55,3 +55,10 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB'][power]}`;
 }
+
+/** The line of a failure that says most: its last with words in it, as a traceback's is. */
+export const gistOf = (message: string): string =>
+  message
+    .split('\n')
+    .findLast((line) => /\p{L}{3}/u.test(line) && line !== 'Its last output:')
+    ?.trim() ?? '';

@@ -148,3 +148,22 @@ it('opens a pool of format 1 whole: its report, artifacts, tokens, cache and unf
   const { runs } = await study.json(['report', known.paused, '--wait']);
   expect(runs.filter((run) => !run.cached).map((run) => run.seed)).toEqual([6, 6]);
 });
+
+// Nor this one.
+it("opens a pool of format 2 whole: its GPUs, failed shard's log, console token and checkpoint", async () => {
+  const fixture = join(import.meta.dirname, 'fixtures/pool-v2');
+  const known = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'));
+  const study = new GatedStudy();
+  cpSync(join(fixture, 'coordinator'), join(study.home, 'coordinator'), { recursive: true });
+  const { address } = await study.startCoordinator();
+  const asConsole = (path) => requestJson(parseInvite(`ws://${known.console}@${address}`), 'GET', path);
+
+  expect((await asConsole(`/studies/${known.finished}/report`)).runs).toMatchObject(known.runs);
+  expect(
+    (await asConsole(`/studies/${known.failed}/shard?system=baseline&config_index=0&seed=0`)).log.text,
+  ).toBe('no luck\n');
+  study.start(['agent']);
+  await study.api('POST', `/studies/${known.paused}/resume`);
+  const { runs } = await study.json(['report', known.paused, '--wait']);
+  expect(runs.map((run) => run.metrics.loss)).toEqual([7, 1]);
+});

@@ -55,9 +55,10 @@ async function outputOf(
   pool: Pool,
   attemptId: string,
   from: number | undefined,
+  details = pool.ledger.details(attemptId),
 ): Promise<{ piece: LogPiece; curves: ShardView['curves'] }> {
   const lease = pool.supervisor.dispatcher.state.leases.get(attemptId);
-  const stored = lease ? undefined : pool.ledger.details(attemptId);
+  const stored = lease ? undefined : details;
   const seen = lease && (await pool.links.peek(lease.attempt.agentId, attemptId, from));
   const { bytes, position, isLast } = stored
     ? await storedPiece(pool, stored, from)
@@ -78,8 +79,9 @@ export async function attemptOutputs(
   attemptId: string | undefined,
 ): Promise<Artifacts & Pick<ShardView, 'log' | 'curves'>> {
   if (attemptId === undefined) return { ...NO_ARTIFACTS, log: { text: '', skipped: 0 }, curves: {} };
-  const artifacts = artifactsIn(pool, pool.ledger.details(attemptId).artifacts);
-  const { piece, curves } = await outputOf(pool, attemptId, undefined);
+  const details = pool.ledger.details(attemptId);
+  const artifacts = artifactsIn(pool, details.artifacts);
+  const { piece, curves } = await outputOf(pool, attemptId, undefined, details);
   return { ...(await artifacts), log: { text: piece.text, skipped: piece.skipped }, curves };
 }
 

@@ -57,6 +57,9 @@ export class LiveViews {
     handleProtocols: (offered) => offered.has(LIVE_PROTOCOL) && LIVE_PROTOCOL,
   });
 
+  /** For beats, and for viewers who have caught up, however long a view rests. */
+  readonly #pulse = setInterval(() => this.#topics.forEach(deliver), timing.tickMs).unref();
+
   constructor(pool: Pool) {
     this.#pool = pool;
   }
@@ -94,26 +97,20 @@ export class LiveViews {
     topic.viewers.add(viewer);
     socket.on('close', () => topic.viewers.delete(viewer));
     this.#topics.set(path, topic);
-    if (!known) void this.#serve(path, topic);
+    if (known) deliver(topic);
+    else void this.#serve(path, topic);
   }
 
-  /** Resolves with the time that it took of this thread. Waiting for a view takes none, and is filled with beats. */
+  /** Resolves with the time that it took of this thread, which leaves out any wait for an agent or a report. */
   async #refresh(topic: Topic): Promise<number> {
-    const beats = setInterval(() => deliver(topic), timing.heartbeatMs).unref();
-    try {
-      const startedAtMs = performance.now();
-      const making = topic.make();
-      const madeMs = performance.now() - startedAtMs;
-      const view = await making;
-      const resumedAtMs = performance.now();
-      topic.text = messageText({ type: 'view', view });
-      deliver(topic);
-      return making instanceof Promise
-        ? performance.now() - resumedAtMs
-        : madeMs + performance.now() - resumedAtMs;
-    } finally {
-      clearInterval(beats);
-    }
+    const startedAtMs = performance.now();
+    const making = topic.make();
+    const madeMs = performance.now() - startedAtMs;
+    const view = await making;
+    const resumedAtMs = performance.now();
+    topic.text = messageText({ type: 'view', view });
+    deliver(topic);
+    return madeMs + performance.now() - resumedAtMs;
   }
 
   async #serve(path: string, topic: Topic): Promise<void> {
@@ -125,8 +122,6 @@ export class LiveViews {
         if (activity.version !== made.version || performance.now() - made.atMs >= timing.viewMs.quiet) {
           made = { version: activity.version, atMs: performance.now() };
           costMs = await this.#refresh(topic);
-        } else {
-          deliver(topic);
         }
         await sleep(Math.max(timing.viewMs.least, REST * costMs * this.#topics.size), undefined, {
           ref: false,
@@ -153,6 +148,7 @@ export class LiveViews {
   }
 
   close(): void {
+    clearInterval(this.#pulse);
     for (const { viewers } of this.#topics.values()) viewers.clear();
     for (const socket of this.#server.clients) socket.terminate();
   }

@@ -47,7 +47,7 @@ function stepsToJoin({ contact, local }: Pool): PoolView['add_machine'] {
   return [
     { where: "On the coordinator's machine", command: 'pairgrid agent' },
     {
-      where: 'For other machines, restart the coordinator',
+      where: 'For other machines, restart the coordinator with this, and any other flags that it has',
       command: `pairgrid coordinator --listen 0.0.0.0:${contact.port}`,
     },
   ];
@@ -78,6 +78,8 @@ async function learnNextVerdict(pool: Pool, records: readonly StudyRecord[]): Pr
     sentences.push(...figures.verdicts.map(({ headline }) => headline));
     activity.version++;
   } catch (error) {
+    // Or each look would try again.
+    activity.verdicts.set(record.id, []);
     log.debug({ err: error, study: record.id }, "cannot work out a study's verdict");
   }
 }

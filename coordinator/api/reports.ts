@@ -24,9 +24,8 @@ export function makeReportText(ledger: Ledger, { studyId, format, curves }: Repo
   return typeof text === 'string' ? text : [...text].join('');
 }
 
-/** One at a time, since each holds a whole study in memory. Those who ask for the same one share it. */
+/** One at a time, since each holds a whole study in memory. */
 let queue: Promise<unknown> = Promise.resolve();
-const underWay = new Map<string, Promise<string>>();
 
 async function onThread(ledgerPath: string, job: ReportJob): Promise<string> {
   const worker = new Worker(builtFile('coordinator/api/report-thread.js'), {
@@ -48,10 +47,10 @@ export async function reportText(
 ): Promise<string> {
   const job = { studyId: id, format, curves };
   if (shards <= limits.smallStudyShards) return makeReportText(ledger, job);
-  const key = `${id} ${format}`;
-  const text =
-    underWay.get(key) ?? queue.then(() => onThread(ledger.path, job)).finally(() => underWay.delete(key));
-  underWay.set(key, text);
-  queue = Promise.allSettled([queue, text]).then(() => {});
+  const text = queue.then(() => onThread(ledger.path, job));
+  queue = text.then(
+    () => {},
+    () => {},
+  );
   return text;
 }

@@ -1,48 +1,24 @@
 // `why`: each shard's history, and what it waits for.
 import { hasEnded, type ShardStory, type StudyStatus } from '#shared/api';
-import { type Config, configValues } from '#shared/config';
+import { configValues } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
 import { metricValue } from '#shared/metrics';
 import { hasSetting } from '#shared/settings';
 import { finiteOrNull } from '#shared/stats/comparison';
-import type { Study } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
+import type { ShardPlace } from '#shared/views';
 import type { State } from '../core/state.ts';
 import { groupWaitsFor } from '../core/waiting.ts';
-import { shardKeys } from '../io/feed.ts';
 import type { Ledger } from '../io/ledger.ts';
-import { nextStage } from '../study/plan.ts';
+import type { Board } from '../views/board.ts';
+import type { WatchedStudy } from '../views/watched-study.ts';
 
 export interface ShardFilter {
   system?: string;
   seed?: number;
   /** Each is `key=value`. */
   config: string[];
-}
-
-interface Listed {
-  system: string;
-  config: Config;
-  configIndex?: number;
-  seed: number;
-  /** Of the result that the study counts. */
-  attemptId?: string;
-}
-
-/** The rest of the current stage, then the shards that the study has counted. Later stages are not known yet. */
-function* knownShards(ledger: Ledger, studyId: string, study: Study): Generator<Listed> {
-  const counted = ledger.countedRuns(studyId);
-  const stage = nextStage(study, counted);
-  for (let next = stage?.groups.next(); next && !next.done; next = stage?.groups.next()) {
-    for (const planned of next.value) yield { ...planned, system: planned.system.name };
-  }
-  yield* counted.sort((a, b) => b.attempts - a.attempts);
-}
-
-function matches({ system, seed, config }: Listed, filter: ShardFilter): boolean {
-  const holds = (setting: string): boolean => hasSetting(config, setting);
-  return (filter.system ?? system) === system && (filter.seed ?? seed) === seed && filter.config.every(holds);
 }
 
 function standingOf(
@@ -67,58 +43,63 @@ export function shardStory(
   state: State,
   ledger: Ledger,
   status: StudyStatus,
-  study: Study,
-  { key, system, config, configIndex, seed, attemptId }: Listed & { key: string; configIndex: number },
+  { board, keyOf }: WatchedStudy,
+  place: ShardPlace,
 ): ShardStory {
+  const { system, config_index, seed } = place;
+  const config = board.systems.get(system)?.system.configs[config_index] ?? {};
+  const key = keyOf(system, config, seed);
+  const counted = ledger.countedAttempt(status.id, key);
   const attempts = ledger.history(key).map(({ metrics, ...attempt }) => ({
     ...attempt,
-    metric: metrics && finiteOrNull(metricValue(metrics, study.metric)),
-    counted: attempt.id === attemptId,
+    metric: metrics && finiteOrNull(metricValue(metrics, board.study.metric)),
+    counted: attempt.id === counted,
   }));
-  const standing = standingOf(state, status, key, attemptId !== undefined);
-  return {
-    key,
-    system,
-    config: configValues(config),
-    config_index: configIndex,
-    seed,
-    ...standing,
-    attempts,
-  };
+  const standing = standingOf(state, status, key, counted !== undefined);
+  return { key, system, config: configValues(config), config_index, seed, ...standing, attempts };
 }
 
-function indexIn(configs: readonly Config[], config: Config): number {
-  const entries = Object.entries(config);
-  return configs.findIndex(
-    (other) =>
-      entries.every(([key, literal]) => other[key] === literal) &&
-      Object.keys(other).length === entries.length,
-  );
+function matcher({ systems }: Board, filter: ShardFilter): (place: ShardPlace) => boolean {
+  if (filter.system !== undefined && !systems.has(filter.system))
+    throw new InputError(
+      `The study has no system "${filter.system}". ${didYouMean(filter.system, systems.keys())}`,
+    );
+  return ({ system, config_index, seed }) =>
+    (filter.system ?? system) === system &&
+    (filter.seed ?? seed) === seed &&
+    filter.config.every((setting) =>
+      hasSetting(systems.get(system)?.system.configs[config_index] ?? {}, setting),
+    );
 }
 
-/** Unfinished shards first, then those that took the most attempts. */
+/** Unfinished shards first, then those that took the most attempts. Call it once `watched` has loaded. */
 export function shardStories(
   state: State,
   ledger: Ledger,
   status: StudyStatus,
+  watched: WatchedStudy,
   filter: ShardFilter,
 ): { shards: ShardStory[]; more: boolean } {
-  const study = ledger.study(status.id);
-  const names = study.systems.map(({ name }) => name);
-  if (filter.system !== undefined && !names.includes(filter.system)) {
-    throw new InputError(`The study has no system "${filter.system}". ${didYouMean(filter.system, names)}`);
-  }
-  const keyOf = shardKeys(study);
+  watched.catchUp();
+  const { board } = watched;
+  const matches = matcher(board, filter);
+  const retried = ledger.retriedShards(status.id).map(({ system, config, seed }) => ({
+    system,
+    config_index: board.systems.get(system)?.indexOf(config) ?? -1,
+    seed,
+  }));
   const stories = new Map<string, ShardStory>();
-  for (const listed of knownShards(ledger, status.id, study)) {
-    if (!matches(listed, filter)) continue;
-    const { system, config, seed } = listed;
-    const key = keyOf(system, config, seed);
-    if (stories.has(key)) continue;
-    if (stories.size === limits.shardsPerAnswer) return { shards: [...stories.values()], more: true };
-    const configs = study.systems.find(({ name }) => name === system)?.configs ?? [];
-    const configIndex = listed.configIndex ?? indexIn(configs, config);
-    stories.set(key, shardStory(state, ledger, status, study, { ...listed, key, configIndex }));
+  for (const places of [
+    board.places('pending', filter.seed),
+    retried,
+    board.places('counted', filter.seed),
+  ]) {
+    for (const place of places) {
+      const name = matches(place) && JSON.stringify([place.system, place.config_index, place.seed]);
+      if (!name || stories.has(name)) continue;
+      if (stories.size === limits.shardsPerAnswer) return { shards: [...stories.values()], more: true };
+      stories.set(name, shardStory(state, ledger, status, watched, place));
+    }
   }
   return { shards: [...stories.values()], more: false };
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import {
   hasEnded,
   type PoolStatus,
+  type ShardStories,
   type Steering,
   type StudyStatus,
   type Submitted,
@@ -21,7 +22,7 @@ import { REPORT_FILES } from '../report/formats.ts';
 import { warningsBeforeRunning } from '../study/design-warnings.ts';
 import { studyOutputs } from './report-view.ts';
 import { reportText } from './reports.ts';
-import { type Call, READERS, type Route, recordOf } from './route.ts';
+import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
 import { shardStories } from './shard-view.ts';
 import { agentStatus, currentStatus } from './status-view.ts';
 import { studyView } from './study-view.ts';
@@ -85,16 +86,20 @@ function steer(call: Call, steering: Steering): StudyStatus {
   return currentStatus(call.pool, recordOf(call));
 }
 
-function shards(call: Call): unknown {
+async function shards(call: Call): Promise<ShardStories> {
   const { pool, query } = call;
-  const seed = query.get('seed');
   const filter = {
     system: query.get('system') ?? undefined,
-    seed: seed ? Number(seed) : undefined,
+    seed: wholeNumberIn(call, 'seed'),
     config: query.getAll('config'),
   };
+  const watched = pool.activity.watch(recordOf(call).id);
+  await watched.loaded;
   const status = currentStatus(pool, recordOf(call));
-  return { study: status, ...shardStories(pool.supervisor.dispatcher.state, pool.ledger, status, filter) };
+  return {
+    study: status,
+    ...shardStories(pool.supervisor.dispatcher.state, pool.ledger, status, watched, filter),
+  };
 }
 
 export const studyRoutes: Route[] = [

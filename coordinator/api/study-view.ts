@@ -1,13 +1,28 @@
 // A study, as the consoles show it.
+
 import { limits } from '#shared/limits';
 import type { StudyView } from '#shared/views';
 import type { StudyRecord } from '../io/ledger.ts';
 import type { Zoom } from '../views/grids.ts';
+import type { WatchedStudy } from '../views/watched-study.ts';
 import { reportText } from './reports.ts';
 import type { Pool } from './route.ts';
 import { currentStatus } from './status-view.ts';
 
 export const isLarge = ({ shards }: StudyRecord): boolean => shards > limits.smallStudyShards;
+
+async function addFinalFigures(
+  { ledger, activity }: Pool,
+  record: StudyRecord,
+  watched: WatchedStudy,
+): Promise<void> {
+  try {
+    watched.finalFigures = JSON.parse(await reportText(ledger, record, 'figures'));
+  } catch (error) {
+    activity.unwatch(record.id);
+    throw error;
+  }
+}
 
 /** It answers at once, but for the first look at a study and the first after it has finished. */
 export function studyView(pool: Pool, record: StudyRecord, zoom: Zoom = {}): StudyView | Promise<StudyView> {
@@ -22,12 +37,12 @@ export function studyView(pool: Pool, record: StudyRecord, zoom: Zoom = {}): Stu
   const watched = activity.watch(record.id);
   const lacksVerdict = isFinished && !watched.finalFigures;
   if (!watched.isLoaded || lacksVerdict) {
-    return Promise.all([lacksVerdict && reportText(ledger, record, 'figures'), watched.loaded]).then(
-      ([figures]) => {
-        if (figures) watched.finalFigures = JSON.parse(figures);
-        return studyView(pool, ledger.studyRecords(record.id)[0] ?? record, zoom);
-      },
-    );
+    if (lacksVerdict) watched.reported ??= addFinalFigures(pool, record, watched);
+    watched.waiters++;
+    // Asked afresh, since a strike or a retry may have come meanwhile.
+    return Promise.all([watched.reported, watched.loaded])
+      .then(() => studyView(pool, ledger.studyRecords(record.id)[0] ?? record, zoom))
+      .finally(() => watched.waiters--);
   }
   const view = watched.view(supervisor.dispatcher.state, status, zoom);
   if (isKept) supervisor.attempt(() => ledger.keepFinalView(record.id, view));

@@ -1,12 +1,14 @@
 // The consoles' views. The live socket sends the same.
+
 import { InputError } from '#shared/errors';
 import { argumentText } from '#shared/placeholders';
 import { didYouMean } from '#shared/suggest';
 import { shellLine } from '#shared/text';
-import type { ShardView } from '#shared/views';
+import type { ShardPlace, ShardView } from '#shared/views';
 import { HttpError } from '../io/http.ts';
 import { jsonMetrics } from '../report/study-evidence.ts';
-import type { SystemBoard } from '../views/board.ts';
+import { isTuned } from '../study/selection.ts';
+import type { Board, SystemBoard } from '../views/board.ts';
 import type { Range, Zoom } from '../views/grids.ts';
 import { attemptOutputs } from './attempt-routes.ts';
 import { poolView } from './pool-view.ts';
@@ -41,36 +43,41 @@ function repeatCommand(
   return `${howToRun.replace(/^pairgrid run /, 'pairgrid repeat ')} ${shellLine([`--system=${system.name}`, `--seed=${seed}`, ...settings])}`;
 }
 
-async function shardView(call: Call): Promise<ShardView> {
-  const { pool, query } = call;
-  const status = currentStatus(pool, recordOf(call));
-  const { board, keyOf } = pool.activity.watch(status.id);
-  const [system, configIndex = 0, seed = 0] = [
-    query.get('system') ?? '',
+function placeIn(call: Call, board: Board): { place: ShardPlace; own: SystemBoard } {
+  const [system, config_index, seed] = [
+    call.query.get('system'),
     wholeNumberIn(call, 'config_index'),
     wholeNumberIn(call, 'seed'),
   ];
+  if (system === null || config_index === undefined || seed === undefined)
+    throw new InputError('A shard is named by "system", "config_index" and "seed". Give all three.');
   const own = board.systems.get(system);
   if (!own)
     throw new HttpError(
       404,
       `The study has no system "${system}". ${didYouMean(system, board.systems.keys())}`,
     );
-  const config = own.system.configs[configIndex];
-  if (!config || (board.columnOf('tune', seed) ?? board.columnOf('pair', seed)) === undefined)
-    throw new HttpError(404, `The study has no such shard. "pairgrid why ${status.id}" lists them.`);
+  const isTuning =
+    config_index < own.configs.length && isTuned(own.system) && board.columnOf('tune', seed) !== undefined;
+  if (isTuning || (board.columnOf('pair', seed) !== undefined && board.chosen().get(system) === config_index))
+    return { place: { system, config_index, seed }, own };
+  throw new HttpError(
+    404,
+    `The study has no such shard. Only a system's chosen config is paired; "pairgrid why ${call.id}" lists them.`,
+  );
+}
 
-  const key = keyOf(system, config, seed);
-  const counted = pool.ledger.countedAttempt(status.id, key);
+async function shardView(call: Call): Promise<ShardView> {
+  const { pool } = call;
+  const watched = pool.activity.watch(recordOf(call).id);
+  if (!watched.isLoaded) await watched.loaded;
+  watched.catchUp();
+  const { board } = watched;
+  const { place, own } = placeIn(call, board);
+  const status = currentStatus(pool, recordOf(call));
   const { state } = pool.supervisor.dispatcher;
-  const story = shardStory(state, pool.ledger, status, board.study, {
-    key,
-    system,
-    config,
-    configIndex,
-    seed,
-    attemptId: counted,
-  });
+  const story = shardStory(state, pool.ledger, status, watched, place);
+  const counted = story.attempts.find((each) => each.counted)?.id;
   const attempt =
     counted ?? (story.attempts.findLast(({ ending }) => ending === null) ?? story.attempts.at(-1))?.id;
   const metrics = attempt
@@ -80,7 +87,7 @@ async function shardView(call: Call): Promise<ShardView> {
     ...story,
     study: status,
     metric: board.study.metric,
-    command: repeatCommand(board.study.about.howToRun, own, configIndex, seed),
+    command: repeatCommand(board.study.about.howToRun, own, place.config_index, place.seed),
     attempt: attempt ?? null,
     metrics: jsonMetrics(metrics),
     ...(await attemptOutputs(pool, attempt)),

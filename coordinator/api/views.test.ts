@@ -107,6 +107,9 @@ describe("a study's view", () => {
     ['/view?configs=9-3', 'two positions'],
     ['/shard?system=ideal&config_index=0&seed=0', 'Did you mean "idea"'],
     ['/shard?system=idea&config_index=3&seed=0', 'no such shard'],
+    ['/shard?system=idea&config_index=0&seed=7', 'chosen config is paired'],
+    ['/shard?system=idea', 'Give all three'],
+    ['/shards?seed=abc', 'whole number'],
     ['/shard?system=idea&config_index=0&seed=x', 'whole number'],
     ['/report?format=pdf', 'one of json'],
   ])('refuses %s', async (path, message) => {

@@ -4,7 +4,7 @@ import type { StudyEnded } from '#shared/api';
 import { InputError, messageOf } from '#shared/errors';
 import { timing } from '#shared/limits';
 import type { Logger } from '#shared/node/log';
-import { oneLine } from '#shared/text';
+import { clip, gistOf, oneLine } from '#shared/text';
 import type { StudyView } from '#shared/views';
 
 /** An error never quotes the URL, which is often a secret. */
@@ -28,6 +28,7 @@ function noticeOf({ status: study, figures: { verdicts, warnings } }: StudyView)
   const sentences = [
     `${study.name} (${study.id}) ${study.state}`,
     ...verdicts.map(({ headline }) => headline),
+    ...(study.failure ? [clip(gistOf(study.failure.message), 200).replace(/\.$/, '')] : []),
   ];
   return { event: 'study.ended', text: forChat(`${sentences.join('. ')}.`), study, verdicts, warnings };
 }

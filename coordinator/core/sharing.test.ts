@@ -4,6 +4,7 @@ import { assignments, Bench, brief, FAILURE, untuned } from '../../test/support/
 import { makeStudy } from '../../test/support/studies.ts';
 import { shardStories } from '../api/shard-view.ts';
 import { agentStatus } from '../api/status-view.ts';
+import { WatchedStudy } from '../views/watched-study.ts';
 
 const seedsFrom = (first, length = 4) => Array.from({ length }, (_, index) => first + index);
 /** The hundreds of a seed tell its study. */
@@ -228,13 +229,16 @@ it('tunes a running study again when a result that chose its winner is struck', 
   expect(new Set(report.runs.map((run) => run.agent))).toEqual(new Set(['honest']));
 });
 
-it("tells each shard's history, and what it waits for", () => {
+it("tells each shard's history, and what it waits for", async () => {
   const bench = new Bench();
   bench.join('a');
   const [again] = assignments(bench.finish(bench.submit('s', untuned([0, 1]))[0], FAILURE));
   bench.finish(again);
+  const watched = new WatchedStudy(bench.ledger, 's');
+  await watched.loaded;
   const stories = (filter) =>
-    shardStories(bench.dispatcher.state, bench.ledger, bench.status('s'), { config: [], ...filter }).shards;
+    shardStories(bench.dispatcher.state, bench.ledger, bench.status('s'), watched, { config: [], ...filter })
+      .shards;
   expect(stories({ config: ['lr=2e-1'] })).toMatchObject([
     {
       waiting_for: expect.stringContaining('rest of its pair'),

@@ -288,6 +288,16 @@ export class Ledger {
     )?.attempt_id;
   }
 
+  /** Counted shards that took more than one attempt, those that took most first. */
+  retriedShards(studyId: string): Pick<CountedScore, 'system' | 'config' | 'seed'>[] {
+    return this.database.all(
+      `SELECT c.system, c.config, c.seed FROM attempts a
+       CROSS JOIN counted c ON c.study_id = a.study_id AND c.phase IN ('pair', 'tune') AND c.key = a.key
+       WHERE a.study_id = ? AND a.ending != 'result' GROUP BY a.key ORDER BY count(DISTINCT a.id) DESC LIMIT 1000`,
+      studyId,
+    );
+  }
+
   finalView(studyId: string): StudyView | undefined {
     const row = this.database.first<{ view: string }>(
       'SELECT view FROM final_views WHERE study_id = ? AND version = ?',

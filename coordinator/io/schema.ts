@@ -76,6 +76,7 @@ export const migrations: readonly string[] = [
   ALTER TABLE attempts ADD COLUMN seat TEXT NOT NULL DEFAULT '{"gpus":[],"share":0,"wholeAgent":false}';
   -- Of a failed attempt. A result holds its own.
   ALTER TABLE attempts ADD COLUMN log TEXT;
+  CREATE INDEX attempts_fruitless ON attempts (study_id) WHERE ending != 'result';
   ALTER TABLE results ADD COLUMN resumed_from TEXT;
 
   -- The furthest one of each unfinished shard.

@@ -69,8 +69,8 @@ export class Activity {
       this.#paces.set(id, pace);
       pace.sample(shards, shards.running === 0, nowMs);
     }
-    for (const [id, { lookedAtMs }] of this.#watched)
-      if (nowMs - lookedAtMs > timing.unwatchedMs) this.#watched.delete(id);
+    for (const [id, { lookedAtMs, waiters }] of this.#watched)
+      if (waiters === 0 && nowMs - lookedAtMs > timing.unwatchedMs) this.#watched.delete(id);
   }
 
   secondsLeft({ id, state, shards }: StudyStatus): number | null {

@@ -112,6 +112,32 @@ export class Board {
       this.systems.get(system)?.set(phase, config_index, column, scoreOf(this.study, phase, metrics));
   }
 
+  /** By system, the position of its config for the pairs, where that is settled. */
+  chosen(): Map<string, number> {
+    const isTuning = this.tuned.some(({ scores }) => scores.tune.includes(PENDING));
+    const settled = [...this.systems].filter(([, own]) => !isTuning || !isTuned(own.system));
+    return new Map(settled.map(([name, own]) => [name, own.leader()]));
+  }
+
+  /** In the order that they run. Pairs are not known until tuning has ended. */
+  *places(wanted: 'pending' | 'counted', onlySeed?: number): Generator<ShardPlace> {
+    const seedsOf = (phase: Phase): [number, number][] =>
+      [...this.seedsOf(phase).entries()].filter(([, seed]) => seed === (onlySeed ?? seed));
+    const isWanted = (score: number | undefined): boolean =>
+      score !== undefined && isPending(score) === (wanted === 'pending');
+    const width = this.study.tuningSeeds.length;
+    const longest = Math.max(0, ...this.tuned.map(({ configs }) => configs.length));
+    for (const [column, seed] of seedsOf('tune'))
+      for (let index = 0; index < longest; index++)
+        for (const { system, scores } of this.tuned)
+          if (isWanted(scores.tune[index * width + column]))
+            yield { system: system.name, config_index: index, seed };
+    const chosen = this.chosen();
+    for (const [column, seed] of chosen.size === this.systems.size ? seedsOf('pair') : [])
+      for (const [system, config_index] of chosen)
+        if (isWanted(this.systems.get(system)?.scores.pair[column])) yield { system, config_index, seed };
+  }
+
   progress(phase: Phase): { done: number; total: number } {
     let [done, total] = [0, 0];
     for (const { scores } of this.systems.values()) {

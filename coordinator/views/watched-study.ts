@@ -27,6 +27,10 @@ export class WatchedStudy {
   readonly keyOf: ReturnType<typeof shardKeys>;
   /** Those of its report, once it has one. */
   finalFigures: Figures | undefined;
+  /** Settles once `finalFigures` is set. */
+  reported: Promise<void> | undefined;
+  /** It is never dropped while someone waits for it. */
+  waiters = 0;
   isLoaded = false;
   readonly loaded: Promise<void>;
   lookedAtMs = performance.now();
@@ -85,11 +89,12 @@ export class WatchedStudy {
   }
 
   /** Of the pairs once there are any, and until then of each system's leading config. */
-  #curveFigures(phase: Phase, leaders: ReadonlyMap<string, number>): CurveFigure[] {
+  #curveFigures(phase: Phase, chosen: ReadonlyMap<string, number>): CurveFigure[] {
     const { board } = this;
     const seeds = board.seedsOf(phase);
-    const shown = [...board.systems].map(([name, { scores }]) => {
-      const index = leaders.get(name) ?? 0;
+    const shown = [...board.systems].map(([name, own]) => {
+      const { scores } = own;
+      const index = chosen.get(name) ?? own.leader();
       const start = phase === 'tune' ? index * seeds.length : 0;
       return {
         name,
@@ -117,11 +122,8 @@ export class WatchedStudy {
     const { board } = this;
     const stages = { tune: board.progress('tune'), pair: board.progress('pair') };
     const isTuning = stages.tune.done < stages.tune.total;
-    const leaders = new Map([...board.systems].map(([name, own]) => [name, own.leader()]));
-    const chosen = new Map(
-      [...leaders].filter(([name]) => !isTuning || board.systems.get(name)?.configs.length === 1),
-    );
-    const curves = this.#curveFigures(stages.pair.done > 0 ? 'pair' : 'tune', leaders);
+    const chosen = board.chosen();
+    const curves = this.#curveFigures(stages.pair.done > 0 ? 'pair' : 'tune', chosen);
     return {
       status,
       stages,

@@ -1,7 +1,7 @@
 // Shards' histories, and what they wait for.
 import type { AttemptStory, ShardStories, ShardStory } from '#shared/api';
 import { describeConfig } from '#shared/config';
-import { clip, formatNumber, oneLine } from '#shared/text';
+import { clip, formatNumber, gistOf, oneLine } from '#shared/text';
 import { columns, paragraphs, type Screen } from './layout.ts';
 import { progressText } from './progress.ts';
 
@@ -15,8 +15,7 @@ const ENDINGS = {
 
 export function whatHappened({ ending, failure, metric, counted, struck }: AttemptStory): string {
   if (ending === null) return 'running';
-  if (ending === 'failure')
-    return `${failure?.reason}: ${clip(failure?.message.trim().split('\n').at(-1) ?? '', 80)}`;
+  if (ending === 'failure') return `${failure?.reason}: ${clip(gistOf(failure?.message ?? ''), 80)}`;
   if (ending !== 'result') return ENDINGS[ending];
   return [metric === null ? 'diverged' : formatNumber(metric), counted && 'counted', struck && 'struck']
     .filter(Boolean)

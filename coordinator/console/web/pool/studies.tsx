@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { hasEnded } from '#shared/api';
-import { clip, formatCount, oneLine } from '#shared/text';
+import { clip, formatCount, gistOf, oneLine } from '#shared/text';
 import type { PoolView, StudyRow } from '#shared/views';
 import { Panel } from '../../charts/panel.tsx';
 import { Command } from '../parts/command.tsx';
@@ -15,7 +15,7 @@ function Row({ study }: { study: StudyRow }) {
   const { id, name, state, phase, shards, failure, verdicts } = study;
   const stage = phase && { tune: 'tuning', pair: 'pairs' }[phase];
   const doing = failure
-    ? clip(plainLog(failure.message).trim().split('\n').at(-1) || failure.reason, 80)
+    ? clip(gistOf(plainLog(failure.message)) || failure.reason, 80)
     : dotted(stage, outlook(study), ...verdicts.map(oneLine));
   return (
     <li class="study" data-state={state}>
