@@ -109,7 +109,9 @@ export const timing = {
     /** For a peer to answer, and to send a whole piece. */
     connectMs: 3000,
     pieceMs: 30_000,
-    /** How long others wait for a piece that one agent is getting from the coordinator. */
+    /** How long a peer that could not serve is left alone. */
+    shunMs: 120_000,
+    /** How long others wait for a piece that one agent is getting from the coordinator, for each that shares its link. */
     grantMs: 15_000,
     /** After which an agent that has not asked is no longer fetching. */
     quietMs: 10_000,

@@ -94,7 +94,8 @@ it.skipIf(!hasSshd)(
     const tracked = await study.json(['submit', 'tiny.ts', '--set', 'seeds=3', '--wait']);
     expect(scoresOf(tracked)[0]).toEqual([0, 1, 4]);
 
-    expect(await deploy('one', 'two', ...flags)).toMatchObject({
+    // With no flags at all, each keeps its own.
+    expect(await deploy('one', 'two')).toMatchObject({
       status: 0,
       stderr: '',
       hosts: [one, two].map(({ pid }) => ({ state: 'unchanged', pid })),
@@ -139,7 +140,7 @@ it.skipIf(!hasSshd)(
     expect(await study.api('GET', '/tokens')).toMatchObject([{ name: 'one', revoked_at: null }]);
 
     expect((await deploy('one', '--', '--python', '/no/python')).hosts).toMatchObject([
-      { state: 'failed', pid: null, log: expect.stringContaining('/no/python') },
+      { state: 'failed', pid: expect.any(Number), problem: expect.stringContaining('/no/python') },
     ]);
   },
 );

@@ -29,7 +29,7 @@ function storedId(call: Call, shelf: Shelf): string {
   if (call.pool[shelf].has(blobId(call))) return call.id;
   throw new HttpError(
     410,
-    `The coordinator no longer has blob ${call.id}. Run the study again with --fresh.`,
+    `The coordinator no longer has blob ${call.id}. Submit the study again; if it is a shard's log or artifacts, with --fresh.`,
   );
 }
 

@@ -52,14 +52,20 @@ describe('falls back on the coordinator', () => {
     expect(ask('b')).toBe('0 1 2 3');
   });
 
-  it('for the pieces that a slow peer has been getting for too long', () => {
-    const { ask } = swarmOf({ a: {}, b: {} }, 2);
-    const fetching = [{ piece: 0 }, { piece: 1 }];
-    ask('a');
-    expect(ask('b')).toBe('');
-    for (let atMs = 0; atMs < timing.swarm.grantMs; atMs += 1000) ask('a', { fetching, atMs });
-    expect(ask('b', { atMs: timing.swarm.grantMs })).toBe('0 1');
-  });
+  it.each([2, 8])(
+    'for pieces that a slow peer has been getting too long, which is longer when %i share the link',
+    (count) => {
+      const ids = [...'abcdefgh'].slice(0, count);
+      const { ask } = swarmOf(Object.fromEntries(ids.map((id) => [id, {}])), 2);
+      const dueAtMs = count * timing.swarm.grantMs;
+      ask('a');
+      for (let atMs = 0; atMs < dueAtMs; atMs += 1000) {
+        ask('a', { fetching: [{ piece: 0 }, { piece: 1 }], atMs });
+        for (const id of ids.slice(1)) expect(ask(id, { atMs })).toBe('');
+      }
+      expect(ask('b', { atMs: dueAtMs })).toBe('0 1');
+    },
+  );
 });
 
 it('lets those who will pass a piece on get it first', () => {

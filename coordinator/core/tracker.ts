@@ -80,6 +80,7 @@ export class Tracker {
 
   #supplyFor(asker: Member, { blob, pieces, shuns }: Want, nowMs: number): Supply {
     const loads = this.#loads(nowMs);
+    const fetchers = [...this.#members.values()].filter(({ fetches }) => fetches.size > 0).length;
     const supply: Supply = { holders: [], held: noPieces(pieces), coming: new Set(), isGrowing: false };
     for (const member of shuns === 'all' ? [] : this.#members.values()) {
       const { server, served } = member.stock;
@@ -100,7 +101,7 @@ export class Tracker {
           supply.held[index] = (supply.held[index] ?? 0) | (have[index] ?? 0);
       // One slow link must not hold everybody up.
       for (const [piece, atMs] of fetch?.grantedAtMs ?? []) {
-        if (nowMs - atMs >= timing.swarm.grantMs) continue;
+        if (nowMs - atMs >= fetchers * timing.swarm.grantMs) continue;
         supply.coming.add(piece);
         supply.isGrowing = true;
       }

@@ -34,6 +34,8 @@ export function readAgentFlags(flags: AgentFlags): AgentSettings {
   if (name === '' || (name?.length ?? 0) > limits.nameLength) {
     throw new InputError(`--name needs 1 to ${limits.nameLength} characters.`);
   }
+  if (!flags.serve && flags.servePort !== undefined)
+    throw new InputError('--serve-port has no effect with --no-serve. Keep one.');
   const lending = readLending(flags);
   return {
     lending,

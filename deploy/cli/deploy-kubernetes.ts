@@ -77,6 +77,10 @@ function planAgents(
     throw new InputError(
       `Agents read their invite from the Secret ${INVITE.name}, so give only flags after --. The output says how to make it.`,
     );
+  if (values.idleExit !== undefined || values.deadline !== undefined)
+    throw new InputError(
+      'Kubernetes restarts an agent that leaves, so drop --idle-exit and --deadline, and scale the Deployment instead.',
+    );
   const { lending } = readAgentFlags(values);
   if (cpus !== undefined && cpus < gpus && lending.slots === undefined)
     throw new InputError(

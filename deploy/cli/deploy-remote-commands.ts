@@ -7,6 +7,8 @@ import { repeated, wholeNumber } from './usage.ts';
 
 /** What followed `--`, as typed and as `agent` reads it. */
 export interface Passed {
+  /** Whether there was a `--` at all. */
+  isGiven: boolean;
   words: string[];
   flags: AgentFlags;
 }
@@ -16,7 +18,7 @@ async function splitOperands(deploy: Command, operands: string[]): Promise<[stri
   const dashes = process.argv.indexOf('--');
   const words = dashes < 0 ? [] : process.argv.slice(dashes + 1);
   const flags = (await import('./agent-flags.ts')).checkPassedFlags(deploy, words);
-  return [operands.slice(0, operands.length - words.length), { words, flags }];
+  return [operands.slice(0, operands.length - words.length), { isGiven: dashes >= 0, words, flags }];
 }
 
 export function addRemoteCommands(deploy: Command): void {

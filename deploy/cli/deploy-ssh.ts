@@ -77,6 +77,7 @@ export async function deploySsh(named: string[], passed: Passed, flags: SshFlags
     ? starting(route, {
         inviteFor,
         flags: passed.words,
+        keepsFlags: !passed.isGiven,
         graceMs: readLending(passed.flags).graceMs,
         onStep: (host, doing) => note(`${host}: ${doing}`),
       })

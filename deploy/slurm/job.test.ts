@@ -57,3 +57,7 @@ it("reads squeue's time left", () => {
     undefined,
   ]);
 });
+
+it.each(['--out=log', '--nodes=2', '-N2'])('refuses %s, however it is spelled', (option) => {
+  expect(() => optionsFor({ sbatch: [option] })).toThrow('Leave it out');
+});

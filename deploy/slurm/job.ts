@@ -53,14 +53,20 @@ function timeLimit(text: string): string {
 }
 
 /** With any of these, a job could not be found again, its log read, or its agent run. */
-const RESERVED = /^(-[JoeaWM]|--(job-name|output|error|array|wrap|wait|test-only|clusters)(=|$))/;
+const RESERVED = ['job-name', 'output', 'error', 'array', 'wrap', 'wait', 'test-only', 'clusters', 'nodes'];
+
+/** sbatch takes any start of a long option for the whole. */
+function isReserved(option: string): boolean {
+  const [, long] = /^--([^=]+)/.exec(option) ?? [];
+  return long ? RESERVED.some((name) => name.startsWith(long)) : /^-[JoeaWMN]/.test(option);
+}
 
 function checkExtra(option: string): string {
   if (!/^--?[a-z]/i.test(option) || /^[^=]*\s/.test(option))
     throw new InputError(
       `--sbatch takes one option with its value, as in --sbatch=--qos=low, but got "${option}".`,
     );
-  if (RESERVED.test(option))
+  if (isReserved(option))
     throw new InputError(`--sbatch ${option} would keep pairgrid from following its jobs. Leave it out.`);
   return option;
 }

@@ -1,5 +1,8 @@
-// Run from a host's new copy, with an invite on stdin, before the old agent is stopped: could an agent work here?
+// Run from a host's new copy, with its flags and an invite on stdin, before the old agent is stopped: could an agent work here?
+
 import { text } from 'node:stream/consumers';
+import { parseArgs } from 'node:util';
+import { findPython } from '#agent/io/python';
 import { messageOf } from '#shared/errors';
 import { parseInvite } from '#shared/invite';
 import { UnreachableError } from '#shared/node/dial';
@@ -15,6 +18,8 @@ try {
       `pairgrid does not load there (${messageOf(error).split('\n')[0]}). Check that libsql and esbuild support its system, and that programs may run from its home.`,
     );
   });
+  const { python } = parseArgs({ options: { python: { type: 'string' } }, strict: false }).values;
+  if (typeof python === 'string') await findPython(python);
   await requestJson(parseInvite(await text(process.stdin)), 'GET', '/whoami');
 } catch (error) {
   process.stdout.write(messageOf(error));

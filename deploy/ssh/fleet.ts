@@ -27,6 +27,7 @@ export interface Rollout {
   inviteFor(name: string): Promise<Invite>;
   flags: string[];
   graceMs: number;
+  keepsFlags: boolean;
   onStep(host: string, step: string): void;
 }
 
@@ -74,7 +75,7 @@ export const stopping =
   (host) =>
     ask(host, route, { type: 'stop' }, CHANGE_MS);
 
-export function starting(route: Route, { inviteFor, flags, graceMs, onStep }: Rollout): Step {
+export function starting(route: Route, { inviteFor, flags, graceMs, keepsFlags, onStep }: Rollout): Step {
   const parcels = new Map<string, Parcel>();
   const hostsByMachine = new Map<string, string>();
 
@@ -95,6 +96,7 @@ export function starting(route: Route, { inviteFor, flags, graceMs, onStep }: Ro
       url: formatInvite(invite),
       flags: ['--name', name, ...flags],
       graceMs,
+      keepsFlags,
     };
     const answer = await ask(host, route, { type: 'start', ...request }, CHANGE_MS);
     const advice = answer.cannotReachPool && loopbackAdvice(invite);

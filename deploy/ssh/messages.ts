@@ -13,6 +13,8 @@ export interface StartRequest {
   url: string;
   flags: string[];
   graceMs: number;
+  /** The host's last flags and grace stand in for these, if it has any. */
+  keepsFlags: boolean;
 }
 
 export type HostRequest = { type: 'look' } | { type: 'stop' } | StartRequest;

@@ -29,7 +29,11 @@ export async function request(
   invite: Invite,
   method: string,
   path: string,
-  { body = [], signal }: { body?: Bytes; signal?: AbortSignal } = {},
+  {
+    body = [],
+    signal,
+    silenceMs = timing.requestSilenceMs,
+  }: { body?: Bytes; signal?: AbortSignal; silenceMs?: number } = {},
 ): Promise<IncomingMessage> {
   const socket = await dial(invite, signal);
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -45,7 +49,7 @@ export async function request(
       createConnection: () => socket,
     };
     const outgoing = http.request(options, resolve);
-    outgoing.setTimeout(timing.requestSilenceMs, () => outgoing.destroy(new Error('timed out')));
+    outgoing.setTimeout(silenceMs, () => outgoing.destroy(new Error('timed out')));
     outgoing.on('error', (error) => reject(unreachable(invite, 'waiting for its answer', error)));
     const source = Readable.from(body, { objectMode: false });
     outgoing.on('close', () => source.destroy());

@@ -31,8 +31,10 @@ export async function* downloadBlob(
   } catch (error) {
     throw response.errored ? unreachable(invite, 'waiting for its answer', error) : error;
   }
-  if (hasher.id() !== id)
-    throw new Error(
-      `The coordinator's copy of blob ${id} is damaged. Delete it from its "${shelf}" folder, and submit again.`,
-    );
+  if (hasher.id() !== id) throw damagedBlob(id, shelf);
 }
+
+export const damagedBlob = (id: string, shelf: Shelf = 'blobs'): Error =>
+  new Error(
+    `The coordinator's copy of a file is damaged. Delete coordinator/${shelf}/${id} from its home, and submit again.`,
+  );

@@ -26,10 +26,11 @@ export class ArchiveCache {
   readonly folder: string;
   readonly #download: Download;
 
-  readonly #onAdded: (() => void) | undefined;
+  /** Call it when an entry has come or gone. */
+  readonly noteChange: () => void;
 
-  constructor(folder: string, download: Download, onAdded?: () => void) {
-    this.#onAdded = onAdded;
+  constructor(folder: string, download: Download, onChange: () => void = () => {}) {
+    this.noteChange = onChange;
     this.folder = folder;
     this.#download = download;
   }
@@ -66,7 +67,7 @@ export class ArchiveCache {
       await mkdir(partial);
       await unpackTree(this.#download(id, signal), partial, kind === 'data' ? seal : undefined);
       await rename(partial, folder);
-      this.#onAdded?.();
+      this.noteChange();
     } finally {
       await clear();
     }

@@ -77,6 +77,7 @@ export class Projects {
             `Running studies need ${formatBytes(bytes)} of cache, which is over --cache-size. It shrinks when they end.`,
           );
         this.isOverCap = bytes > cacheBytes;
+        cache.noteChange();
       })
       .catch((error) => log.warn({ reason: messageOf(error) }, 'cannot trim the cache'));
   }

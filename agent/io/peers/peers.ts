@@ -39,8 +39,7 @@ export class Peers {
   readonly #fetching = new Map<string, PieceFile>();
   readonly #askers = new Map<string, (orders: Order[]) => void>();
   #server: PieceServer | undefined;
-  /** The last address that a server was started on, whether or not that worked. */
-  #triedHost: string | undefined;
+  #servingHost: string | undefined;
   #announcing = Promise.resolve();
   #isResting = false;
 
@@ -67,12 +66,13 @@ export class Peers {
   async #serve(): Promise<void> {
     const { servePort: port, ownHost, log } = this.#options;
     const host = ownHost();
-    if (port === undefined || host === undefined || host === this.#triedHost) return;
-    this.#triedHost = host;
+    if (port === undefined || host === undefined || host === this.#servingHost) return;
+    this.#servingHost = host;
     this.#server?.close();
     this.#server = await servePieces({ host, port }, (blob, piece) => this.#read(blob, piece)).catch(
       (error) => {
         log.warn({ reason: messageOf(error) }, 'cannot serve other agents; work goes on. Check --serve-port');
+        this.#servingHost = undefined;
         return undefined;
       },
     );

@@ -1,8 +1,10 @@
 // A blob in the cache, filled piece by piece in any order. What is there after a break is checked and kept.
+
 import { constants, createReadStream, existsSync, type ReadStream } from 'node:fs';
 import { type FileHandle, mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Bytes, blobIdOfPieces, hashOf } from '#shared/node/blobs';
+import { damagedBlob } from '#shared/node/transfer';
 import { addPiece, noPieces, type PieceList, pieceRange } from '#shared/swarm';
 
 const BYTES = 'bytes';
@@ -36,10 +38,7 @@ export class PieceFile {
   }
 
   static async open(folder: string, blob: string, list: PieceList, signal: AbortSignal): Promise<PieceFile> {
-    if (blobIdOfPieces(list.hashes) !== blob)
-      throw new Error(
-        `The coordinator's copy of blob ${blob} is damaged. Delete it from its "blobs" folder, and submit again.`,
-      );
+    if (blobIdOfPieces(list.hashes) !== blob) throw damagedBlob(blob);
     await mkdir(folder, { recursive: true });
     const handle = await open(join(folder, BYTES), constants.O_RDWR | constants.O_CREAT, 0o600);
     const file = new PieceFile(folder, list, handle);

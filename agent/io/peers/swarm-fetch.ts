@@ -1,4 +1,5 @@
 // Fills one blob's file, with each piece from wherever the coordinator says.
+
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf } from '#shared/errors';
@@ -8,6 +9,7 @@ import { dialExactly, retryDelayMs, UnreachableError, unreachable } from '#share
 import { http } from '#shared/node/http-module';
 import type { Logger } from '#shared/node/log';
 import { request } from '#shared/node/request';
+import { damagedBlob } from '#shared/node/transfer';
 import { hasPiece, type Order, type Peer, type Want } from '#shared/swarm';
 import { BadPiece, type PieceFile } from './piece-file.ts';
 import { piecePath } from './piece-server.ts';
@@ -19,7 +21,7 @@ export interface SwarmOptions {
   ask(want: Want): Promise<Order[]>;
 }
 
-/** After this many peers in a row have failed, a firewall is the likely cause, and trying the rest would only take time. */
+/** After this many peers in a row could not be reached, a firewall is the likely cause, and trying the rest would only take time. */
 const MOST_FAILURES = 4;
 
 /** This machine's own fault, which no other source would mend. */
@@ -32,7 +34,8 @@ export class SwarmFetch {
   readonly #blob: string;
   readonly #file: PieceFile;
   readonly #underWay = new Map<number, { from?: string; done: Promise<void> }>();
-  readonly #shunned = new Set<string>();
+  /** By peer, until when. */
+  readonly #shunned = new Map<string, number>();
   readonly #fault = new AbortController();
   #failuresInARow = 0;
 
@@ -43,13 +46,18 @@ export class SwarmFetch {
   }
 
   #want(): Want {
+    for (const [id, untilMs] of this.#shunned) {
+      if (untilMs > performance.now()) continue;
+      this.#shunned.delete(id);
+      this.#failuresInARow = 0;
+    }
     const givesUp = this.#failuresInARow >= MOST_FAILURES || this.#shunned.size >= limits.shunnedPeers;
     return {
       blob: this.#blob,
       pieces: this.#file.pieces,
       have: this.#file.have,
       fetching: [...this.#underWay].map(([piece, { from }]) => ({ piece, from })),
-      shuns: givesUp ? 'all' : [...this.#shunned],
+      shuns: givesUp ? 'all' : [...this.#shunned.keys()],
     };
   }
 
@@ -121,8 +129,11 @@ export class SwarmFetch {
 
   #shun(peer: Peer, error: unknown): void {
     if (this.#shunned.has(peer.id)) return;
-    this.#shunned.add(peer.id);
-    this.#failuresInARow++;
+    this.#shunned.set(
+      peer.id,
+      error instanceof BadPiece ? Infinity : performance.now() + timing.swarm.shunMs,
+    );
+    if (error instanceof UnreachableError) this.#failuresInARow++;
     const reason = error instanceof UnreachableError ? 'it cannot be reached' : messageOf(error);
     this.#options.log[error instanceof BadPiece ? 'warn' : 'info'](
       { peer: formatAddress(peer), reason },
@@ -133,12 +144,12 @@ export class SwarmFetch {
   async #fromCoordinator(piece: number, signal: AbortSignal): Promise<void> {
     const { invite } = this.#options;
     try {
-      const response = await request(invite, 'GET', `/blobs/${this.#blob}?piece=${piece}`, { signal });
+      const response = await request(invite, 'GET', `/blobs/${this.#blob}?piece=${piece}`, {
+        signal,
+        silenceMs: timing.swarm.pieceMs,
+      });
       await this.#file.write(piece, response).catch((error) => {
-        if (error instanceof BadPiece)
-          throw new Error(
-            `The coordinator's copy of blob ${this.#blob} is damaged. Delete it from its "blobs" folder, and submit again.`,
-          );
+        if (error instanceof BadPiece) throw damagedBlob(this.#blob);
         throw isDiskError(error) ? error : unreachable(invite, 'waiting for its answer', error);
       });
       this.fetched.fromCoordinator++;

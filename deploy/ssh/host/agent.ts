@@ -16,10 +16,10 @@ export type Change = Pick<HostAnswer, 'did' | 'problem' | 'cannotReachPool'>;
 const dismiss = (record: AgentRecord): Promise<void> =>
   end(record, record.graceMs + timing.farewellUploadMs + timing.deadlineMs.spare);
 
-function checkCopy(folder: HostFolder, { build, url }: StartRequest): Change | undefined {
+function checkCopy(folder: HostFolder, { build, url, flags }: StartRequest): Change | undefined {
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
-    [folder.builtFile(build, 'deploy/ssh/check-copy.js')],
+    [folder.builtFile(build, 'deploy/ssh/check-copy.js'), ...flags],
     {
       input: url,
       encoding: 'utf8',
@@ -65,9 +65,11 @@ async function launch(
   return record;
 }
 
-export async function start(folder: HostFolder, request: StartRequest): Promise<Change> {
-  const { build, flags, url } = request;
+export async function start(folder: HostFolder, asked: StartRequest): Promise<Change> {
   const record = folder.record();
+  const request =
+    asked.keepsFlags && record ? { ...asked, flags: record.flags, graceMs: record.graceMs } : asked;
+  const { build, flags, url } = request;
   const old = record && isAlive(record) ? record : undefined;
   const hasJoined = (): boolean => isInPool(readLogEnd(folder.file('agent.log')));
   const isSame =
