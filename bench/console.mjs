@@ -48,8 +48,7 @@ let pool;
 async function startPool() {
   const args = [builtFile('deploy/cli/main.js'), 'coordinator', '--listen', '127.0.0.1:0'];
   const child = spawn(process.execPath, args, { env: { ...process.env, PAIRGRID_HOME: home } });
-  await once(child.stderr, 'data');
-  child.stderr.resume();
+  await new Promise((resolve) => child.stderr.on('data', (line) => line.includes('listening') && resolve()));
   pool = { child, owner: readOwnerInvite(join(home, 'coordinator')) };
 }
 
