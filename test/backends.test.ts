@@ -375,8 +375,8 @@ describe.skipIf(!hasLibtensorflow)('tensorflow', () => {
   test.skipIf(otherNodes.length === 0)(
     'other versions of Node build the binding and agree with wasm',
     async () => {
-      const script = `import { probeBackend } from ${built('agent/io/backends.js')};
-      import { compareWithWasm } from ${built('agent/io/agreement.js')};
+      const script = `import { probeBackend } from ${built('agent/io/backends/probe.js')};
+      import { compareWithWasm } from ${built('agent/io/backends/agreement.js')};
       console.log(JSON.stringify(await compareWithWasm(await probeBackend('tensorflow'))));`;
       for (const node of otherNodes) {
         emptyFolder();

@@ -194,6 +194,8 @@ it.skipIf(!hasNamespaces)('survives a partition between three network namespaces
   far.unplug();
   study.open(0);
   await Promise.all([coordinator.says('it went silent'), cutOff.says('went silent')]);
+  // Its lease may end a moment before its link does, and it is then given the shard once more.
+  await expect.poll(async () => (await study.json(['status'])).agents).toEqual([]);
   study.startAgent('near', url, [], {}, near.inside);
   study.open(1);
   await expect.poll(study.started).toContain('baseline 2');
@@ -203,7 +205,9 @@ it.skipIf(!hasNamespaces)('survives a partition between three network namespaces
 
   expect(scoresOf(await study.json(['report', id, '--wait']))).toEqual(study.expected());
   const attempts = async () =>
-    (await study.json(['why', id, '--system', 'baseline', '--seed', '0'])).shards[0].attempts;
+    (await study.json(['why', id, '--system', 'baseline', '--seed', '0'])).shards[0].attempts.filter(
+      ({ ending }) => ending === 'result',
+    );
   await expect.poll(attempts).toMatchObject([
     { agent: 'far', ending: 'result', counted: false },
     { agent: 'near', counted: true },

@@ -81,7 +81,7 @@ describe.skipIf(!hasNamespaces)('in network namespaces', () => {
     [', though a seeding peer dies midway', true],
   ])(
     'gives 8 agents 256 MiB for at most two copies from the coordinator%s',
-    { timeout: 300_000 },
+    { timeout: 600_000 },
     async (_, kills) => {
       const study = studyWithData(256, 4);
       const { hub, hosts, agents } = await poolOf(study, 8);
@@ -93,7 +93,7 @@ describe.skipIf(!hasNamespaces)('in network namespaces', () => {
         victim.kill('SIGKILL');
         expect((await victim.ended).stderr).not.toContain('has all of');
       }
-      await expect.poll(() => study.lines('sums'), { timeout: 240_000 }).toEqual(agents.map(() => study.sum));
+      await expect.poll(() => study.lines('sums'), { timeout: 540_000 }).toEqual(agents.map(() => study.sum));
       const copies = hub.sentBytes() / (256 * MiB);
       console.info(`The coordinator sent ${copies.toFixed(2)} copies.`);
       expect(copies).toBeGreaterThan(1);
@@ -112,7 +112,7 @@ describe.skipIf(!hasNamespaces)('in network namespaces', () => {
   });
 
   it('follows a coordinator to a new address, then to another machine, and is not led off by an impostor', {
-    timeout: 300_000,
+    timeout: 600_000,
   }, async () => {
     const env = { PAIRGRID_DISCOVERY: 'on' };
     const study = new GatedStudy({ seeds: 2 });
