@@ -98,10 +98,14 @@ export async function logs(
   process.stdout.once('error', () => process.exit());
   const shard = await findShard(reader, id, query);
   let printed: string | undefined;
+  let hasWaited = false;
   for (;;) {
     const view = await reader.ask((client) => client.shard(id, shard));
     const last = view.attempts.find((attempt) => attempt.id === printed);
-    const next = nextAttempt(view, printed);
+    // Who was there before the start sees it all, even a first attempt that has ended between two looks.
+    const first =
+      hasWaited && printed === undefined ? view.attempts.find(({ study }) => study === id) : undefined;
+    const next = first ?? nextAttempt(view, printed);
     // Its pair may still be running.
     if (last?.ending === 'result' && !last.struck) return;
     if (next) {
@@ -110,6 +114,7 @@ export async function logs(
       printed = next.id;
       if (!reader.follows) return;
     } else if (reader.follows && view.state !== 'done' && !hasEnded(view.study.state)) {
+      hasWaited = true;
       await reader.waitFor(view.waiting_for);
     } else if (last) {
       return note(`That attempt has ended (${whatHappened(last)}), and was the last.`);
