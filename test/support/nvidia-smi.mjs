@@ -1,5 +1,5 @@
 // Stands in for nvidia-smi. It answers from the machine that the JSON file in its first argument describes.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
 const [file, question] = process.argv.slice(2);
 const { cards, fault } = JSON.parse(readFileSync(file, 'utf8'));
@@ -16,7 +16,8 @@ function answer(rows) {
   console.log(unknown ? `Field "${unknown}" is not a valid field to query.` : rows.map(lineOf).join('\n'));
 }
 
-if (fault === 'hang') setInterval(() => {}, 1000);
+// Until its test is over, since an agent that the test kills cannot end it.
+if (fault === 'hang') setInterval(() => existsSync(file) || process.exit(), 1000);
 else if (fault) {
   console.log(fault);
   process.exitCode = 18;
