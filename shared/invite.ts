@@ -25,6 +25,8 @@ export const DEFAULT_PORT = 7420;
 
 export const isLoopback = (host: string): boolean => /^(localhost|::1|127(\.\d{1,3}){3})$/.test(host);
 
+export const isEveryInterface = (host: string): boolean => ['0.0.0.0', '::'].includes(host);
+
 export const formatAddress = ({ host, port }: Address): string =>
   `${host.includes(':') ? `[${host}]` : host}:${port}`;
 

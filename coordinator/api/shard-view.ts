@@ -8,7 +8,7 @@ import { hasSetting } from '#shared/settings';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { didYouMean } from '#shared/suggest';
 import type { ShardPlace } from '#shared/views';
-import type { State } from '../core/state.ts';
+import { type State, taskIn } from '../core/state.ts';
 import { groupWaitsFor } from '../core/waiting.ts';
 import type { Ledger } from '../io/ledger.ts';
 import type { Board } from '../views/board.ts';
@@ -30,7 +30,7 @@ function standingOf(
   if (isCounted) return { state: 'done', waiting_for: null };
   if (hasEnded(status.state)) return { state: 'waiting', waiting_for: `"pairgrid retry ${status.id}"` };
   if (state.leasesByKey.count(key) > 0) return { state: 'running', waiting_for: null };
-  const task = state.tasksByKey.get(key).find(({ group }) => group.study.id === status.id);
+  const task = taskIn(state, status.id, key);
   if (task && task.results.size > 0)
     return { state: 'waiting', waiting_for: 'the rest of its pair, on the same device class' };
   return {

@@ -3,7 +3,7 @@
 import { type AgentStatus, hasEnded, type RunningShard, type StudyStatus } from '#shared/api';
 import { configValues } from '#shared/config';
 import { gpuStatus } from '#shared/devices';
-import type { Agent, Lease, State } from '../core/state.ts';
+import { type Agent, type Lease, type State, taskServedBy } from '../core/state.ts';
 import { studyWaitsFor } from '../core/waiting.ts';
 import type { Dispatcher } from '../io/dispatcher.ts';
 import type { StudyRecord } from '../io/ledger.ts';
@@ -40,8 +40,7 @@ export function currentStatus({ supervisor, activity }: Pool, record: StudyRecor
 }
 
 function runningShard(state: State, { attempt, progress }: Lease): RunningShard[] {
-  const tasks = state.tasksByKey.get(attempt.key);
-  const task = tasks.find(({ group }) => group.study.id === attempt.studyId) ?? tasks[0];
+  const task = taskServedBy(state, attempt);
   if (!task) return [];
   const { system, config, configIndex, seed } = task.shard;
   const latest = {

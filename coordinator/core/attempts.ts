@@ -7,7 +7,7 @@ import { dropCheckpoint, keepCheckpoint } from './checkpoints.ts';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, send } from './leases.ts';
 import { noteFailure, noteSuccess } from './quarantine.ts';
-import type { Attempt } from './state.ts';
+import { type Attempt, taskIn } from './state.ts';
 import { noteDuration } from './stragglers.ts';
 import { closeStudy, shareResult } from './studies.ts';
 
@@ -54,7 +54,7 @@ function blame(step: Step, attempt: Attempt, failure: Failure): void {
   const { state, effects } = step;
   const { studyId, agentId, key } = attempt;
   endAttempt(step, attempt, 'failure', failure);
-  const task = state.tasksByKey.get(key).find((candidate) => candidate.group.study.id === studyId);
+  const task = taskIn(state, studyId, key);
   if (!task || makeRoomAfter(state, task, attempt, failure)) return;
   noteFailure(step, task, agentId);
   const attempts = task.failedOn.length;

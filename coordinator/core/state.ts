@@ -181,3 +181,10 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
     leasesByStudy: new Index(),
   };
 }
+
+export const taskIn = (state: State, studyId: string, key: string): Task | undefined =>
+  state.tasksByKey.get(key).find(({ group }) => group.study.id === studyId);
+
+/** An attempt may outlive the study that started it, for another that wants the same shard. */
+export const taskServedBy = (state: State, { studyId, key }: Attempt): Task | undefined =>
+  taskIn(state, studyId, key) ?? state.tasksByKey.get(key)[0];

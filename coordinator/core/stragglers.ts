@@ -3,7 +3,7 @@ import { timing } from '#shared/limits';
 import type { Step } from './events.ts';
 import { hasFailures, leasesOf, openVenues } from './fit.ts';
 import { bestSeated, type Reserved } from './seats.ts';
-import type { Agent, Lease, OpenStudy, Task, Work } from './state.ts';
+import { type Agent, type Lease, type OpenStudy, type Task, taskIn, type Work } from './state.ts';
 
 const REMEMBERED_DURATIONS = 15;
 
@@ -35,7 +35,7 @@ export function findStraggler(
   for (const lease of state.leasesByStudy.get(study.id)) {
     const { key, agentId, deviceClass } = lease.attempt;
     if (agentId === agent.id || nowMs - lease.startedAtMs <= timing.stragglerMs) continue;
-    const task = state.tasksByKey.get(key).find(({ group }) => group.study === study);
+    const task = taskIn(state, study.id, key);
     if (!task || hasFailures(task.group) || leasesOf(state, task).length !== 1) continue;
     if (!straggles(lease, usualMs(task) ?? Infinity, nowMs)) continue;
     const venue = openVenues(agent, task.group).find((open) => open.deviceClass === deviceClass);

@@ -6,7 +6,7 @@ import { createServer as createHttpsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import { codeOf, messageOf, OperationError } from '#shared/errors';
-import { type Address, type Contact, formatAddress, isLoopback } from '#shared/invite';
+import { type Address, type Contact, formatAddress, isEveryInterface, isLoopback } from '#shared/invite';
 import { timing } from '#shared/limits';
 import { lanAddresses } from '#shared/node/discovery';
 import { type CertificateFiles, ownCertificate, readCertificate } from './identity.ts';
@@ -51,7 +51,7 @@ export async function listen(options: ListenOptions): Promise<Listener> {
     );
   }
   const { port } = server.address() as AddressInfo;
-  const everywhere = ['0.0.0.0', '::'].includes(address.host);
+  const everywhere = isEveryInterface(address.host);
   const security = certificate && { tls: true, fingerprint: certificate.fingerprint };
   return {
     server,

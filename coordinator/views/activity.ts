@@ -2,7 +2,7 @@
 import type { AttemptEnd, StudyStatus } from '#shared/api';
 import { limits, timing } from '#shared/limits';
 import type { Effect } from '../core/events.ts';
-import type { Attempt, State } from '../core/state.ts';
+import { type Attempt, type State, taskServedBy } from '../core/state.ts';
 import type { Ledger } from '../io/ledger.ts';
 import { Pace } from './pace.ts';
 import { Timeline } from './timeline.ts';
@@ -42,9 +42,9 @@ export class Activity {
     this.version++;
   }
 
-  #start({ id, key, agentId, studyId }: Attempt, state: State): void {
-    const tasks = state.tasksByKey.get(key);
-    const task = tasks.find(({ group }) => group.study.id === studyId) ?? tasks[0];
+  #start(attempt: Attempt, state: State): void {
+    const { id, agentId } = attempt;
+    const task = taskServedBy(state, attempt);
     const name = state.agents.get(agentId)?.offer.name;
     if (task && name && !this.timeline.has(id))
       this.timeline.start(id, agentId, name, {

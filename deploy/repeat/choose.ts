@@ -1,6 +1,6 @@
 // The one shard of a study that `repeat`'s flags name.
 import { shardKeys } from '#coordinator/io/feed';
-import { type Config, keysOf } from '#shared/config';
+import { type Config, sweptKeys } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { argumentText } from '#shared/placeholders';
 import { hasSetting } from '#shared/settings';
@@ -21,7 +21,7 @@ function systemOf({ systems }: Study, name: string | undefined): System {
 }
 
 function configOf({ name, configs }: System, settings: readonly string[]): Config {
-  const swept = keysOf(configs).filter((key) => configs.some((config) => config[key] !== configs[0]?.[key]));
+  const swept = sweptKeys(configs);
   const spelled = (config: Config): string[] =>
     Object.entries(config).flatMap(([key, literal]) =>
       swept.includes(key) ? `${key}=${argumentText(literal)}` : [],

@@ -1,7 +1,9 @@
 // A versioned SQLite file whose writes are committed in groups.
 import { closeSync, openSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'libsql';
 import { codeOf, messageOf, OperationError } from '../errors.ts';
+import { timing } from '../limits.ts';
 
 type Parameter = string | number | null;
 
@@ -117,5 +119,17 @@ export function tryLock(path: string, mode: keyof typeof LOCKING = 'exclusive'):
     sqlite.close();
     if (codeOf(error) === 'SQLITE_BUSY') return undefined;
     throw error;
+  }
+}
+
+export async function waitForLock(
+  path: string,
+  signal: AbortSignal,
+  mode?: keyof typeof LOCKING,
+): Promise<Lock> {
+  for (;;) {
+    const lock = tryLock(path, mode);
+    if (lock) return lock;
+    await sleep(timing.firstRetryMs, undefined, { signal });
   }
 }

@@ -4,7 +4,7 @@ import { isIPv4 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MulticastDNS, ResponseOutgoingPacket, ResponsePacket } from 'multicast-dns';
-import type { Address } from '../invite.ts';
+import { type Address, isEveryInterface } from '../invite.ts';
 import { limits, timing } from '../limits.ts';
 
 const SERVICE = '_pairgrid._tcp.local';
@@ -47,7 +47,7 @@ function recordsOf(fingerprint: string, { host, port }: Address): ResponseOutgoi
 /** Answers for the coordinator on each address that it listens on, as those come and go. Returns a stop. */
 export function announce(fingerprint: string, listening: Address): () => void {
   const sockets = new Map<string, Promise<MulticastDNS>>();
-  const isEverywhere = ['0.0.0.0', '::'].includes(listening.host);
+  const isEverywhere = isEveryInterface(listening.host);
 
   async function answerOn(host: string): Promise<MulticastDNS> {
     const socket = await socketOn(host);

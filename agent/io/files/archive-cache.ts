@@ -3,20 +3,17 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { randomId } from '#shared/ids';
-import { timing } from '#shared/limits';
 import { unpackTree } from '#shared/node/archive';
 import type { Bytes } from '#shared/node/blobs';
-import { tryLock } from '#shared/node/database';
+import { waitForLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import { throughOutages } from '#shared/node/outages';
 import { seal } from './data-links.ts';
 
 /** Waits until no other holds the lock at `path`. */
 export async function withLock(path: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
-  let lock = tryLock(path);
-  while (!lock) lock = await sleep(timing.firstRetryMs, undefined, { signal }).then(() => tryLock(path));
+  const lock = await waitForLock(path, signal);
   await work().finally(lock.release);
 }
 

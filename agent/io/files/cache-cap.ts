@@ -1,9 +1,7 @@
 // Keeps the cache within its owner's limit, by removing what was used longest ago and is not in use.
 import { lstat, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { timing } from '#shared/limits';
-import { type Lock, tryLock } from '#shared/node/database';
+import { type Lock, tryLock, waitForLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import { isSealed } from './data-links.ts';
 
@@ -18,12 +16,7 @@ export async function holdEntries(entries: readonly string[], signal: AbortSigna
   try {
     for (const entry of entries) {
       makePrivateFolder(dirname(entry));
-      let lock = tryLock(useFile(entry), 'shared');
-      while (!lock)
-        lock = await sleep(timing.firstRetryMs, undefined, { signal }).then(() =>
-          tryLock(useFile(entry), 'shared'),
-        );
-      locks.push(lock);
+      locks.push(await waitForLock(useFile(entry), signal, 'shared'));
       await utimes(useFile(entry), new Date(), new Date());
     }
     return { release };
