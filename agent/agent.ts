@@ -10,6 +10,7 @@ import type { Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
 import { downloadBlob } from '#shared/node/transfer';
 import type { AgentMessage, Assignment } from '#shared/protocol';
+import type { Outcome } from '#shared/shard';
 import { type AgentEffect, type AgentEvent, handleAgentEvent, initialAgentState } from './core/agent-core.ts';
 import { Courier } from './io/courier.ts';
 import type { Machine } from './io/environment.ts';
@@ -116,11 +117,11 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     return true;
   }
 
-  async function run(assignment: Assignment): Promise<void> {
-    const { attemptId, shard, deviceClass, seat } = assignment;
-    const outcome = await slots.run(assignment, (progress) =>
-      dispatch({ type: 'runProgressed', attemptId, progress }),
-    );
+  function logOutcome({ attemptId, shard, deviceClass, seat }: Assignment, outcome: Outcome): void {
+    const isStopping = state.running.get(attemptId)?.stopping;
+    // Thousands a second would fill the disk, and tell nobody anything.
+    const isTrivial = outcome.kind === 'result' && seat.takenBy && 1000 * outcome.seconds < timing.gatherMs;
+    if (isTrivial && !log.isLevelEnabled('debug')) return;
     const fields = {
       system: shard.system,
       config: describeConfig(configValues(shard.config)),
@@ -130,9 +131,17 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     };
     if (outcome.kind === 'returned')
       log.info({ ...fields, checkpoint: Boolean(outcome.checkpoint) }, 'shard given back');
-    else if (state.running.get(attemptId)?.stopping) log.debug(fields, 'shard cancelled');
+    else if (isStopping) log.debug(fields, 'shard cancelled');
     else if (outcome.kind === 'failure') log.warn({ ...fields, reason: outcome.message }, 'shard failed');
     else log.info(fields, 'shard finished');
+  }
+
+  async function run(assignment: Assignment): Promise<void> {
+    const { attemptId } = assignment;
+    const outcome = await slots.run(assignment, (progress) =>
+      dispatch({ type: 'runProgressed', attemptId, progress }),
+    );
+    logOutcome(assignment, outcome);
     dispatch({ type: 'runEnded', attemptId, outcome });
   }
 
@@ -141,9 +150,9 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     running.add(ended);
   }
 
-  function send(message: AgentMessage): void {
+  function send(message: AgentMessage, canWait?: boolean): void {
     if (message.type === 'finished')
-      courier.deliver(message.attemptId, message.outcome, () => link.send(message));
+      courier.deliver(message.attemptId, message.outcome, () => link.send(message, canWait));
     else link.send(message);
   }
 
@@ -154,7 +163,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
   }
 
   function carryOut(effect: AgentEffect): void {
-    if (effect.type === 'send') send(effect.message);
+    if (effect.type === 'send') send(effect.message, effect.canWait);
     else if (effect.type === 'startRun') startRun(effect.assignment);
     else if (effect.type === 'stopRun') slots.stop(effect.attemptId, effect.keepsCheckpoint);
     else if (effect.type === 'showOutput')
@@ -163,7 +172,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
         question: effect.question,
         peek: slots.peek(effect.attemptId, effect.from),
       });
-    else if (effect.type === 'saveOutcome') outbox.save(effect.attemptId, effect.outcome);
+    else if (effect.type === 'saveOutcome') outbox.save(effect.attemptId, effect.outcome, effect.canWait);
     else if (effect.type === 'dropOutcome') drop(effect.attemptId);
     else link.close();
   }

@@ -103,7 +103,7 @@ function serve(
   const door = new Door(server);
   const tokens = new Tokens(ledger.database, owner.token, door);
   const endings = new EventEmitter().setMaxListeners(0);
-  const activity = new Activity(ledger);
+  const activity = new Activity(ledger, (studyId) => supervisor.dispatcher.boardOf(studyId));
   const stopping = new AbortController();
   let settle: ((error: unknown) => void) | undefined;
   const stopped = new Promise<void>((resolve, reject) => {

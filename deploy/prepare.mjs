@@ -3,12 +3,10 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const FOLDERS = ['agent', 'coordinator', 'deploy', 'shared', 'tracks'];
-const WEB = join('coordinator', 'console', 'web');
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -20,34 +18,13 @@ function run(program, args, options) {
 }
 
 /** Does the work unless the stamp shows that it was done for these very files. */
-function unlessCurrent(stamp, files, work) {
+async function unlessCurrent(stamp, files, work) {
   const hash = createHash('sha256');
   for (const file of files) hash.update(file).update(readFileSync(file));
   const digest = hash.digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
-  work();
+  await work();
   writeFileSync(stamp, digest);
-}
-
-/** The files that the coordinator serves to a browser. */
-function bundleConsole() {
-  // Not imported above, since it may only just have been installed.
-  createRequire(import.meta.url)('esbuild').buildSync({
-    entryPoints: [
-      { in: join(WEB, 'main.tsx'), out: 'console' },
-      ...['console.css', 'index.html', 'icon.svg'].map((file) => ({
-        in: join(WEB, file),
-        out: file.split('.')[0],
-      })),
-    ],
-    outdir: join('dist', WEB, 'assets'),
-    loader: { '.html': 'copy', '.svg': 'copy' },
-    tsconfig: join(WEB, 'tsconfig.json'),
-    conditions: ['pairgrid-source'],
-    target: 'es2023',
-    bundle: true,
-    minify: true,
-  });
 }
 
 /** Keeps the declarations that `import … from 'pairgrid'` reaches. The rest describe internals. */
@@ -65,7 +42,7 @@ function pruneDeclarations() {
     if (file.endsWith('.d.ts') && !reached.has(file)) rmSync(file);
 }
 
-unlessCurrent('node_modules/.pairgrid-stamp', ['package-lock.json'].filter(existsSync), () => {
+await unlessCurrent('node_modules/.pairgrid-stamp', ['package-lock.json'].filter(existsSync), () => {
   if (process.argv.includes('--installed')) return;
   console.error('Installing dependencies...');
   run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
@@ -76,16 +53,22 @@ unlessCurrent('node_modules/.pairgrid-stamp', ['package-lock.json'].filter(exist
 const sources = FOLDERS.flatMap((folder) =>
   readdirSync(folder, { recursive: true }).map((file) => join(folder, file)),
 )
-  .filter((file) => /\.(tsx?|py|css|html|svg)$/.test(file) && !file.endsWith('.test.ts'))
+  .filter((file) => /\.(tsx?|mjs|py|css|html|svg)$/.test(file) && !file.endsWith('.test.ts'))
   .sort();
 
-unlessCurrent('dist/.stamp', [...sources, 'package.json', 'tsconfig.json'], () => {
-  console.error('Building...');
-  rmSync('dist', { recursive: true, force: true });
-  run(process.execPath, ['node_modules/typescript/bin/tsc']);
-  for (const file of sources.filter((source) => /\.(py|css)$/.test(source) && !source.startsWith(WEB)))
-    cpSync(file, join('dist', file));
-  bundleConsole();
-  pruneDeclarations();
-  chmodSync('dist/deploy/cli/main.js', 0o755);
-});
+await unlessCurrent(
+  'dist/.stamp',
+  [...sources, 'package-lock.json', 'package.json', 'tsconfig.json'].filter(existsSync),
+  async () => {
+    const { bundleConsole, bundlePrograms, WEB } = await import('./bundle.mjs');
+    console.error('Building...');
+    rmSync('dist', { recursive: true, force: true });
+    run(process.execPath, ['node_modules/typescript/bin/tsc']);
+    for (const file of sources.filter((source) => /\.(py|css)$/.test(source) && !source.startsWith(WEB)))
+      cpSync(file, join('dist', file));
+    bundleConsole();
+    bundlePrograms();
+    pruneDeclarations();
+    chmodSync('dist/deploy/cli/main.js', 0o755);
+  },
+);

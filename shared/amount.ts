@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A margin or a tolerance: absolute, or in percent of some reference value. */
 export const amountSchema = z.strictObject({ value: z.number().nonnegative(), percent: z.boolean() });

@@ -1,5 +1,5 @@
 // A shard's code: everything but its system, config and seed that can change its result.
-import { z } from 'zod';
+import * as z from 'zod';
 import { readingSchema } from './reading.ts';
 
 export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/);
@@ -25,7 +25,15 @@ const common = { reading: readingSchema, isolate: z.boolean() };
 
 export const codeSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('builtin'), track: z.string(), digest, ...common }),
-  z.strictObject({ kind: z.literal('track'), file: innerPath, digest, project: projectSchema, ...common }),
+  z.strictObject({
+    kind: z.literal('track'),
+    file: innerPath,
+    digest,
+    project: projectSchema,
+    /** Several of its shards may run at once in one process. */
+    replicas: z.literal(true).optional(),
+    ...common,
+  }),
   z.strictObject({
     kind: z.literal('python'),
     file: innerPath,

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeFrame, encode, encodeFrames } from './codec.ts';
 import { limits } from './limits.ts';
 import { agentMessageSchema } from './protocol.ts';

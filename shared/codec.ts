@@ -1,6 +1,6 @@
 // A frame is one or more msgpack values, back to back.
 import { Packr } from 'msgpackr';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { limits } from './limits.ts';
 
 const packr = new Packr({

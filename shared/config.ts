@@ -1,5 +1,5 @@
 // A config holds each value as JSON text, because a number cannot remember whether it was written 0 or 0.0.
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from './limits.ts';
 import type { Value } from './study-keys.ts';
 

@@ -1,5 +1,5 @@
 // What a study asks of the hardware, what an agent has, and where one attempt runs.
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeKinds } from './code.ts';
 import { limits } from './limits.ts';
 
@@ -53,6 +53,10 @@ export const seatSchema = z.object({
   share: z.number().min(0).max(1),
   /** No other attempt runs on the agent meanwhile. */
   wholeAgent: z.boolean(),
+  /** Set where the attempt joins a seat that is taken: the id of the attempt that took it. */
+  takenBy: z.string().max(40).optional(),
+  /** How many attempts train on it at once, as replicas of one model. The rest wait their turn. Default: 1. */
+  lanes: z.int().min(1).max(limits.lanes).optional(),
 });
 
 export type Resources = z.infer<typeof resourcesSchema>;
@@ -61,6 +65,8 @@ export type GpuOffer = z.infer<typeof gpuOfferSchema>;
 export type GpuCondition = z.infer<typeof gpuConditionSchema>;
 export type Condition = z.infer<typeof conditionSchema>;
 export type Seat = z.infer<typeof seatSchema>;
+
+export const seatIdOf = (attemptId: string, { takenBy }: Seat): string => takenBy ?? attemptId;
 
 export const UNRESTRICTED: Condition = { paused: null, gpus: [] };
 

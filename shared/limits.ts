@@ -53,6 +53,11 @@ export const limits = {
   strangers: 256,
   /** Attempts that one agent may claim to hold. */
   holding: 8192,
+  /** Attempts on one seat: those that wait their turn, and those that train at once as replicas. */
+  queued: 256,
+  lanes: 16,
+  /** So many of the largest configs fit in a frame. */
+  assignmentsPerMessage: 32,
   shardsPerAnswer: 200,
   /** A larger study's view is kept ready, and its report is made on another thread. */
   smallStudyShards: 2000,
@@ -98,6 +103,10 @@ export const timing = {
   /** A link that lasts less than this does not reset the back-off. */
   steadyLinkMs: 1000,
   quarantineMs: 600_000,
+  /** How much work may wait on one seat. It is taken back once the shard ahead has run for twice as long. */
+  queueMs: 250,
+  /** How long an agent that has work queued holds its results back, so that they share a frame and a commit. */
+  gatherMs: 25,
   /** No shard younger than this is duplicated. */
   stragglerMs: 5000,
   /** How long an agent holds a process's exit, in case the signal that caused it is on its way to the agent too. */

@@ -1,6 +1,6 @@
 // The messages between an agent and its coordinator.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { hashSchema } from './code.ts';
 import { conditionSchema, deviceClassesSchema, gpuOfferSchema, labelsSchema, seatSchema } from './devices.ts';
 import { limits } from './limits.ts';
@@ -34,6 +34,13 @@ const offerSchema = z.object({
   labels: labelsSchema.default([]),
   /** Of its copy of the kit, alone and with each built-in track. */
   digests: z.array(hashSchema).max(100),
+  /** It lets attempts wait their turn on a seat, and knows `recall`. */
+  queues: z.boolean().optional(),
+  /** The device classes on which it trains several shards as replicas of one model. */
+  replicaClasses: z
+    .array(z.string())
+    .max(limits.gpusPerAgent + 1)
+    .optional(),
 });
 
 export const progressSchema = z.object({
@@ -77,8 +84,19 @@ export const coordinatorMessageSchema = z.discriminatedUnion('type', [
     deviceClass: z.string(),
     seat: seatSchema,
     checkpoint: checkpointSchema.optional(),
+    /** Further assignments, which differ from this one in nothing else. Only for an agent that `queues`. */
+    more: z
+      .array(
+        shardSchema
+          .pick({ key: true, system: true, config: true, configIndex: true, seed: true })
+          .extend({ attemptId }),
+      )
+      .max(limits.assignmentsPerMessage)
+      .optional(),
   }),
   z.object({ type: z.literal('cancel'), attemptId }),
+  /** Asks for the attempts that wait on a seat to be given back. */
+  z.object({ type: z.literal('recall'), seatId: attemptId }),
   /** Asks for the log at `from`, or else for its end and the curves. */
   z.object({ type: z.literal('peek'), question: z.int(), attemptId, from: z.int().nonnegative().optional() }),
   z.object({ type: z.literal('drain') }),

@@ -1,5 +1,5 @@
 // The rules by which a shard's stream of values, or of printed lines, becomes its metrics.
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Which of a metric's values counts. */
 const reductionSchema = z.union([

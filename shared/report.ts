@@ -130,7 +130,12 @@ export interface IdeaComparison extends Comparison {
   p_adjusted: number;
 }
 
-export interface Report {
+/** An array, or for a study too large to hold, what reads them afresh at each walk. */
+export interface Runs extends Iterable<Run> {
+  readonly length: number;
+}
+
+export interface Report<Held extends Runs = Run[]> {
   report_version: 1;
   name: string;
   metric: string;
@@ -165,5 +170,8 @@ export interface Report {
     /** For a `command`, a line of output that the metric, and `select_on`, was read from. */
     read_from: Record<string, string>;
   };
-  runs: Run[];
+  runs: Held;
 }
+
+/** What a renderer takes. */
+export type AnyReport = Report<Runs>;

@@ -1,6 +1,6 @@
 // The unit of work, and the ways in which an attempt at it can end.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeSchema, hashSchema } from './code.ts';
 import { configSchema } from './config.ts';
 import { resourcesSchema } from './devices.ts';
@@ -77,7 +77,12 @@ const failureSchema = z.object({
 });
 
 /** The agent gave the shard back, through no fault of the shard's. */
-const returnedSchema = z.object({ kind: z.literal('returned'), checkpoint: checkpointSchema.optional() });
+const returnedSchema = z.object({
+  kind: z.literal('returned'),
+  checkpoint: checkpointSchema.optional(),
+  /** It only waited its turn, so it was no attempt at all. */
+  unstarted: z.boolean().optional(),
+});
 
 export const outcomeSchema = z.discriminatedUnion('kind', [resultSchema, failureSchema, returnedSchema]);
 

@@ -1,6 +1,6 @@
 // A study as it is submitted and stored: plain data, with every default filled in.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { amountSchema } from './amount.ts';
 import { codeSchema } from './code.ts';
 import { configIdentity, configSchema } from './config.ts';
@@ -94,3 +94,6 @@ export type System = z.infer<typeof systemSchema>;
 export type Signature = z.infer<typeof signatureSchema>;
 export type About = z.infer<typeof aboutSchema>;
 export type Phase = 'tune' | 'pair';
+
+/** Those without which a run is no result. */
+export const neededMetrics = ({ metric, selectOn }: Study): string[] => [...new Set([metric, selectOn])];

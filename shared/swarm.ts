@@ -1,5 +1,5 @@
 // How agents and their coordinator talk about passing a blob's pieces from agent to agent.
-import { z } from 'zod';
+import * as z from 'zod';
 import { hashSchema } from './code.ts';
 import { limits } from './limits.ts';
 

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { hasPythonModules, python } from './support/tools.ts';
 import { Workspace } from './support/workspace.ts';
@@ -34,6 +35,33 @@ if __name__ == "__main__":
     workspaceWith(SIMPLE, `grid: { wd: 0.0, n: 1 }\n${keys}`, { 'helper.py': 'OFFSET = 10' });
   // Python's first draws after random.seed(0) and random.seed(1).
   const LOSSES = [10.844421851525048, 10.134364244112401];
+
+  it('runs thousands of quick shards once each, and none waits behind a long one', async () => {
+    // One shard ends only once every other has, which those queued behind it could not.
+    const source = `
+import os, time
+def run(system, config, seed):
+    assert os.listdir(os.environ["PAIRGRID_OUTPUT"]) == [] and not os.path.exists("litter")
+    with open(os.environ["TALLY"], "a") as tally:
+        tally.write("x")
+    if seed % 100 == 0:
+        open("litter", "w").close()
+        open(os.path.join(os.environ["PAIRGRID_OUTPUT"], "kept"), "w").close()
+        print("seed", seed)
+    while (system, seed) == ("idea", 500) and os.path.getsize(os.environ["TALLY"]) < 2200:
+        time.sleep(0.01)
+    return {"loss": seed + (system == "idea")}
+`;
+    const workspace = workspaceWith(source);
+    const flags = ['--agents', '2', '--set', 'seeds=1100', '--out', 'out'];
+    const report = await workspace.json([...RUN, ...flags], { TALLY: workspace.path('../tally') });
+    expect(workspace.read('../tally')).toHaveLength(2200);
+    expect(report.runs.map(({ seed, attempts, metrics }) => [seed, attempts, metrics.loss])).toEqual(
+      Array.from({ length: 2200 }, (_, index) => [index % 1100, 1, (index % 1100) + (index >= 1100)]),
+    );
+    expect(readdirSync(workspace.path('out/shards/idea/default'))).toHaveLength(11);
+    expect(workspace.read('out/shards/idea/default/seed-900/output.log')).toBe('seed 900\n');
+  });
 
   it('is imported once, and seeded before each call', async () => {
     const workspace = simple();

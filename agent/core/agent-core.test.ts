@@ -37,6 +37,19 @@ it('runs no more than its slots, and starts the next without waiting for an ackn
   expect(handle(received('ack', 'a'))).toEqual(['dropOutcome a']);
 });
 
+it('keeps a queue to its own seat though a slot is free, and gives it back when asked', () => {
+  const handle = agentWith({ slots: 2 });
+  handle({ type: 'connected' });
+  handle(received('assign', 'a'));
+  for (const id of ['b', 'c']) expect(handle(received('assign', id, { takenBy: 'a' }))).toEqual([]);
+  expect(handle(received('assign', 'd'))).toEqual(['startRun d']);
+  expect(handle(ended('a'))).toContain('startRun b');
+  expect(handle({ type: 'received', message: { type: 'recall', seatId: 'a' } })).toEqual([
+    'saveOutcome c returned',
+    'finished c returned',
+  ]);
+});
+
 it('ignores a repeated assignment', () => {
   const handle = runningOne();
   handle(received('assign', 'a'));

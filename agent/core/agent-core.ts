@@ -1,6 +1,6 @@
 // The agent's decisions: what runs in its slots, and what it still owes the coordinator.
 // It has no clock, socket or process: an event goes in, effects come out.
-import { type Condition, hasRoomOn, type Seat, UNRESTRICTED, whyBusy } from '#shared/devices';
+import { type Condition, hasRoomOn, type Seat, seatIdOf, UNRESTRICTED, whyBusy } from '#shared/devices';
 import type { AgentMessage, Assignment, CoordinatorMessage, Offer, Progress } from '#shared/protocol';
 import type { Outcome } from '#shared/shard';
 
@@ -11,9 +11,10 @@ export interface AgentState {
   connected: boolean;
   /** Takes no more work, and leaves when it has none. */
   draining: boolean;
-  readonly queued: Map<string, Assignment>;
+  /** By seat, and then by attempt, in turn. */
+  readonly queues: Map<string, Map<string, Assignment>>;
   /** A run that was asked to stop holds its slot until it has. */
-  readonly running: Map<string, { stopping: boolean; seat: Seat }>;
+  readonly running: Map<string, { stopping: boolean; seat: Seat; seatId: string }>;
   /** Outcomes without an acknowledgement, and how many heartbeats ago each was sent. */
   readonly outbox: Map<string, { outcome: Outcome; beats: number }>;
 }
@@ -33,11 +34,12 @@ export type AgentEvent =
   | { type: 'stop' };
 
 export type AgentEffect =
-  | { type: 'send'; message: AgentMessage }
+  /** `canWait` is for the result of a quick shard with more behind it, which may share their frame and their write. */
+  | { type: 'send'; message: AgentMessage; canWait?: boolean }
   | { type: 'startRun'; assignment: Assignment }
   | { type: 'stopRun'; attemptId: string; keepsCheckpoint: boolean }
   | { type: 'showOutput'; question: number; attemptId: string; from?: number }
-  | { type: 'saveOutcome'; attemptId: string; outcome: Outcome }
+  | { type: 'saveOutcome'; attemptId: string; outcome: Outcome; canWait?: boolean }
   | { type: 'dropOutcome'; attemptId: string }
   | { type: 'leave' };
 
@@ -52,7 +54,7 @@ export function initialAgentState(secret: string, offer: Offer, saved: Map<strin
     condition: UNRESTRICTED,
     connected: false,
     draining: false,
-    queued: new Map(),
+    queues: new Map(),
     running: new Map(),
     outbox,
   };
@@ -63,24 +65,30 @@ interface Step {
   effects: AgentEffect[];
 }
 
-function send({ state, effects }: Step, message: AgentMessage): void {
-  if (state.connected) effects.push({ type: 'send', message });
+function send({ state, effects }: Step, message: AgentMessage, canWait?: boolean): void {
+  if (state.connected) effects.push({ type: 'send', message, canWait });
 }
 
-const holding = ({ queued, running, outbox }: AgentState): string[] => [
-  ...queued.keys(),
+const holding = ({ queues, running, outbox }: AgentState): string[] => [
+  ...[...queues.values()].flatMap((queue) => [...queue.keys()]),
   ...running.keys(),
   ...outbox.keys(),
 ];
 
-function report(step: Step, attemptId: string, outcome: Outcome): void {
+function report(step: Step, attemptId: string, outcome: Outcome, canWait?: boolean): void {
   step.state.outbox.set(attemptId, { outcome, beats: 0 });
-  send(step, { type: 'finished', attemptId, outcome });
+  send(step, { type: 'finished', attemptId, outcome }, canWait);
 }
 
-function finish(step: Step, attemptId: string, outcome: Outcome): void {
-  step.effects.push({ type: 'saveOutcome', attemptId, outcome });
-  report(step, attemptId, outcome);
+function finish(step: Step, attemptId: string, outcome: Outcome, canWait?: boolean): void {
+  step.effects.push({ type: 'saveOutcome', attemptId, outcome, canWait });
+  report(step, attemptId, outcome, canWait);
+}
+
+function giveQueueBack(step: Step, seatId: string): void {
+  for (const attemptId of step.state.queues.get(seatId)?.keys() ?? [])
+    finish(step, attemptId, { kind: 'returned', unstarted: true });
+  step.state.queues.delete(seatId);
 }
 
 function stopRun({ state, effects }: Step, attemptId: string, keepsCheckpoint: boolean): void {
@@ -133,13 +141,27 @@ function onHeartbeatDue(step: Step): void {
   }
 }
 
+function enqueue({ state: { queues, running, outbox } }: Step, assignment: Assignment): void {
+  const { attemptId, seat } = assignment;
+  const seatId = seatIdOf(attemptId, seat);
+  if (!running.has(attemptId) && !outbox.has(attemptId))
+    queues.set(seatId, (queues.get(seatId) ?? new Map()).set(attemptId, assignment));
+}
+
 function onReceived(step: Step, message: CoordinatorMessage): void {
-  const { queued, running, outbox } = step.state;
+  const { queues, outbox } = step.state;
   if (message.type === 'assign') {
-    const { attemptId } = message;
-    if (!running.has(attemptId) && !outbox.has(attemptId)) queued.set(attemptId, message);
+    enqueue(step, message);
+    for (const { attemptId, key, system, config, configIndex, seed } of message.more ?? [])
+      enqueue(step, {
+        ...message,
+        attemptId,
+        shard: { ...message.shard, key, system, config, configIndex, seed },
+      });
+  } else if (message.type === 'recall') {
+    giveQueueBack(step, message.seatId);
   } else if (message.type === 'cancel') {
-    queued.delete(message.attemptId);
+    for (const queue of queues.values()) queue.delete(message.attemptId);
     stopRun(step, message.attemptId, false);
   } else if (message.type === 'drain') {
     onLeaving(step, false);
@@ -157,7 +179,13 @@ function onRunEnded(step: Step, attemptId: string, outcome: Outcome): void {
   // However a run exits after being told to stop, that says nothing about its shard. Nor does a failure during a
   // drain, whose signal may have reached the run too.
   const excused = run.stopping || (step.state.draining && outcome.kind === 'failure');
-  finish(step, attemptId, excused && outcome.kind !== 'returned' ? { kind: 'returned' } : outcome);
+  const hasMore = outcome.kind === 'result' && !run.stopping && step.state.queues.has(run.seatId);
+  finish(
+    step,
+    attemptId,
+    excused && outcome.kind !== 'returned' ? { kind: 'returned' } : outcome,
+    hasMore || undefined,
+  );
 }
 
 function onLeaving(step: Step, atOnce: boolean): void {
@@ -167,8 +195,11 @@ function onLeaving(step: Step, atOnce: boolean): void {
 }
 
 /** The coordinator counts a seat as free once it has given its run up, though that may still hold its memory. */
-function hasRoom({ running, offer }: AgentState, seat: Seat): boolean {
-  const taken = [...running.values()].map((run) => run.seat);
+function hasRoom({ running, offer }: AgentState, seatId: string, seat: Seat): boolean {
+  const runs = [...running.values()];
+  const sharing = runs.filter((run) => run.seatId === seatId).length;
+  if (sharing > 0) return sharing < (seat.lanes ?? 1);
+  const taken = [...new Map(runs.map((run) => [run.seatId, run.seat])).values()];
   if (
     taken.length > 0 &&
     (taken.length >= offer.slots || [seat, ...taken].some(({ wholeAgent }) => wholeAgent))
@@ -180,16 +211,16 @@ function hasRoom({ running, offer }: AgentState, seat: Seat): boolean {
 /** Starts or gives back queued shards, and leaves once a drain is complete. */
 function advance(step: Step): void {
   const { state, effects } = step;
-  for (const [attemptId, assignment] of state.queued) {
-    const { seat } = assignment;
-    if (state.draining || isWantedBack(state.condition, seat)) {
-      state.queued.delete(attemptId);
-      finish(step, attemptId, { kind: 'returned' });
-    } else if (hasRoom(state, seat)) {
-      state.queued.delete(attemptId);
-      state.running.set(attemptId, { stopping: false, seat });
+  for (const [seatId, queue] of state.queues) {
+    for (const [attemptId, assignment] of queue) {
+      const { seat } = assignment;
+      if (state.draining || isWantedBack(state.condition, seat)) giveQueueBack(step, seatId);
+      if (!state.queues.has(seatId) || !hasRoom(state, seatId, seat)) break;
+      queue.delete(attemptId);
+      state.running.set(attemptId, { stopping: false, seat, seatId });
       effects.push({ type: 'startRun', assignment });
     }
+    if (queue.size === 0) state.queues.delete(seatId);
   }
   // With no coordinator to tell, the outbox waits on disk for the next start.
   const owesNothing = state.outbox.size === 0 || !state.connected;

@@ -1,5 +1,5 @@
 // Decides whether what a run measured is a result, and words its failures.
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from '#shared/limits';
 import { type Metrics, matchingNames } from '#shared/metrics';
 import { type Failure, type Outcome, outcomeSchema, type Result } from '#shared/shard';

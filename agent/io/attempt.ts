@@ -89,7 +89,7 @@ export class Attempt {
       if (project && error instanceof DataChanged) await projects.discard(project).catch(() => {});
       outcome = this.#recording.failed(signal.aborted ? signal.reason : error, slot.folder?.path);
       // Someone else has asked it to stop, and it has done as it should.
-      if (error instanceof Terminated && !(await slot.checkpoint.isEmpty())) this.#isHandedBack = true;
+      if (error instanceof Terminated && !slot.checkpoint.isEmpty()) this.#isHandedBack = true;
       else if (await this.#isMachinesFault(outcome)) outcome = { kind: 'returned' };
       // It may be the card's owner who has taken the memory.
       else if (outcome.kind === 'failure' && outcome.exhausted === 'gpu' && seat.gpus.length > 0)
@@ -220,9 +220,9 @@ export class Attempt {
       const outputs = await this.#workshop.courier.collect(
         attemptId,
         this.#recording.log,
-        slot.folder?.output,
+        slot.folder?.hasOutput() ? slot.folder.output : undefined,
       );
-      return { ...outcome, ...resumed, ...outputs };
+      return Object.assign(outcome, resumed, outputs);
     } catch (error) {
       return failure('crash', `Cannot keep the shard's log and artifacts: ${messageOf(error)}.`);
     }

@@ -23,6 +23,8 @@ export class Courier {
   readonly #invite: Invite;
   readonly #log: Logger;
   readonly #underWay = new Set<string>();
+  /** The attempts that may have files here. Most have none. */
+  readonly #stored = new Set<string>();
   readonly #closing = new AbortController();
 
   /** `owed` names the attempts in the outbox. Files of any other are left-overs. */
@@ -30,24 +32,24 @@ export class Courier {
     this.#folder = folder;
     this.#invite = invite;
     this.#log = log;
-    for (const attemptId of existsSync(folder) ? readdirSync(folder) : [])
-      if (!owed.has(attemptId)) this.forget(attemptId);
+    for (const attemptId of existsSync(folder) ? readdirSync(folder) : []) this.#stored.add(attemptId);
+    for (const attemptId of this.#stored) if (!owed.has(attemptId)) this.forget(attemptId);
   }
 
   #storeOf(attemptId: string): BlobStore {
+    this.#stored.add(attemptId);
     return new BlobStore(join(this.#folder, attemptId));
   }
 
   async collect(attemptId: string, shardLog: ShardLog, outputFolder?: string): Promise<Outputs> {
     const log = shardLog.bytes();
-    const store = this.#storeOf(attemptId);
     const outputs: Outputs = {};
     if (log.length > limits.inlineLogBytes)
-      outputs.log = { blob: await store.write([log]), printedBytes: shardLog.printedBytes };
+      outputs.log = { blob: await this.keep(attemptId, [log]), printedBytes: shardLog.printedBytes };
     else if (log.length > 0) outputs.log = { text: log.toString() };
     const entries = outputFolder ? await listTree(outputFolder, '', 'skip') : [];
     if (outputFolder && entries.length > 0)
-      outputs.artifacts = await store.write(packTree(outputFolder, entries));
+      outputs.artifacts = await this.keep(attemptId, packTree(outputFolder, entries));
     return outputs;
   }
 
@@ -61,15 +63,18 @@ export class Courier {
 
   /** Calls `send` once the outcome's blobs are delivered. If they cannot be, the outcome's next resend tries again. */
   deliver(attemptId: string, outcome: Outcome, send: () => void): void {
-    const store = this.#storeOf(attemptId);
-    const blobs = blobsOf(outcome).filter((id) => store.has(id));
+    const blobs = blobsOf(outcome).filter((id) => this.#storeOf(attemptId).has(id));
     const shelf = outcome.kind === 'returned' ? 'checkpoints' : 'blobs';
     if (blobs.length === 0) {
       send();
     } else if (!this.#underWay.has(attemptId)) {
       this.#underWay.add(attemptId);
       const { signal } = this.#closing;
-      Promise.all(blobs.map((id) => uploadBlob(this.#invite, id, () => store.read(id), signal, shelf)))
+      Promise.all(
+        blobs.map((id) =>
+          uploadBlob(this.#invite, id, () => this.#storeOf(attemptId).read(id), signal, shelf),
+        ),
+      )
         .then(send, (error) =>
           this.#log.warn({ reason: messageOf(error) }, "cannot deliver a shard's files yet"),
         )
@@ -78,7 +83,8 @@ export class Courier {
   }
 
   forget(attemptId: string): void {
-    rmSync(join(this.#folder, attemptId), { recursive: true, force: true });
+    if (this.#stored.delete(attemptId))
+      rmSync(join(this.#folder, attemptId), { recursive: true, force: true });
   }
 
   close(): void {

@@ -64,8 +64,8 @@ export class Link {
     }
   }
 
-  send(message: AgentMessage): void {
-    this.#channel?.send(message);
+  send(message: AgentMessage, canWait?: boolean): void {
+    this.#channel?.send(message, canWait);
   }
 
   close(): void {

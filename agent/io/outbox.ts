@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { decodeFrame, encode } from '#shared/codec';
 import { messageOf } from '#shared/errors';
 import { randomSecret } from '#shared/ids';
+import { timing } from '#shared/limits';
 import { Database, type Lock, tryLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
@@ -27,14 +28,19 @@ export class Outbox {
   readonly secret: string;
   readonly #database: Database;
   readonly #log: Logger;
-  #commitIsDue = false;
+  readonly #unwritten = new Map<string, { outcome: Outcome; dueAtMs: number }>();
+  readonly #dropped: string[] = [];
+  #soon: NodeJS.Immediate | undefined;
+  #later: NodeJS.Timeout | undefined;
 
   constructor(folder: string, log: Logger) {
     this.#log = log;
     this.#database = new Database(join(folder, 'outbox.sqlite'), migrations);
     const known = this.#database.first<{ secret: string }>('SELECT secret FROM identity');
     this.secret = known?.secret ?? randomSecret();
-    if (!known) this.#write('INSERT INTO identity VALUES (?)', this.secret);
+    if (known) return;
+    this.#attempt(() => this.#database.write('INSERT INTO identity VALUES (?)', this.secret));
+    this.#commit();
   }
 
   saved(): Map<string, Outcome> {
@@ -48,28 +54,41 @@ export class Outbox {
     );
   }
 
-  save(attemptId: string, outcome: Outcome): void {
-    this.#write(
-      'INSERT OR REPLACE INTO outcomes VALUES (?, ?)',
-      attemptId,
-      encode(outcome).toString('base64'),
-    );
+  /** One that can wait is mostly acknowledged before it is due, and then never written. */
+  save(attemptId: string, outcome: Outcome, canWait = false): void {
+    this.#unwritten.set(attemptId, { outcome, dueAtMs: canWait ? performance.now() + timing.queueMs : 0 });
+    if (canWait) this.#commitLater();
+    else this.#soon ??= setImmediate(() => this.#commit());
   }
 
   drop(attemptId: string): void {
-    this.#write('DELETE FROM outcomes WHERE attempt_id = ?', attemptId);
+    if (this.#unwritten.delete(attemptId)) return;
+    this.#dropped.push(attemptId);
+    this.#commitLater();
   }
 
-  #write(sql: string, ...parameters: string[]): void {
-    this.#attempt(() => this.#database.write(sql, ...parameters));
-    if (this.#commitIsDue) return;
-    this.#commitIsDue = true;
-    setImmediate(() => this.#commit());
+  #commitLater(): void {
+    this.#later ??= setTimeout(() => this.#commit(), timing.queueMs);
   }
 
-  #commit(): void {
-    this.#commitIsDue = false;
-    this.#attempt(() => this.#database.commit());
+  #commit(dueByMs = performance.now()): void {
+    clearTimeout(this.#later);
+    clearImmediate(this.#soon);
+    [this.#later, this.#soon] = [undefined, undefined];
+    const due = [...this.#unwritten].filter(([, { dueAtMs }]) => dueAtMs <= dueByMs);
+    for (const [attemptId] of due) this.#unwritten.delete(attemptId);
+    if (this.#unwritten.size > 0) this.#commitLater();
+    this.#attempt(() => {
+      for (const attemptId of this.#dropped.splice(0))
+        this.#database.write('DELETE FROM outcomes WHERE attempt_id = ?', attemptId);
+      for (const [attemptId, { outcome }] of due)
+        this.#database.write(
+          'INSERT OR REPLACE INTO outcomes VALUES (?, ?)',
+          attemptId,
+          encode(outcome).toString('base64'),
+        );
+      this.#database.commit();
+    });
   }
 
   /** The outcome is in memory too, so a full disk need not stop it reaching the coordinator. */
@@ -83,7 +102,7 @@ export class Outbox {
   }
 
   close(): void {
-    this.#commit();
+    this.#commit(Infinity);
     this.#database.close();
   }
 }

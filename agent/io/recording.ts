@@ -60,7 +60,7 @@ export class Recording implements RunObserver {
   succeeded(measured: Measured): Outcome {
     const problem = whyNoResult(measured.metrics, this.#shard.needs);
     if (problem) throw new RunFailure('error', problem);
-    return outcomeOf({ kind: 'result', ...measured, seconds: this.seconds, curves: this.#curves.curves() });
+    return outcomeOf({ kind: 'result', seconds: this.seconds, curves: this.#curves.curves(), ...measured });
   }
 
   /** A failure, unless `diverged_if` says that it is a result. Paths are shown as the user knows them. */

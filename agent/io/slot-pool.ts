@@ -34,7 +34,7 @@ export class SlotPool {
     // An idle runner keeps its memory, which this shard has been promised.
     const isInTheWay = (idle: Slot): boolean =>
       wholeAgent || (idle.gpus.some((id) => gpus.includes(id)) && (share === 1 || idle.key !== key));
-    await this.retire((idle) => idle === surplus || isInTheWay(idle));
+    if (this.#idle.length > 0) await this.retire((idle) => idle === surplus || isInTheWay(idle));
     return slot;
   }
 

@@ -9,7 +9,12 @@ import { CheckpointFolder } from './files/checkpoint-folder.ts';
 import type { Projects } from './files/projects.ts';
 import { WorkingFolder } from './files/working-folder.ts';
 
-export const slotKey = (code: Code, gpus: readonly string[]): string => hashData([code, gpus]);
+const hashes = new WeakMap<Code, string>();
+
+export function slotKey(code: Code, gpus: readonly string[]): string {
+  if (!hashes.has(code)) hashes.set(code, hashData(code));
+  return `${hashes.get(code)} ${gpus}`;
+}
 
 export class Slot {
   readonly key: string;

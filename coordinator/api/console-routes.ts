@@ -1,5 +1,5 @@
 // How a browser gets a token, and what a member may do to an agent.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AgentStatus } from '#shared/api';
 import type { ConsoleToken } from '#shared/views';
 import { HttpError, readJson } from '../io/http.ts';

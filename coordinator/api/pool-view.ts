@@ -8,7 +8,7 @@ import { VERSION } from '#shared/node/installation';
 import { count } from '#shared/text';
 import type { PoolView } from '#shared/views';
 import { openVenues } from '../core/fit.ts';
-import type { Agent, State } from '../core/state.ts';
+import { type Agent, running, type State } from '../core/state.ts';
 import type { StudyRecord } from '../io/ledger.ts';
 import type { Pool } from './route.ts';
 import { agentStatus, currentStatus } from './status-view.ts';
@@ -20,7 +20,7 @@ function whyNoWork(state: State, agent: Agent): string {
   if (active.length === 0) return studies.length === 0 ? 'No study is waiting.' : 'Every study is paused.';
   const suits = active.some(({ groups: [first] }) => first && openVenues(agent, first).length > 0);
   if (!suits) return 'No waiting study can run here.';
-  const used = state.leasesByAgent.get(agent.id).flatMap(({ attempt }) => attempt.seat.gpus);
+  const used = state.seatsByAgent.get(agent.id).flatMap(({ first }) => first.seat.gpus);
   const areTaken = used.length > 0 && agent.offer.gpus.every(({ id }) => used.includes(id));
   return areTaken ? 'Its GPUs are taken.' : 'The shards that it could run are all under way.';
 }
@@ -34,7 +34,7 @@ function whyIdle(state: State, agent: Agent): string | null {
   if (condition.paused) return `It takes no work: ${condition.paused}.`;
   const signs = offer.gpus.flatMap((gpu) => whyBusy(condition, gpu.id) ?? []);
   if (signs.length > 0) return `It is leaving ${count(signs.length, 'GPU')} to someone else: ${signs[0]}.`;
-  return state.leasesByAgent.count(id) >= offer.slots ? null : whyNoWork(state, agent);
+  return state.seatsByAgent.count(id) >= offer.slots ? null : whyNoWork(state, agent);
 }
 
 function stepsToJoin({ contact, local }: Pool): PoolView['add_machine'] {
@@ -61,7 +61,7 @@ export function queueOf(state: State, studies: readonly StudyStatus[]): PoolView
   );
   return {
     waiting,
-    running: state.leases.size,
+    running: running(state.leases.values()).length,
     slots: [...state.agents.values()].reduce((sum, { offer }) => sum + offer.slots, 0),
   };
 }

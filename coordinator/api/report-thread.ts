@@ -1,10 +1,10 @@
 // Makes one report, from a connection of its own to the ledger.
-import { parentPort, workerData } from 'node:worker_threads';
+import { writeFileSync } from 'node:fs';
+import { workerData } from 'node:worker_threads';
 import { Ledger } from '../io/ledger.ts';
-import { makeReportText, type ReportJob } from './reports.ts';
+import { reportPieces, type ThreadJob } from './reports.ts';
 
-const { ledgerPath, job }: { ledgerPath: string; job: ReportJob } = workerData;
-const ledger = new Ledger(ledgerPath);
-const text = makeReportText(ledger, job);
+const job: ThreadJob = workerData;
+const ledger = new Ledger(job.ledgerPath);
+for (const piece of reportPieces(ledger, job)) writeFileSync(job.file, piece);
 ledger.database.close();
-parentPort?.postMessage(text);

@@ -1,37 +1,35 @@
 // A study's report and outputs, read from the ledger.
 import type { RunOutputs } from '#shared/api';
 import { projectOf } from '#shared/code';
-import { configValues } from '#shared/config';
 import { measuredName } from '#shared/metrics';
 import { hashData } from '#shared/node/hash';
 import type { Report } from '#shared/report';
-import type { Study } from '#shared/study';
+import { neededMetrics, type Study } from '#shared/study';
 import type { Ledger } from '../io/ledger.ts';
 import { assembleReport } from '../report/assemble.ts';
 import { disagreements, struckResults } from '../report/integrity.ts';
-import { inStudyOrder, type RecordedRun, studyEvidence } from '../report/study-evidence.ts';
+import { studyEvidence } from '../report/study-evidence.ts';
+import { StudyRuns } from '../report/study-runs.ts';
+
+const studyRuns = ({ counted }: Ledger, studyId: string, study: Study): StudyRuns =>
+  new StudyRuns(study, counted.scores(studyId), (attemptIds) => counted.runs(studyId, attemptIds));
 
 /** The printed lines that one of the paired runs' metric and select_on were read from. */
-function linesRead(ledger: Ledger, study: Study, runs: readonly RecordedRun[]): Record<string, string> {
-  const [firstSeed] = study.seeds;
-  const lines = runs
-    .filter((run) => run.phase === 'pair' && run.seed === firstSeed)
-    .sort((a, b) => Number(a.system === study.systems[0].name) - Number(b.system === study.systems[0].name))
-    .flatMap(({ attemptId, metrics }) => {
-      const readFrom = new Map(Object.entries(ledger.details(attemptId).readFrom ?? {}));
-      return [study.metric, study.selectOn].map((name) => [
-        name,
-        readFrom.get(measuredName(metrics, name) ?? ''),
-      ]);
-    });
+function linesRead(ledger: Ledger, study: Study, runs: StudyRuns): Record<string, string> {
+  const lines = study.systems.toReversed().flatMap(({ name: system }) => {
+    const attemptId = runs.attemptAt('pair', system, study.seeds[0] ?? 0) ?? '';
+    const readFrom = new Map(Object.entries(ledger.details(attemptId).readFrom ?? {}));
+    const [metrics = {}] = runs.pairedMetrics(system);
+    return neededMetrics(study).map((name) => [name, readFrom.get(measuredName(metrics, name) ?? '')]);
+  });
   return Object.fromEntries(lines.filter(([, line]) => line !== undefined));
 }
 
 /** Of a finished study. */
-export function studyReport(ledger: Ledger, studyId: string): Report {
+export function studyReport(ledger: Ledger, studyId: string): Report<StudyRuns> {
   const study = ledger.study(studyId);
-  const runs = ledger.countedRuns(studyId);
-  const versions = ledger.runtimes(studyId).flatMap((runtime) => Object.entries(runtime));
+  const runs = studyRuns(ledger, studyId, study);
+  const versions = ledger.counted.runtimes(studyId).flatMap((runtime) => Object.entries(runtime));
   const versionsOf = (wanted: string): string[] =>
     [...new Set(versions.filter(([name]) => name === wanted).map(([, version]) => version))].sort();
   const provenance = {
@@ -43,22 +41,22 @@ export function studyReport(ledger: Ledger, studyId: string): Report {
     runtime: Object.fromEntries(versions.map(([name]) => [name, versionsOf(name)])),
     read_from: linesRead(ledger, study, runs),
   };
-  const evidence = studyEvidence(study, runs, provenance);
+  const evidence = studyEvidence(runs, provenance);
   evidence.warnings.unshift(
-    ...struckResults(studyId, ledger.struckCount(studyId)),
-    ...disagreements(study, runs, ledger.duplicates(studyId)),
+    ...struckResults(studyId, ledger.counted.struck(studyId)),
+    ...disagreements(study, ledger.counted.duplicates(studyId)),
   );
   return assembleReport(evidence);
 }
 
 /** A JSON line for each counted run that left anything, read from the ledger as it is wanted. */
 export function* studyOutputs(ledger: Ledger, studyId: string): Generator<string> {
-  const runs = inStudyOrder(ledger.study(studyId), ledger.countedRuns(studyId));
-  // Where both phases count a shard, the paired run stands for it.
-  const byShard = new Map(runs.map((run) => [JSON.stringify([run.system, run.config, run.seed]), run]));
-  for (const { system, config, seed, attemptId } of byShard.values()) {
+  const runs = studyRuns(ledger, studyId, ledger.study(studyId));
+  for (const { system, config, seed, attemptId, pairedAttemptId = attemptId } of runs.entries()) {
+    // Where both phases count a shard, the paired run stands for it.
+    if (pairedAttemptId !== attemptId) continue;
     const { curves, log, artifacts } = ledger.details(attemptId);
-    const outputs: RunOutputs = { system, config: configValues(config), seed, curves, log, artifacts };
+    const outputs: RunOutputs = { system, config, seed, curves, log, artifacts };
     if (log || artifacts || Object.keys(curves).length > 0) yield `${JSON.stringify(outputs)}\n`;
   }
 }

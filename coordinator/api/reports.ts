@@ -1,56 +1,71 @@
-// A finished study's report as text. A large one is made on another thread, so that asking for it never stalls the pool.
+// A study's report or outputs as text. A large one is made on another thread, so that asking for it never stalls the pool.
 import { once } from 'node:events';
+import { closeSync, createReadStream, openSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { Worker } from 'node:worker_threads';
 import type { CurveFigure } from '#shared/figures';
+import { randomId } from '#shared/ids';
 import { limits } from '#shared/limits';
 import { builtFile } from '#shared/node/installation';
 import type { ReportFormat } from '#shared/views';
 import { reportFigures } from '../console/figures/report.ts';
 import type { Ledger, StudyRecord } from '../io/ledger.ts';
 import { renderReport } from '../report/formats.ts';
-import { studyReport } from './report-view.ts';
+import { compactReportJson } from '../report/json.ts';
+import { studyOutputs, studyReport } from './report-view.ts';
 
 export interface ReportJob {
   studyId: string;
-  format: ReportFormat | 'figures';
+  format: ReportFormat | 'figures' | 'outputs';
   curves?: CurveFigure[];
 }
 
-export function makeReportText(ledger: Ledger, { studyId, format, curves }: ReportJob): string {
-  const report = studyReport(ledger, studyId);
-  if (format === 'json' || format === 'figures')
-    return JSON.stringify(format === 'json' ? report : reportFigures(report));
-  const text = renderReport(report, format, curves);
-  return typeof text === 'string' ? text : [...text].join('');
+export interface ThreadJob extends ReportJob {
+  ledgerPath: string;
+  /** The descriptor to write to. */
+  file: number;
 }
 
-/** One at a time, since each holds a whole study in memory. */
+export function reportPieces(ledger: Ledger, { studyId, format, curves }: ReportJob): Iterable<string> {
+  if (format === 'outputs') return studyOutputs(ledger, studyId);
+  const report = studyReport(ledger, studyId);
+  if (format === 'figures') return [JSON.stringify(reportFigures(report))];
+  return format === 'json' ? compactReportJson(report) : renderReport(report, format, curves);
+}
+
+/** One at a time, since each holds a study's scores in memory. */
 let queue: Promise<unknown> = Promise.resolve();
 
-async function onThread(ledgerPath: string, job: ReportJob): Promise<string> {
-  const worker = new Worker(builtFile('coordinator/api/report-thread.js'), {
-    workerData: { ledgerPath, job },
-    execArgv: [],
-  });
-  // It must not keep a coordinator that is stopping alive.
-  const answer = once(worker, 'message');
-  worker.unref();
-  const [text] = await answer;
-  return text;
+/** Through a nameless file, so that a slow reader holds neither the thread nor its memory. */
+async function onThread(ledgerPath: string, job: ReportJob): Promise<Readable> {
+  const path = join(tmpdir(), `pairgrid-${randomId()}`);
+  const file = openSync(path, 'wx+', 0o600);
+  try {
+    rmSync(path);
+    const workerData: ThreadJob = { ...job, ledgerPath, file };
+    const worker = new Worker(builtFile('coordinator/api/report-thread.js'), { workerData, execArgv: [] });
+    const exited = once(worker, 'exit');
+    // It must not keep a coordinator that is stopping alive.
+    worker.unref();
+    await exited;
+    return createReadStream('', { fd: file, start: 0 });
+  } catch (error) {
+    closeSync(file);
+    throw error;
+  }
 }
 
-export async function reportText(
+export async function reportStream(
   ledger: Ledger,
   { id, shards }: StudyRecord,
   format: ReportJob['format'],
   curves?: CurveFigure[],
-): Promise<string> {
+): Promise<Readable> {
   const job = { studyId: id, format, curves };
-  if (shards <= limits.smallStudyShards) return makeReportText(ledger, job);
-  const text = queue.then(() => onThread(ledger.path, job));
-  queue = text.then(
-    () => {},
-    () => {},
-  );
-  return text;
+  if (shards <= limits.smallStudyShards) return Readable.from(reportPieces(ledger, job));
+  const stream = queue.then(() => onThread(ledger.path, job));
+  queue = stream.catch(() => {});
+  return stream;
 }

@@ -8,10 +8,10 @@ import { hasSetting } from '#shared/settings';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { didYouMean } from '#shared/suggest';
 import type { ShardPlace } from '#shared/views';
-import { type State, taskIn } from '../core/state.ts';
+import { running, type State, taskIn } from '../core/state.ts';
 import { groupWaitsFor } from '../core/waiting.ts';
 import type { Ledger } from '../io/ledger.ts';
-import type { Board } from '../views/board.ts';
+import type { Board } from '../study/board.ts';
 import type { WatchedStudy } from '../views/watched-study.ts';
 
 export interface ShardFilter {
@@ -29,7 +29,10 @@ function standingOf(
 ): Pick<ShardStory, 'state' | 'waiting_for'> {
   if (isCounted) return { state: 'done', waiting_for: null };
   if (hasEnded(status.state)) return { state: 'waiting', waiting_for: `"pairgrid retry ${status.id}"` };
-  if (state.leasesByKey.count(key) > 0) return { state: 'running', waiting_for: null };
+  const leases = state.leasesByKey.get(key);
+  if (running(leases).length > 0) return { state: 'running', waiting_for: null };
+  if (leases.length > 0)
+    return { state: 'waiting', waiting_for: 'the quick shards ahead of it on its agent' };
   const task = taskIn(state, status.id, key);
   if (task && task.results.size > 0)
     return { state: 'waiting', waiting_for: 'the rest of its pair, on the same device class' };
@@ -49,7 +52,7 @@ export function shardStory(
   const { system, config_index, seed } = place;
   const config = board.systems.get(system)?.system.configs[config_index] ?? {};
   const key = keyOf(system, config, seed);
-  const counted = ledger.countedAttempt(status.id, key);
+  const counted = ledger.counted.attemptOf(status.id, system, config, seed);
   const attempts = ledger.history(key).map(({ metrics, ...attempt }) => ({
     ...attempt,
     metric: metrics && finiteOrNull(metricValue(metrics, board.study.metric)),
@@ -80,14 +83,9 @@ export function shardStories(
   watched: WatchedStudy,
   filter: ShardFilter,
 ): { shards: ShardStory[]; more: boolean } {
-  watched.catchUp();
   const { board } = watched;
   const matches = matcher(board, filter);
-  const retried = ledger.retriedShards(status.id).map(({ system, config, seed }) => ({
-    system,
-    config_index: board.systems.get(system)?.indexOf(config) ?? -1,
-    seed,
-  }));
+  const retried = ledger.counted.retried(status.id).map((shard) => board.placeOf(shard));
   const stories = new Map<string, ShardStory>();
   for (const places of [
     board.places('pending', filter.seed),

@@ -3,18 +3,18 @@
 import { type AgentStatus, hasEnded, type RunningShard, type StudyStatus } from '#shared/api';
 import { configValues } from '#shared/config';
 import { gpuStatus } from '#shared/devices';
-import { type Agent, type Lease, type State, taskServedBy } from '../core/state.ts';
+import { type Agent, type Lease, running, type State, taskServedBy } from '../core/state.ts';
 import { studyWaitsFor } from '../core/waiting.ts';
 import type { Dispatcher } from '../io/dispatcher.ts';
 import type { StudyRecord } from '../io/ledger.ts';
-import { jsonMetrics } from '../report/study-evidence.ts';
+import { jsonMetrics } from '../report/study-runs.ts';
 import type { Pool } from './route.ts';
 
 export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyStatus {
   const { state } = dispatcher;
   const { id } = record;
   const { done, cached } = state.studies.get(id)?.tally ?? record;
-  const leases = state.leasesByStudy.get(id);
+  const leases = running(state.leasesByStudy.get(id));
   const partial = leases.reduce((sum, lease) => sum + (lease.progress?.fraction ?? 0), 0);
   return {
     id,
@@ -79,6 +79,6 @@ export function agentStatus(dispatcher: Dispatcher, agent: Agent): AgentStatus {
     labels: offer.labels,
     paused: condition.paused,
     gpus: offer.gpus.map((gpu) => gpuStatus(gpu, condition.gpus)),
-    running: state.leasesByAgent.get(id).flatMap((lease) => runningShard(state, lease)),
+    running: running(state.leasesByAgent.get(id)).flatMap((lease) => runningShard(state, lease)),
   };
 }

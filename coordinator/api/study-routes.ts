@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { Readable } from 'node:stream';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   hasEnded,
   type PoolStatus,
@@ -20,8 +19,7 @@ import { reportFormats } from '#shared/views';
 import { Download, HttpError, readJson, Text } from '../io/http.ts';
 import { REPORT_FILES } from '../report/formats.ts';
 import { warningsBeforeRunning } from '../study/design-warnings.ts';
-import { studyOutputs } from './report-view.ts';
-import { reportText } from './reports.ts';
+import { reportStream } from './reports.ts';
 import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
 import { shardStories } from './shard-view.ts';
 import { agentStatus, currentStatus } from './status-view.ts';
@@ -73,10 +71,8 @@ async function report(call: Call): Promise<Text | Download> {
   if (record.state !== 'finished')
     throw new HttpError(409, `Study ${record.id} has no report, because its state is "${record.state}".`);
   const curves = format === 'html' ? (await studyView(pool, record)).figures.curves : undefined;
-  const text = await reportText(pool.ledger, record, format, curves);
-  return format === 'json'
-    ? new Text('application/json', text)
-    : new Download(REPORT_FILES[format], Readable.from([text]));
+  const text = await reportStream(pool.ledger, record, format, curves);
+  return format === 'json' ? new Text('application/json', text) : new Download(REPORT_FILES[format], text);
 }
 
 function steer(call: Call, steering: Steering): StudyStatus {
@@ -112,7 +108,7 @@ export const studyRoutes: Route[] = [
     method: 'GET',
     path: '/studies/:id/outputs',
     roles: READERS,
-    answer: (call) => Readable.from(studyOutputs(call.pool.ledger, recordOf(call).id)),
+    answer: (call) => reportStream(call.pool.ledger, recordOf(call), 'outputs'),
   },
   ...steerings.map(
     (steering): Route => ({

@@ -1,11 +1,12 @@
 // A study, as the consoles show it.
 
+import { text } from 'node:stream/consumers';
 import { limits } from '#shared/limits';
 import type { StudyView } from '#shared/views';
 import type { StudyRecord } from '../io/ledger.ts';
 import type { Zoom } from '../views/grids.ts';
 import type { WatchedStudy } from '../views/watched-study.ts';
-import { reportText } from './reports.ts';
+import { reportStream } from './reports.ts';
 import type { Pool } from './route.ts';
 import { currentStatus } from './status-view.ts';
 
@@ -17,7 +18,7 @@ async function addFinalFigures(
   watched: WatchedStudy,
 ): Promise<void> {
   try {
-    watched.finalFigures = JSON.parse(await reportText(ledger, record, 'figures'));
+    watched.finalFigures = JSON.parse(await text(await reportStream(ledger, record, 'figures')));
   } catch (error) {
     activity.unwatch(record.id);
     throw error;

@@ -1,6 +1,6 @@
 // Tokens. Only the owner makes, lists and revokes them.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { hasEnded, type Identity, type Invitation, invitedRoles, type Revocation } from '#shared/api';
 import { formatInvite } from '#shared/invite';
 import { VERSION } from '#shared/node/installation';
@@ -52,7 +52,7 @@ async function revoke(call: Call): Promise<Revocation> {
   });
   if (strike) call.pool.activity.unwatch();
   log.warn({ token: id, strike }, 'token revoked');
-  const tainted = ledger.studyRecords().filter((study) => ledger.struckCount(study.id) > 0);
+  const tainted = ledger.studyRecords().filter((study) => ledger.counted.struck(study.id) > 0);
   return {
     id,
     cancelled_studies: theirs.map((study) => study.id),

@@ -3,8 +3,9 @@
 import { UNRESTRICTED } from '#shared/devices';
 import { timing } from '#shared/limits';
 import type { EventOf, Step } from './events.ts';
-import { endAttempt, grantLease, send } from './leases.ts';
+import { endAttempt, grantLease, queuedFirst, send } from './leases.ts';
 import { forgive, forgiveRestarted } from './quarantine.ts';
+import { recallQueues } from './queues.ts';
 import { isWanted } from './studies.ts';
 
 export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
@@ -22,12 +23,12 @@ export function onAgentHeard(
   const agent = state.agents.get(agentId);
   if (agent && condition) agent.condition = condition;
   const unclaimed = new Set(holding);
-  for (const lease of state.leasesByAgent.get(agentId)) {
+  for (const lease of queuedFirst(state.leasesByAgent.get(agentId))) {
     if (unclaimed.delete(lease.attempt.id)) lease.endsAtMs = nowMs + state.leaseMs;
     // A heartbeat can cross an assignment on the wire, so only a hello proves that an attempt is gone.
     else if (complete) endAttempt(step, lease.attempt, 'lost');
   }
-  for (const { end, struck, ...attempt } of recorded) {
+  for (const { end, struck, attempt } of recorded) {
     // An agent that was given up for lost may be hours into a shard that is still wanted.
     if (end !== 'lost' || struck || attempt.agentId !== agentId || !isWanted(state, attempt)) continue;
     if (!unclaimed.delete(attempt.id)) continue;
@@ -63,9 +64,9 @@ export function onAgentDisconnected({ state, nowMs }: Step, { agentId }: EventOf
 
 export function onTick(step: Step): void {
   const { state, nowMs } = step;
-  for (const lease of state.leases.values()) {
-    if (lease.endsAtMs <= nowMs) endAttempt(step, lease.attempt, 'lost');
-  }
+  const expired = [...state.leases.values()].filter((lease) => lease.endsAtMs <= nowMs);
+  for (const { attempt } of queuedFirst(expired)) endAttempt(step, attempt, 'lost');
+  recallQueues(step);
   for (const agent of state.agents.values()) {
     if (agent.goneAtMs !== undefined && agent.goneAtMs <= nowMs) state.agents.delete(agent.id);
   }

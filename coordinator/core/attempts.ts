@@ -5,8 +5,9 @@ import type { Failure, Result } from '#shared/shard';
 import { makeRoomAfter } from './appetites.ts';
 import { dropCheckpoint, keepCheckpoint } from './checkpoints.ts';
 import type { EventOf, Step } from './events.ts';
-import { endAttempt, send } from './leases.ts';
+import { endAttempt, forgetAttempt, send } from './leases.ts';
 import { noteFailure, noteSuccess } from './quarantine.ts';
+import { notePace } from './queues.ts';
 import { type Attempt, taskIn } from './state.ts';
 import { noteDuration } from './stragglers.ts';
 import { closeStudy, shareResult } from './studies.ts';
@@ -20,8 +21,8 @@ export function onAttemptFinished(
   step: Step,
   { agentId, attemptId, recorded, outcome }: EventOf<'attemptFinished'>,
 ): void {
-  if (recorded?.agentId === agentId) {
-    const { end, struck, ...attempt } = recorded;
+  if (recorded?.attempt.agentId === agentId) {
+    const { end, struck, attempt } = recorded;
     if (struck) {
       if (end === null) endAttempt(step, attempt, 'cancelled');
     } else if (outcome.kind === 'result') {
@@ -29,6 +30,7 @@ export function onAttemptFinished(
       if (end !== 'result') accept(step, attempt, outcome);
     } else if (end === null) {
       if (outcome.kind === 'failure') blame(step, attempt, outcome);
+      else if (outcome.unstarted) forgetAttempt(step, attempt);
       else endAttempt(step, attempt, 'returned');
     }
     if (!struck && outcome.kind === 'returned' && outcome.checkpoint)
@@ -40,6 +42,7 @@ export function onAttemptFinished(
 
 function accept(step: Step, attempt: Attempt, result: Result): void {
   const { id: attemptId, key, agentId, studyId, deviceClass } = attempt;
+  notePace(step, attempt);
   endAttempt(step, attempt, 'result');
   step.effects.push({ type: 'storeResult', attempt, result });
   dropCheckpoint(step, key);

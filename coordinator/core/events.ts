@@ -8,7 +8,8 @@ import type { Phase } from '#shared/study';
 import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Terms } from './state.ts';
 
 /** An attempt as the ledger has it. */
-export interface RecordedAttempt extends Attempt {
+export interface RecordedAttempt {
+  attempt: Attempt;
   end: AttemptEnd | null;
   /** Its token's results are no longer trusted. */
   struck: boolean;
@@ -67,6 +68,9 @@ export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>
 export type Effect =
   | { type: 'send'; agentId: string; message: CoordinatorMessage }
   | { type: 'startAttempt'; attempt: Attempt; agentName: string }
+  /** Its agent runs it from now on. */
+  | { type: 'noteTurn'; attempt: Attempt; studyId: string; shard: Shard }
+  | { type: 'forgetAttempt'; attemptId: string }
   | { type: 'announceQuarantine'; agentId: string }
   | { type: 'reopenAttempt'; attemptId: string }
   | { type: 'endAttempt'; attemptId: string; end: AttemptEnd; failure?: Failure }
@@ -74,7 +78,7 @@ export type Effect =
   | { type: 'saveCheckpoint'; saved: SavedCheckpoint }
   | { type: 'dropCheckpoint'; key: string }
   | { type: 'deleteCheckpointFile'; blob: string }
-  | { type: 'countResult'; studyId: string; phase: Phase; shard: Shard; attemptId: string }
+  | { type: 'countResult'; studyId: string; phase: Phase; shard: Shard; result: KnownResult }
   | {
       type: 'failStudy';
       studyId: string;

@@ -1,37 +1,101 @@
 // Granting and ending leases.
 import type { AttemptEnd } from '#shared/api';
+import { seatIdOf } from '#shared/devices';
 import type { CoordinatorMessage } from '#shared/protocol';
 import type { Failure } from '#shared/shard';
 import type { Step } from './events.ts';
-import type { Attempt, Lease } from './state.ts';
+import { type Attempt, type Lease, running, type State, type TakenSeat, taskServedBy } from './state.ts';
 
 export function send({ effects }: Step, agentId: string, message: CoordinatorMessage): void {
   effects.push({ type: 'send', agentId, message });
 }
 
-export function grantLease({ state, nowMs }: Step, attempt: Attempt, leastMs = 0): void {
-  const lease = { attempt, startedAtMs: nowMs, endsAtMs: nowMs + Math.max(state.leaseMs, leastMs) };
+function seatFor(state: State, attempt: Attempt): TakenSeat {
+  const id = seatIdOf(attempt.id, attempt.seat);
+  const taken = state.seats.get(id);
+  if (taken) return taken;
+  const seat = { id, first: attempt, leases: new Set<Lease>(), expectedMs: 0 };
+  state.seats.set(id, seat);
+  state.seatsByAgent.add(attempt.agentId, seat);
+  state.seatsByStudy.add(attempt.studyId, seat);
+  return seat;
+}
+
+export const lanesOf = ({ first }: TakenSeat): number => first.seat.lanes ?? 1;
+
+export function grantLease(step: Step, attempt: Attempt, { leastMs = 0, expectedMs = 0 } = {}): void {
+  const { state, nowMs } = step;
+  const seat = seatFor(state, attempt);
+  const isQueued = seat.leases.size >= lanesOf(seat);
+  const endsAtMs = nowMs + Math.max(state.leaseMs, leastMs);
+  const lease = { attempt, seat, isQueued, startedAtMs: nowMs, endsAtMs, expectedMs };
+  seat.leases.add(lease);
+  seat.expectedMs += expectedMs;
+  state.stirred.add(seat);
   state.leases.set(attempt.id, lease);
   state.leasesByKey.add(attempt.key, lease);
   state.leasesByAgent.add(attempt.agentId, lease);
   state.leasesByStudy.add(attempt.studyId, lease);
+  if (!isQueued) noteTurn(step, attempt);
+}
+
+function noteTurn({ state, effects }: Step, attempt: Attempt): void {
+  const task = taskServedBy(state, attempt);
+  if (task) effects.push({ type: 'noteTurn', attempt, studyId: task.group.study.id, shard: task.shard });
+}
+
+function leaveSeat(step: Step, lease: Lease): void {
+  const { state } = step;
+  const { seat } = lease;
+  seat.leases.delete(lease);
+  seat.expectedMs -= lease.expectedMs;
+  if (seat.leases.size === 0) {
+    state.seats.delete(seat.id);
+    state.seatsByAgent.remove(seat.first.agentId, seat);
+    state.seatsByStudy.remove(seat.first.studyId, seat);
+    state.stirred.delete(seat);
+    return;
+  }
+  state.stirred.add(seat);
+  if (lease.isQueued) return;
+  for (const next of seat.leases) {
+    if (!next.isQueued) continue;
+    next.isQueued = false;
+    next.startedAtMs = step.nowMs;
+    noteTurn(step, next.attempt);
+    return;
+  }
+}
+
+function dropLease(step: Step, { id, key, agentId, studyId }: Attempt): void {
+  const { state } = step;
+  const lease = state.leases.get(id);
+  if (!lease) return;
+  state.leases.delete(id);
+  state.leasesByKey.remove(key, lease);
+  state.leasesByAgent.remove(agentId, lease);
+  state.leasesByStudy.remove(studyId, lease);
+  for (const { group } of state.tasksByKey.get(key)) group.study.shaken.add(group);
+  leaveSeat(step, lease);
 }
 
 /** Records how an attempt ended, and drops its lease if it still has one. */
-export function endAttempt(
-  { state, effects }: Step,
-  attempt: Attempt,
-  end: AttemptEnd,
-  failure?: Failure,
-): void {
-  effects.push({ type: 'endAttempt', attemptId: attempt.id, end, ...(failure && { failure }) });
-  const lease = state.leases.get(attempt.id);
-  if (!lease) return;
-  state.leases.delete(attempt.id);
-  state.leasesByKey.remove(attempt.key, lease);
-  state.leasesByAgent.remove(attempt.agentId, lease);
-  state.leasesByStudy.remove(attempt.studyId, lease);
+export function endAttempt(step: Step, attempt: Attempt, end: AttemptEnd, failure?: Failure): void {
+  step.effects.push({ type: 'endAttempt', attemptId: attempt.id, end, failure });
+  dropLease(step, attempt);
 }
+
+/** For one that never left its queue, and so has no place in its shard's history. */
+export function forgetAttempt(step: Step, attempt: Attempt): void {
+  step.effects.push({ type: 'forgetAttempt', attemptId: attempt.id });
+  dropLease(step, attempt);
+}
+
+/** The queued ones first, so that none is given a turn only to lose it. */
+export const queuedFirst = (leases: Iterable<Lease>): Lease[] => {
+  const all = [...leases];
+  return [...all.filter(({ isQueued }) => isQueued), ...running(all)];
+};
 
 export function cancelLease(step: Step, { attempt }: Lease): void {
   endAttempt(step, attempt, 'cancelled');

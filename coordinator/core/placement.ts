@@ -1,37 +1,37 @@
 // Which shard goes to which free slot.
 import { projectOf } from '#shared/code';
-import { checkpointFor } from './checkpoints.ts';
+import type { Assignment } from '#shared/protocol';
+import { assign } from './assign.ts';
 import type { Step } from './events.ts';
-import { allowedVenues, belongsElsewhere, boundClasses, isMissing, openVenues, takesWork } from './fit.ts';
-import { grantLease, send } from './leases.ts';
-import { bestSeated, isTakenWhole, type Reserved } from './seats.ts';
-import type { Agent, OpenStudy, State, Work } from './state.ts';
-import { findStraggler } from './stragglers.ts';
+import { isMissing, takesWork } from './fit.ts';
+import { lanesOf } from './leases.ts';
+import { fitsInQueue, takesQueue } from './queues.ts';
+import { isReplicaOf, withLanes } from './replicas.ts';
+import { bestSeated, hasFreeSlot, type Reserved } from './seats.ts';
+import { type Agent, type OpenStudy, type State, type TakenSeat, taskIn, type Work } from './state.ts';
+import { stragglerFinder } from './stragglers.ts';
+import type { Venue } from './venues.ts';
+import { openings, refreshWanting } from './wanting.ts';
 
-type Finder = (step: Step, study: OpenStudy, agent: Agent, reserved: Reserved) => Work | undefined;
+type Finder = (study: OpenStudy, agent: Agent, reserved: Reserved) => Work | undefined;
 
-function findWaiting({ state }: Step, study: OpenStudy, agent: Agent, reserved: Reserved): Work | undefined {
-  for (const group of study.groups) {
-    const venues = openVenues(agent, group);
-    const wanted = venues.flatMap((venue) => {
+function findWaiting(state: State, study: OpenStudy, agent: Agent, reserved: Reserved): Work | undefined {
+  for (const { group, venues, isBound } of openings(state, study, agent)) {
+    const choices = venues.flatMap((venue) => {
       const task = group.tasks.find((candidate) => isMissing(state, candidate, venue.deviceClass));
       return task ? [{ task, venue }] : [];
     });
-    if (wanted.length === 0) continue;
-    const bound = boundClasses(state, group);
-    const allowed = allowedVenues(venues, bound);
-    const choices = wanted.filter(({ venue }) => allowed.includes(venue));
-    if (choices.length === 0 || belongsElsewhere(state, group, agent, bound)) continue;
     const work = bestSeated(state, agent, choices, reserved);
+    if (work) return { ...work, seat: withLanes(agent, work) };
     // The groups behind it ask for the same, unless one has proved hungrier.
-    if (work || (bound.length === 0 && study.appetites.size === 0)) return work;
+    if (!isBound && study.appetites.size === 0) return undefined;
   }
   return undefined;
 }
 
 /** By priority; then the member, and then the study, that has the fewest running; then who has waited longest. */
 function inTurn(state: State): OpenStudy[] {
-  const running = (study: OpenStudy): number => state.leasesByStudy.count(study.id);
+  const running = (study: OpenStudy): number => state.seatsByStudy.count(study.id);
   const members = new Map<string, { running: number; served: number }>();
   for (const study of state.studies.values()) {
     const member = members.get(study.member) ?? { running: 0, served: 0 };
@@ -55,34 +55,11 @@ function inTurn(state: State): OpenStudy[] {
 }
 
 function assignOne(step: Step, agent: Agent, reserved: Reserved, find: Finder): boolean {
-  const { state } = step;
-  if (state.leasesByAgent.count(agent.id) >= agent.offer.slots || isTakenWhole(state, agent)) return false;
-  for (const study of inTurn(state)) {
-    const work = find(step, study, agent, reserved);
+  if (!hasFreeSlot(step.state, agent)) return false;
+  for (const study of inTurn(step.state)) {
+    const work = find(study, agent, reserved);
     if (!work) continue;
-    const { task, deviceClass, seat } = work;
-    const { shard } = task;
-    study.hasUsedGpu ||= seat.gpus.length > 0;
-    study.served = ++state.attemptsStarted;
-    const id = `${state.epoch}-${study.served.toString(36)}`;
-    const attempt = {
-      id,
-      key: shard.key,
-      studyId: study.id,
-      agentId: agent.id,
-      deviceClass,
-      seat,
-    };
-    grantLease(step, attempt);
-    step.effects.push({ type: 'startAttempt', attempt, agentName: agent.offer.name });
-    send(step, agent.id, {
-      type: 'assign',
-      attemptId: id,
-      shard,
-      deviceClass,
-      seat,
-      checkpoint: checkpointFor(state, task),
-    });
+    assign(step, agent, work);
     return true;
   }
   return false;
@@ -101,22 +78,59 @@ function dataWanted(state: State): string[][] {
  * Deals shards round the agents, one at a time, so that a small study spreads over the pool. Those that already
  * have a study's data are filled first, and nobody waits for them.
  */
-export function onPlace(step: Step): void {
+function fillSlots(step: Step): void {
   const { state } = step;
-  const agents = [...state.agents.values()]
-    .filter((agent) => takesWork(state, agent))
-    .map((agent) => ({ agent, reserved: { gpus: new Set<string>(), wholeAgent: false } }));
+  const agents: { agent: Agent; reserved: Reserved }[] = [];
+  for (const agent of state.agents.values()) {
+    if (hasFreeSlot(state, agent) && takesWork(state, agent))
+      agents.push({ agent, reserved: { gpus: new Set(), wholeAgent: false } });
+  }
   const deal = (among: typeof agents, find: Finder): void => {
     for (let hungry = among; hungry.length > 0; )
       hungry = hungry.filter(({ agent, reserved }) => assignOne(step, agent, reserved, find));
   };
+  const waiting: Finder = (study, agent, reserved) => findWaiting(state, study, agent, reserved);
   const wanted = dataWanted(state);
   deal(
     agents.filter(({ agent }) =>
       wanted.some((archives) => archives.every((archive) => agent.data.has(archive))),
     ),
-    findWaiting,
+    waiting,
   );
-  deal(agents, findWaiting);
-  if (state.duplicatesStragglers) deal(agents, findStraggler);
+  if ([...state.studies.values()].some(({ wanting }) => wanting.size > 0)) deal(agents, waiting);
+  if (state.duplicatesStragglers) deal(agents, stragglerFinder(step));
+}
+
+/** Adds one attempt to a taken seat at each step: a replica of its first, or else the next in its queue. */
+function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> {
+  const { state } = step;
+  const { agentId, studyId, deviceClass, key } = seat.first;
+  const [agent, study] = [state.agents.get(agentId), state.studies.get(studyId)];
+  // A config that has run out of memory needs a seat of its own size.
+  if (!agent || !study || study.paused || study.appetites.size > 0 || !takesWork(state, agent)) return;
+  const leader = isNew && lanesOf(seat) > 1 ? taskIn(state, studyId, key) : undefined;
+  if (!leader && !takesQueue(step, seat, isNew)) return;
+  const joined = { ...seat.first.seat, takenBy: seat.id };
+  const isOfSeat = (venue: Venue): boolean =>
+    venue.deviceClass === deviceClass && joined.gpus.every((id) => venue.gpus.some((gpu) => gpu.id === id));
+  let message: Assignment | undefined;
+  for (const { group, venues } of openings(state, study, agent)) {
+    for (const task of venues.some(isOfSeat) ? group.tasks : []) {
+      if (!isMissing(state, task, deviceClass) || (leader && !isReplicaOf(leader, task))) continue;
+      if (leader ? seat.leases.size >= lanesOf(seat) : !fitsInQueue(state, seat, task)) return;
+      message = assign(step, agent, { task, deviceClass, seat: joined }, message);
+      yield;
+    }
+  }
+}
+
+/** Free slots come first, so that nothing is made to share or wait while one could have run it. */
+export function onPlace(step: Step): void {
+  const { state } = step;
+  for (const study of state.studies.values()) refreshWanting(state, study);
+  const earlier = new Set(state.stirred);
+  fillSlots(step);
+  let filling = [...state.stirred].map((seat) => joining(step, seat, !earlier.has(seat)));
+  while (filling.length > 0) filling = filling.filter((seat) => !seat.next().done);
+  state.stirred.clear();
 }

@@ -19,7 +19,7 @@ import { closeStudy, onGroupsOffered, onStudyOpened, onStudyPaused } from './stu
 const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) => void } = {
   // After a restart, each agent gets a whole lease in which to come back for what it was running.
   attemptsRestored(step, { attempts }) {
-    for (const attempt of attempts) grantLease(step, attempt, timing.comebackMs);
+    for (const attempt of attempts) grantLease(step, attempt, { leastMs: timing.comebackMs });
   },
   checkpointsRestored({ state }, { checkpoints }) {
     state.checkpoints.clear();

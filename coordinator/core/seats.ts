@@ -12,8 +12,11 @@ export interface Reserved {
 
 const PLAIN_SLOT: Seat = { gpus: [], share: 0, wholeAgent: false };
 
-export const isTakenWhole = (state: State, agent: Agent): boolean =>
-  state.leasesByAgent.count(agent.id) === 1 && seatsOn(state, agent).some(({ wholeAgent }) => wholeAgent);
+const isTakenWhole = (state: State, agent: Agent): boolean =>
+  state.seatsByAgent.count(agent.id) === 1 && seatsOn(state, agent).some(({ wholeAgent }) => wholeAgent);
+
+export const hasFreeSlot = (state: State, agent: Agent): boolean =>
+  state.seatsByAgent.count(agent.id) < agent.offer.slots && !isTakenWhole(state, agent);
 
 function shareOf({ offer: { slotsPerGpu } }: Agent, task: Task, { memoryMib }: GpuOffer): number {
   if (appetiteOf(task).wholeGpu) return 1;
@@ -23,12 +26,12 @@ function shareOf({ offer: { slotsPerGpu } }: Agent, task: Task, { memoryMib }: G
 }
 
 const seatsOn = (state: State, agent: Agent): Seat[] =>
-  state.leasesByAgent.get(agent.id).map(({ attempt }) => attempt.seat);
+  state.seatsByAgent.get(agent.id).map(({ first }) => first.seat);
 
 /** The emptiest cards that have room. Where there is none, it reserves the venue. */
 function seatAt(state: State, agent: Agent, task: Task, venue: Venue, reserved: Reserved): Seat | undefined {
   const { wholeAgent = false } = appetiteOf(task);
-  if (wholeAgent && state.leasesByAgent.count(agent.id) > 0) reserved.wholeAgent = true;
+  if (wholeAgent && state.seatsByAgent.count(agent.id) > 0) reserved.wholeAgent = true;
   if (reserved.wholeAgent) return undefined;
   if (venue.gpus.length === 0) return wholeAgent ? { ...PLAIN_SLOT, wholeAgent } : PLAIN_SLOT;
 

@@ -26,9 +26,26 @@ export interface SavedCheckpoint {
 
 export interface Lease {
   attempt: Attempt;
+  seat: TakenSeat;
+  /** It waits for those ahead of it on its seat. */
+  isQueued: boolean;
+  /** When its turn came. */
   startedAtMs: number;
   endsAtMs: number;
+  /** How long it should keep its seat, if it was queued. */
+  expectedMs: number;
   progress?: Progress;
+}
+
+/** A slot and its cards, for as long as any attempt holds them. */
+export interface TakenSeat {
+  id: string;
+  /** The attempt that took it. Those that join it have the same study, agent and device class. */
+  first: Attempt;
+  /** In turn. */
+  leases: Set<Lease>;
+  /** The sum over its leases. */
+  expectedMs: number;
 }
 
 export interface KnownResult {
@@ -55,8 +72,8 @@ export interface Task {
   group: Group;
   /** Already counted towards the study's progress. */
   tallied: boolean;
-  /** By device class, the attempt whose result came first. */
-  results: Map<string, string>;
+  /** By device class, the result that came first. */
+  results: Map<string, KnownResult>;
   /** The agent of each failed attempt. */
   failedOn: string[];
 }
@@ -102,6 +119,10 @@ export interface OpenStudy extends Terms {
   paused: boolean;
   /** In the order that they should run. */
   groups: Set<Group>;
+  /** Those that may lack an attempt, in the same order, so that placing work never walks what already runs. */
+  wanting: Set<Group>;
+  /** Those that have lost a lease since work was last placed. */
+  shaken: Set<Group>;
   tally: Tally;
   /** The number of its latest attempt. */
   served: number;
@@ -111,6 +132,8 @@ export interface OpenStudy extends Terms {
   streaks: Map<string, { failures: number; forgottenAtMs: number }>;
   /** By system, how long its latest shards took. */
   durationsMs: Map<string, number[]>;
+  /** By system, how long a shard has lately kept its seat. It rises at once, and falls by degrees. */
+  pacesMs: Map<string, number>;
   /** Some shard of it has had a GPU, so a CPU is no stand-in for one that is busy. */
   hasUsedGpu?: boolean;
   /** By system and config. */
@@ -122,7 +145,9 @@ export class Index<Item> {
   readonly #sets = new Map<string, Set<Item>>();
 
   add(key: string, item: Item): void {
-    this.#sets.set(key, (this.#sets.get(key) ?? new Set<Item>()).add(item));
+    const set = this.#sets.get(key);
+    if (set) set.add(item);
+    else this.#sets.set(key, new Set<Item>().add(item));
   }
 
   remove(key: string, item: Item): void {
@@ -132,7 +157,8 @@ export class Index<Item> {
 
   /** A copy, which is safe to walk while the index changes. */
   get(key: string): Item[] {
-    return [...(this.#sets.get(key) ?? [])];
+    const set = this.#sets.get(key);
+    return set ? [...set] : [];
   }
 
   count(key: string): number {
@@ -161,6 +187,11 @@ export interface State extends Settings {
   readonly leasesByKey: Index<Lease>;
   readonly leasesByAgent: Index<Lease>;
   readonly leasesByStudy: Index<Lease>;
+  readonly seats: Map<string, TakenSeat>;
+  readonly seatsByAgent: Index<TakenSeat>;
+  readonly seatsByStudy: Index<TakenSeat>;
+  /** Those whose leases have changed since work was last placed. */
+  readonly stirred: Set<TakenSeat>;
 }
 
 export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings): State {
@@ -179,8 +210,14 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
     leasesByKey: new Index(),
     leasesByAgent: new Index(),
     leasesByStudy: new Index(),
+    seats: new Map(),
+    seatsByAgent: new Index(),
+    seatsByStudy: new Index(),
+    stirred: new Set(),
   };
 }
+
+export const running = (leases: Iterable<Lease>): Lease[] => [...leases].filter(({ isQueued }) => !isQueued);
 
 export const taskIn = (state: State, studyId: string, key: string): Task | undefined =>
   state.tasksByKey.get(key).find(({ group }) => group.study.id === studyId);

@@ -2,8 +2,17 @@
 import { timing } from '#shared/limits';
 import type { Step } from './events.ts';
 import { hasFailures, leasesOf, openVenues } from './fit.ts';
+import { lanesOf } from './leases.ts';
 import { bestSeated, type Reserved } from './seats.ts';
-import { type Agent, type Lease, type OpenStudy, type Task, taskIn, type Work } from './state.ts';
+import {
+  type Agent,
+  type Attempt,
+  type Lease,
+  type OpenStudy,
+  type Task,
+  taskIn,
+  type Work,
+} from './state.ts';
 
 const REMEMBERED_DURATIONS = 15;
 
@@ -24,23 +33,35 @@ function straggles({ startedAtMs, progress }: Lease, usual: number, nowMs: numbe
   return elapsed > Math.max(2 * usual, timing.stragglerMs) && left > usual;
 }
 
-export function findStraggler(
-  { state, nowMs }: Step,
-  study: OpenStudy,
-  agent: Agent,
-  reserved: Reserved,
-): Work | undefined {
-  // A copy must not use up the shard's failures.
-  if (study.streaks.has(agent.id)) return undefined;
-  for (const lease of state.leasesByStudy.get(study.id)) {
-    const { key, agentId, deviceClass } = lease.attempt;
-    if (agentId === agent.id || nowMs - lease.startedAtMs <= timing.stragglerMs) continue;
-    const task = taskIn(state, study.id, key);
-    if (!task || hasFailures(task.group) || leasesOf(state, task).length !== 1) continue;
-    if (!straggles(lease, usualMs(task) ?? Infinity, nowMs)) continue;
-    const venue = openVenues(agent, task.group).find((open) => open.deviceClass === deviceClass);
-    const work = venue && bestSeated(state, agent, [{ task, venue }], reserved);
-    if (work) return work;
-  }
-  return undefined;
+function stragglersOf({ state, nowMs }: Step, study: OpenStudy): { task: Task; attempt: Attempt }[] {
+  return state.leasesByStudy.get(study.id).flatMap((lease) => {
+    if (lease.isQueued || nowMs - lease.startedAtMs <= timing.stragglerMs) return [];
+    const { attempt } = lease;
+    const task = taskIn(state, study.id, attempt.key);
+    if (!task || hasFailures(task.group)) return [];
+    // A replica's seconds are its share of its seat's.
+    const sharing = Math.min(lease.seat.leases.size, lanesOf(lease.seat));
+    return straggles(lease, sharing * (usualMs(task) ?? Infinity), nowMs) ? [{ task, attempt }] : [];
+  });
+}
+
+/** Looks at each study's leases once, however many slots then ask. */
+export function stragglerFinder(
+  step: Step,
+): (study: OpenStudy, agent: Agent, reserved: Reserved) => Work | undefined {
+  const { state } = step;
+  const found = new Map<OpenStudy, ReturnType<typeof stragglersOf>>();
+  return (study, agent, reserved) => {
+    // A copy must not use up the shard's failures.
+    if (study.streaks.has(agent.id)) return undefined;
+    const stragglers = found.get(study) ?? stragglersOf(step, study);
+    found.set(study, stragglers);
+    for (const { task, attempt } of stragglers) {
+      if (attempt.agentId === agent.id || leasesOf(state, task).length !== 1) continue;
+      const venue = openVenues(agent, task.group).find((open) => open.deviceClass === attempt.deviceClass);
+      const work = venue && bestSeated(state, agent, [{ task, venue }], reserved);
+      if (work) return work;
+    }
+    return undefined;
+  };
 }

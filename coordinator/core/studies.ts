@@ -1,9 +1,9 @@
 // A study's window of groups: how they enter it, and how results settle them.
-import { timing } from '#shared/limits';
+import { limits, timing } from '#shared/limits';
 import { hasMetrics } from '#shared/metrics';
 import type { EventOf, Step } from './events.ts';
-import { cancelLease } from './leases.ts';
-import type { Attempt, Group, KnownResult, State, Task } from './state.ts';
+import { cancelLease, queuedFirst } from './leases.ts';
+import type { Attempt, Group, KnownResult, OpenStudy, State, Task } from './state.ts';
 
 /** Opening a study that is open empties its window, and lets its attempts run on. */
 export function onStudyOpened(
@@ -18,11 +18,14 @@ export function onStudyOpened(
     member: terms.member,
     paused,
     groups: new Set(),
+    wanting: new Set(),
+    shaken: new Set(),
     tally: { ...tally },
     served: 0,
     agentsDueAtMs: afterRestart ? nowMs + timing.comebackMs : undefined,
     streaks: new Map(),
     durationsMs: new Map(),
+    pacesMs: new Map(),
     appetites: new Map(),
   });
 }
@@ -30,6 +33,14 @@ export function onStudyOpened(
 export function onStudyPaused({ state }: Step, { studyId, paused }: EventOf<'studyPaused'>): void {
   const study = state.studies.get(studyId);
   if (study) study.paused = paused;
+}
+
+/** How many more groups it takes to fill every slot, besides those that share a seat. */
+export function windowRoom(state: State, { id, groups }: OpenStudy): number {
+  let slots = 0;
+  for (const { offer } of state.agents.values()) slots += offer.slots;
+  const sharing = state.leasesByStudy.count(id) - state.seatsByStudy.count(id);
+  return Math.max(limits.windowGroups, 2 * slots) + sharing - groups.size;
 }
 
 function emptyWindow(state: State, studyId: string): void {
@@ -49,6 +60,7 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
       for (const result of results) takeResult(task, result);
     }
     study.groups.add(group);
+    study.wanting.add(group);
     settle(step, group);
   }
 }
@@ -61,7 +73,7 @@ export function closeStudy(step: Step, studyId: string): void {
   emptyWindow(state, studyId);
   state.studies.delete(studyId);
   // An attempt that another study waits for runs on.
-  for (const lease of state.leasesByStudy.get(studyId))
+  for (const lease of queuedFirst(state.leasesByStudy.get(studyId)))
     if (!isWanted(state, lease.attempt)) cancelLease(step, lease);
   for (const key of keys) cancelUnwanted(step, key);
 }
@@ -80,7 +92,7 @@ export const isWanted = (state: State, attempt: Attempt): boolean =>
 function takeResult(task: Task, result: KnownResult): void {
   if (task.results.has(result.deviceClass) || !mayUse(task, result.studyId)) return;
   if (!hasMetrics(result.metrics, task.shard.needs)) return;
-  task.results.set(result.deviceClass, result.attemptId);
+  task.results.set(result.deviceClass, result);
   if (task.tallied) return;
   task.tallied = true;
   const { study } = task.group;
@@ -110,13 +122,14 @@ function settle(step: Step, group: Group): void {
   if (complete === undefined) return;
   removeGroup(step.state, group);
   for (const { shard, results } of tasks) {
-    const attemptId = results.get(complete) ?? '';
-    step.effects.push({ type: 'countResult', studyId: study.id, phase, shard, attemptId });
+    const result = results.get(complete);
+    if (result) step.effects.push({ type: 'countResult', studyId: study.id, phase, shard, result });
     cancelUnwanted(step, shard.key);
   }
 }
 
 function removeGroup(state: State, group: Group): void {
-  group.study.groups.delete(group);
+  const { groups, wanting, shaken } = group.study;
+  for (const set of [groups, wanting, shaken]) set.delete(group);
   for (const task of group.tasks) state.tasksByKey.remove(task.shard.key, task);
 }

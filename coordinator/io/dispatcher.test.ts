@@ -89,6 +89,8 @@ describe('the cache', () => {
   });
 });
 
+const resultsIn = (ledger, { shard: { key } }) => ledger.resultsFor([key], 's').get(key) ?? [];
+
 describe('a result', () => {
   it('is on disk before it is acknowledged', () => {
     const bench = new Bench();
@@ -96,7 +98,7 @@ describe('a result', () => {
     const [assignment] = bench.submit('s', untuned([0]));
     const seenByOthers = [];
     bench.onSend = ({ type }) =>
-      type === 'ack' && seenByOthers.push(...new Ledger(bench.path).resultsFor(assignment.shard.key, 's'));
+      type === 'ack' && seenByOthers.push(...resultsIn(new Ledger(bench.path), assignment));
     bench.finish(assignment);
     expect(seenByOthers).toMatchObject([{ attemptId: assignment.attemptId }]);
   });
@@ -107,7 +109,7 @@ describe('a result', () => {
     const [assignment] = bench.submit('s', untuned([0]));
     bench.finish(assignment);
     expect(brief(bench.finish(assignment, { metrics: { loss: 9 } }))).toEqual(['a ack']);
-    expect(bench.ledger.resultsFor(assignment.shard.key, 's')).toMatchObject([{ metrics: { loss: 1 } }]);
+    expect(resultsIn(bench.ledger, assignment)).toMatchObject([{ metrics: { loss: 1 } }]);
   });
 
   it("is ignored from any agent but the attempt's own", () => {

@@ -2,14 +2,15 @@
 
 import { hasEnded, type Steering, type StudyFailure, type StudyState } from '#shared/api';
 import { configValues } from '#shared/config';
-import { limits } from '#shared/limits';
 import type { Logger } from '#shared/node/log';
 import type { AgentMessage, CoordinatorMessage } from '#shared/protocol';
 import type { Phase, Study } from '#shared/study';
-import type { Effect, Event } from '../core/events.ts';
+import type { Effect, Event, RecordedAttempt } from '../core/events.ts';
 import { handle } from '../core/scheduler.ts';
 import { initialState, type OpenStudy, type Settings, type State, type Terms } from '../core/state.ts';
+import { windowRoom } from '../core/studies.ts';
 import { adviceOn } from '../study/advice.ts';
+import { type Board, placeOf } from '../study/board.ts';
 import { checkSize, studySize } from '../study/plan.ts';
 import { stateAfter } from '../study/steering.ts';
 import { Feed } from './feed.ts';
@@ -37,6 +38,8 @@ export class Dispatcher {
   readonly #ledger: Ledger;
   readonly #running = new Map<string, { feed: Feed; open: OpenStudy }>();
   readonly #tokenIds = new Map<string, string>();
+  /** The attempts that were running when their token was struck. */
+  #struck: Set<string>;
   /** What may be told to others once the writes so far are on disk. */
   #afterCommit: (() => void)[] = [];
 
@@ -45,6 +48,7 @@ export class Dispatcher {
     this.#options = options;
     this.#ledger = options.ledger;
     this.state = initialState(options);
+    this.#struck = this.#ledger.struckOpenAttempts();
     this.dispatch({ type: 'attemptsRestored', attempts: this.#ledger.openAttempts() });
     this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
     for (const record of this.#ledger.studyRecords())
@@ -85,13 +89,20 @@ export class Dispatcher {
         agentId,
         attemptId,
         outcome,
-        recorded: this.#ledger.attempt(attemptId),
+        recorded: this.#recorded(attemptId),
       });
     } else if (message.type === 'stock') {
       this.dispatch({ type: 'agentStocked', agentId, data: message.stock.unpacked });
     } else if (message.type === 'draining') {
       this.dispatch({ type: 'agentDraining', agentId });
     }
+  }
+
+  /** The ledger has nothing to add to a lease, unless the attempt is struck. */
+  #recorded(attemptId: string): RecordedAttempt | undefined {
+    const attempt = this.state.leases.get(attemptId)?.attempt;
+    if (!attempt || this.#struck.has(attemptId)) return this.#ledger.attempt(attemptId);
+    return { attempt, end: null, struck: false };
   }
 
   disconnect(agentId: string): void {
@@ -123,6 +134,7 @@ export class Dispatcher {
   /** Call it after striking a token. Studies under way look every shard up again. */
   dropStruckResults(): void {
     this.#ledger.dropFinalViews();
+    this.#struck = this.#ledger.struckOpenAttempts();
     this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
     for (const studyId of [...this.#running.keys()]) this.#open(studyId);
   }
@@ -133,6 +145,11 @@ export class Dispatcher {
 
   phaseOf(studyId: string): Phase | undefined {
     return this.#running.get(studyId)?.feed.phase;
+  }
+
+  /** Of a study under way. */
+  boardOf(studyId: string): Board | undefined {
+    return this.#running.get(studyId)?.feed.board;
   }
 
   /** Tops the windows up, places work, syncs the ledger, and only then lets messages out. */
@@ -150,24 +167,24 @@ export class Dispatcher {
     const [terms] = ledger.studyRecords(studyId);
     if (!terms) return;
     // A struck tuning run may have chosen the winner, so nothing that was counted can stand as it is.
-    if (!afterRestart && ledger.struckCount(studyId) > 0) ledger.uncount(studyId);
+    if (!afterRestart && ledger.counted.struck(studyId) > 0) ledger.counted.clear(studyId);
     this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
     const paused = terms.state === 'paused';
+    const feed = new Feed(studyId, study, ledger);
     this.dispatch({
       type: 'studyOpened',
       studyId,
       terms,
       paused,
       afterRestart,
-      tally: ledger.tally(studyId),
+      tally: feed.tally,
     });
     const open = this.state.studies.get(studyId);
-    if (open) this.#running.set(studyId, { feed: new Feed(studyId, study, ledger), open });
+    if (open) this.#running.set(studyId, { feed, open });
   }
 
   #topUp(studyId: string, feed: Feed, open: OpenStudy): void {
-    const slots = [...this.state.agents.values()].reduce((sum, agent) => sum + agent.offer.slots, 0);
-    const room = Math.max(limits.windowGroups, 2 * slots) - open.groups.size;
+    const room = windowRoom(this.state, open);
     let groups = feed.take(room);
     if (groups.length === 0 && open.groups.size === 0) {
       feed.replan();
@@ -216,6 +233,9 @@ export class Dispatcher {
       case 'endAttempt':
         ledger.endAttempt(effect.attemptId, effect.end, effect.failure);
         break;
+      case 'forgetAttempt':
+        ledger.forgetAttempt(effect.attemptId);
+        break;
       case 'storeResult':
         ledger.addResult(effect.attempt.id, effect.result);
         break;
@@ -229,7 +249,8 @@ export class Dispatcher {
         this.#afterCommit.push(() => this.#options.deleteCheckpointFile(effect.blob));
         break;
       case 'countResult':
-        ledger.countResult(effect.studyId, effect.phase, effect.shard, effect.attemptId);
+        ledger.counted.add(effect.studyId, effect.phase, effect.shard, effect.result.attemptId);
+        this.boardOf(effect.studyId)?.count(effect.phase, placeOf(effect.shard), effect.result.metrics);
         break;
       case 'failStudy': {
         const { shard, failure, agentName: agent, attempts } = effect;

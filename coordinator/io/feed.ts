@@ -2,8 +2,10 @@
 import { type Config, configIdentity } from '#shared/config';
 import { hashData, sha256 } from '#shared/node/hash';
 import type { Shard } from '#shared/shard';
-import type { Phase, Study } from '#shared/study';
+import { neededMetrics, type Phase, type Study } from '#shared/study';
 import type { OfferedShard } from '../core/events.ts';
+import type { Tally } from '../core/state.ts';
+import { Board } from '../study/board.ts';
 import { nextStage, type PlannedShard, type Stage } from '../study/plan.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -17,17 +19,32 @@ export function shardKeys(study: Study): (system: string, config: Config, seed: 
 }
 
 export class Feed {
+  readonly board: Board;
+  /** What the ledger counted when the study was opened. */
+  readonly tally: Tally = { done: 0, cached: 0 };
   readonly #studyId: string;
-  readonly #study: Study;
   readonly #ledger: Ledger;
   readonly #keyOf: ReturnType<typeof shardKeys>;
+  readonly #needs: string[];
   #stage: Stage | undefined;
 
   constructor(studyId: string, study: Study, ledger: Ledger) {
     this.#studyId = studyId;
-    this.#study = study;
     this.#ledger = ledger;
     this.#keyOf = shardKeys(study);
+    this.#needs = neededMetrics(study);
+    // Equal code becomes one object, which is how the scheduler sees that it need be sent only once.
+    const codes = new Map(study.systems.map(({ code }) => [hashData(code), code]));
+    const systems = study.systems.map((system) => ({ ...system, code: codes.get(hashData(system.code)) }));
+    this.board = new Board({ ...study, systems } as Study);
+    for (const page of ledger.counted.pages(studyId)) {
+      for (const row of page) {
+        this.board.count(row.phase, this.board.placeOf(row), row.metrics);
+        if (this.board.isRepeat(row.phase, row.system, row.seed)) continue;
+        this.tally.done++;
+        if (row.cached) this.tally.cached++;
+      }
+    }
     this.replan();
   }
 
@@ -36,9 +53,9 @@ export class Feed {
     return this.#stage?.phase;
   }
 
-  /** Asks the plan again. Call it only when every group taken so far has been counted. */
+  /** Asks the plan again. Call it only when every group taken so far is on the board. */
   replan(): void {
-    this.#stage = nextStage(this.#study, this.#ledger.countedRuns(this.#studyId));
+    this.#stage = nextStage(this.board);
   }
 
   /** Up to `most` further groups of the current stage. */
@@ -49,23 +66,28 @@ export class Feed {
       if (!next || next.done) break;
       groups.push(next.value.map((planned) => this.#offer(planned)));
     }
+    const offered = groups.flat();
+    const known = this.#ledger.resultsFor(
+      offered.map(({ shard }) => shard.key),
+      this.#studyId,
+    );
+    for (const each of offered) each.results = known.get(each.shard.key) ?? [];
     return groups;
   }
 
   #offer({ system, config, configIndex, seed, repeat }: PlannedShard): OfferedShard {
-    const key = this.#keyOf(system.name, config, seed);
-    const needs = [...new Set([this.#study.metric, this.#study.selectOn])];
+    const { timeoutMs, resources } = this.board.study;
     const shard: Shard = {
-      key,
+      key: this.#keyOf(system.name, config, seed),
       code: system.code,
       system: system.name,
       config,
       configIndex,
       seed,
-      needs,
-      timeoutMs: this.#study.timeoutMs,
-      resources: this.#study.resources,
+      needs: this.#needs,
+      timeoutMs,
+      resources,
     };
-    return { shard, repeat, results: this.#ledger.resultsFor(key, this.#studyId) };
+    return { shard, repeat, results: [] };
   }
 }

@@ -2,7 +2,7 @@
 
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Duplex, pipeline, type Readable } from 'node:stream';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '#shared/errors';
 import { limits } from '#shared/limits';
 import { http } from '#shared/node/http-module';
@@ -49,9 +49,9 @@ export async function readJson<Body>(
 
 export class Text {
   readonly type: string;
-  readonly text: string;
+  readonly text: string | Readable;
 
-  constructor(type: string, text: string) {
+  constructor(type: string, text: string | Readable) {
     this.type = type;
     this.text = text;
   }
@@ -76,7 +76,8 @@ const INERT = {
 
 export function sendText(response: ServerResponse, status: number, { type, text }: Text): void {
   response.writeHead(status, { ...INERT, 'content-type': type });
-  response.end(text);
+  if (typeof text === 'string') response.end(text);
+  else pipeline(text, response, () => {});
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {

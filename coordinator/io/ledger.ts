@@ -5,14 +5,13 @@ import { MiB } from '#shared/limits';
 import { decodeMetrics, encodeMetrics, type Metrics } from '#shared/metrics';
 import { Database } from '#shared/node/database';
 import { VERSION } from '#shared/node/installation';
-import type { Failure, Result, Shard } from '#shared/shard';
-import type { Phase, Study } from '#shared/study';
+import type { Failure, Result } from '#shared/shard';
+import type { Study } from '#shared/study';
 import type { StudyView } from '#shared/views';
 import type { RecordedAttempt } from '../core/events.ts';
 import type { Attempt, KnownResult, SavedCheckpoint, Tally, Terms } from '../core/state.ts';
-import type { Duplicate } from '../report/integrity.ts';
-import type { RecordedRun } from '../report/study-evidence.ts';
-import { migrations } from './schema.ts';
+import { Counted } from './counted.ts';
+import { IS_STRUCK, migrations, type Stored, type StoredMetrics } from './schema.ts';
 
 export interface StudyRecord extends Tally, Terms {
   id: string;
@@ -25,32 +24,11 @@ export interface StudyRecord extends Tally, Terms {
 
 type HistoryRow = Omit<AttemptStory, 'metric' | 'counted'> & { metrics: Metrics | null };
 
-/** A row whose named fields are still as SQLite holds them. */
-type Stored<Row, Text extends keyof Row, Flag extends keyof Row = never> = Omit<Row, Text | Flag> &
-  Record<Text, string> &
-  Record<Flag, number>;
-
 const STUDY_COLUMNS = `id, name, state, fresh, priority, token_id AS member, shards, submitted_at AS submittedAt,
   coalesce(done, 0) AS done, coalesce(cached, 0) AS cached, coalesce(failure, 'null') AS failure`;
 
 const ATTEMPT_COLUMNS =
   'id, key, study_id AS studyId, agent_id AS agentId, device_class AS deviceClass, seat';
-
-const COUNTED_RESULTS = `counted c JOIN attempts a ON a.id = c.attempt_id JOIN results r ON r.attempt_id = a.id
-  WHERE c.study_id = ?`;
-
-const IS_STRUCK = 'EXISTS (SELECT 1 FROM tokens t WHERE t.id = a.token_id AND t.struck_at IS NOT NULL)';
-
-const SCORES_PER_PAGE = 2000;
-
-export interface CountedScore {
-  phase: Phase;
-  system: string;
-  /** As JSON. */
-  config: string;
-  seed: number;
-  metrics: Metrics;
-}
 
 type StudyRow = Stored<StudyRecord, 'failure', 'fresh'>;
 
@@ -60,15 +38,27 @@ const studyRecordOf = (row: StudyRow): StudyRecord => ({
   failure: JSON.parse(row.failure),
 });
 
-const now = (): string => new Date().toISOString();
+/** The index of keys is written at random. It should stay in memory, and its pages be copied out of the log less often. */
+const TUNING = 'PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000';
+
+let clock = { ms: 0, text: '' };
+
+/** Formatted once a millisecond, since that costs a quarter of a write. */
+function now(): string {
+  const ms = Date.now();
+  if (ms !== clock.ms) clock = { ms, text: new Date(ms).toISOString() };
+  return clock.text;
+}
 
 export class Ledger {
   readonly path: string;
   readonly database: Database;
+  readonly counted: Counted;
 
   constructor(path: string) {
     this.path = path;
-    this.database = new Database(path, migrations);
+    this.database = new Database(path, migrations, TUNING);
+    this.counted = new Counted(this.database);
   }
 
   /** Commits. */
@@ -158,17 +148,31 @@ export class Ledger {
     );
   }
 
+  forgetAttempt(id: string): void {
+    this.database.write('DELETE FROM attempts WHERE id = ?', id);
+  }
+
   attempt(id: string): RecordedAttempt | undefined {
-    const [row] = this.database.all<Stored<RecordedAttempt, 'seat', 'struck'>>(
+    const row = this.database.first<Stored<Attempt & Omit<RecordedAttempt, 'attempt'>, 'seat', 'struck'>>(
       `SELECT ${ATTEMPT_COLUMNS}, ending AS "end", ${IS_STRUCK} AS struck FROM attempts a WHERE id = ?`,
       id,
     );
-    return row && { ...row, seat: JSON.parse(row.seat), struck: row.struck === 1 };
+    if (!row) return undefined;
+    const { key, studyId, agentId, deviceClass, end } = row;
+    const attempt = { id, key, studyId, agentId, deviceClass, seat: JSON.parse(row.seat) };
+    return { attempt, end, struck: row.struck === 1 };
+  }
+
+  struckOpenAttempts(): Set<string> {
+    const sql = `SELECT id FROM attempts a WHERE ending IS NULL AND ${IS_STRUCK}`;
+    return new Set(this.database.all<{ id: string }>(sql).map(({ id }) => id));
   }
 
   openAttempts(): Attempt[] {
     return this.database
-      .all<Stored<Attempt, 'seat'>>(`SELECT ${ATTEMPT_COLUMNS} FROM attempts WHERE ending IS NULL`)
+      .all<Stored<Attempt, 'seat'>>(
+        `SELECT ${ATTEMPT_COLUMNS} FROM attempts INDEXED BY attempts_open WHERE ending IS NULL ORDER BY rowid`,
+      )
       .map((row) => ({ ...row, seat: JSON.parse(row.seat) }));
   }
 
@@ -196,7 +200,7 @@ export class Ledger {
 
   addResult(
     attemptId: string,
-    { kind: _, seconds, metrics, runtime, resumedFrom, ...details }: Result,
+    { seconds, metrics, runtime, resumedFrom, log, artifacts, curves, readFrom }: Result,
   ): void {
     this.database.write(
       'INSERT INTO results (attempt_id, seconds, metrics, runtime, details, resumed_from) VALUES (?, ?, ?, ?, ?, ?)',
@@ -205,97 +209,29 @@ export class Ledger {
         seconds,
         JSON.stringify(encodeMetrics(metrics)),
         JSON.stringify(runtime),
-        JSON.stringify(details),
+        JSON.stringify({ log, artifacts, curves, readFrom }),
         resumedFrom ? JSON.stringify(resumedFrom) : null,
       ],
     );
   }
 
-  /** The asking study's own results first, then the latest study's; within one study, the first to arrive. */
-  resultsFor(key: string, studyId: string): KnownResult[] {
-    return this.database
-      .all<Stored<KnownResult, 'metrics'>>(
-        `SELECT a.id AS attemptId, a.study_id AS studyId, a.device_class AS deviceClass, r.metrics
-         FROM attempts a JOIN results r ON r.attempt_id = a.id JOIN studies s ON s.id = a.study_id
-         WHERE a.key = ? AND NOT ${IS_STRUCK} ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
-        ...[key, studyId],
-      )
-      .map((row) => ({ ...row, metrics: decodeMetrics(JSON.parse(row.metrics)) }));
-  }
-
-  countResult(studyId: string, phase: Phase, shard: Shard, attemptId: string): void {
-    this.database.write(
-      'INSERT INTO counted (study_id, phase, key, system, config, seed, attempt_id) VALUES (?, ?, ?, ?, ?, ?, ?)',
-      ...[studyId, phase, shard.key, shard.system, JSON.stringify(shard.config), shard.seed, attemptId],
+  /** By key. The asking study's own results first, then the latest study's; within one study, the first to arrive. */
+  resultsFor(keys: readonly string[], studyId: string): Map<string, KnownResult[]> {
+    const known = new Map<string, KnownResult[]>();
+    if (keys.length === 0) return known;
+    const rows = this.database.rows<[string, string, string, string, StoredMetrics]>(
+      'a.key, a.id, a.study_id, a.device_class, json(r.metrics)',
+      `json_each(?) k CROSS JOIN attempts a ON a.key = k.value JOIN results r ON r.attempt_id = a.id
+       JOIN studies s ON s.id = a.study_id
+       WHERE NOT ${IS_STRUCK} ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
+      ...[JSON.stringify(keys), studyId],
     );
-  }
-
-  countedRuns(studyId: string): RecordedRun[] {
-    return this.database
-      .all<Stored<RecordedRun, 'config' | 'metrics' | 'gpus' | 'resumedFrom', 'cached'>>(
-        `SELECT c.phase, c.system, c.config, c.seed, a.id AS attemptId, a.agent_name AS agent,
-           a.device_class AS deviceClass, a.study_id != c.study_id AS cached, r.seconds, r.metrics,
-           a.seat -> 'gpus' AS gpus, coalesce(r.resumed_from, '[]') AS resumedFrom,
-           (SELECT count(*) FROM attempts t WHERE t.key = a.key AND t.study_id = a.study_id) AS attempts
-         FROM ${COUNTED_RESULTS}`,
-        studyId,
-      )
-      .map((row) => ({
-        ...row,
-        config: JSON.parse(row.config),
-        metrics: decodeMetrics(JSON.parse(row.metrics)),
-        gpus: JSON.parse(row.gpus),
-        resumedFrom: JSON.parse(row.resumedFrom),
-        cached: row.cached === 1,
-      }));
-  }
-
-  /** A page at a time. Each comes as one text, because every value that crosses from SQLite has a price. */
-  *countedScores(studyId: string): Generator<CountedScore[]> {
-    type Row = [
-      key: string,
-      system: string,
-      config: string,
-      seed: number,
-      metrics: Record<string, number | string>,
-    ];
-    for (const phase of ['tune', 'pair'] as const) {
-      for (let after: string | undefined = ''; after !== undefined; ) {
-        const page: { rows: string } | undefined = this.database.first(
-          `SELECT json_group_array(json_array(key, system, config, seed, json(metrics))) AS rows
-           FROM (SELECT c.key, c.system, c.config, c.seed, r.metrics FROM counted c JOIN results r ON r.attempt_id = c.attempt_id
-             WHERE c.study_id = ? AND c.phase = ? AND c.key > ? ORDER BY c.key LIMIT ${SCORES_PER_PAGE})`,
-          ...[studyId, phase, after],
-        );
-        const rows: Row[] = JSON.parse(page?.rows ?? '[]');
-        yield rows.map(([, system, config, seed, metrics]) => ({
-          phase,
-          system,
-          config,
-          seed,
-          metrics: decodeMetrics(metrics),
-        }));
-        after = rows[SCORES_PER_PAGE - 1]?.[0];
-      }
-    }
-  }
-
-  /** Where both phases count the shard, the paired run stands for it. */
-  countedAttempt(studyId: string, key: string): string | undefined {
-    return this.database.first<{ attempt_id: string }>(
-      "SELECT attempt_id FROM counted WHERE study_id = ? AND phase IN ('pair', 'tune') AND key = ? ORDER BY phase",
-      ...[studyId, key],
-    )?.attempt_id;
-  }
-
-  /** Counted shards that took more than one attempt, those that took most first. */
-  retriedShards(studyId: string): Pick<CountedScore, 'system' | 'config' | 'seed'>[] {
-    return this.database.all(
-      `SELECT c.system, c.config, c.seed FROM attempts a
-       CROSS JOIN counted c ON c.study_id = a.study_id AND c.phase IN ('pair', 'tune') AND c.key = a.key
-       WHERE a.study_id = ? AND a.ending != 'result' GROUP BY a.key ORDER BY count(DISTINCT a.id) DESC LIMIT 1000`,
-      studyId,
-    );
+    for (const [key, attemptId, studyId, deviceClass, metrics] of rows)
+      known.set(key, [
+        ...(known.get(key) ?? []),
+        { attemptId, studyId, deviceClass, metrics: decodeMetrics(metrics) },
+      ]);
+    return known;
   }
 
   finalView(studyId: string): StudyView | undefined {
@@ -328,15 +264,6 @@ export class Ledger {
     return decodeMetrics(JSON.parse(row?.metrics ?? '{}'));
   }
 
-  tally(studyId: string): Tally {
-    const [tally] = this.database.all<Tally>(
-      `SELECT count(DISTINCT c.key) AS done, count(DISTINCT iif(a.study_id != c.study_id, c.key, NULL)) AS cached
-       FROM ${COUNTED_RESULTS}`,
-      studyId,
-    );
-    return tally ?? { done: 0, cached: 0 };
-  }
-
   /** Every attempt at a shard, oldest first. */
   history(key: string): HistoryRow[] {
     return this.database
@@ -356,39 +283,9 @@ export class Ledger {
       }));
   }
 
-  duplicates(studyId: string): Duplicate[] {
-    return this.database
-      .all<Stored<Duplicate, 'metrics'>>(
-        `SELECT DISTINCT first.id AS countedAttemptId, a.id, a.agent_name AS agent, r.metrics
-         FROM counted c JOIN attempts first ON first.id = c.attempt_id
-         JOIN attempts a ON a.key = first.key AND a.study_id = first.study_id AND a.device_class = first.device_class
-         JOIN results r ON r.attempt_id = a.id
-         WHERE c.study_id = ? AND a.id != first.id AND NOT ${IS_STRUCK}`,
-        studyId,
-      )
-      .map((row) => ({ ...row, metrics: decodeMetrics(JSON.parse(row.metrics)) }));
-  }
-
-  #count(from: string, parameter: string): number {
-    return (
-      this.database.first<{ count: number }>(`SELECT count(DISTINCT a.id) AS count FROM ${from}`, parameter)
-        ?.count ?? 0
-    );
-  }
-
   resultCountOf(tokenId: string): number {
-    return this.#count("attempts a WHERE a.token_id = ? AND a.ending = 'result'", tokenId);
-  }
-
-  /** How many of the results that the study counts have been struck. */
-  struckCount(studyId: string): number {
-    return this.#count(`${COUNTED_RESULTS} AND ${IS_STRUCK}`, studyId);
-  }
-
-  /** Makes the study count afresh. Whatever is still sound comes straight back from the cache. */
-  uncount(studyId: string): void {
-    this.database.write('DELETE FROM final_views WHERE study_id = ?', studyId);
-    this.database.write('DELETE FROM counted WHERE study_id = ?', studyId);
+    const sql = "SELECT count(*) AS count FROM attempts WHERE token_id = ? AND ending = 'result'";
+    return this.database.first<{ count: number }>(sql, tokenId)?.count ?? 0;
   }
 
   /** What an attempt left besides its metrics. In its curves, NaN has become null. */
@@ -400,12 +297,5 @@ export class Ledger {
     return row?.details
       ? JSON.parse(row.details)
       : { curves: {}, ...(row?.log && { log: JSON.parse(row.log) }) };
-  }
-
-  /** Each distinct runtime among a study's counted results. */
-  runtimes(studyId: string): Result['runtime'][] {
-    return this.database
-      .all<{ runtime: string }>(`SELECT DISTINCT r.runtime FROM ${COUNTED_RESULTS}`, studyId)
-      .map((row) => JSON.parse(row.runtime));
   }
 }

@@ -1,5 +1,16 @@
 // The ledger's schema. Its version is the number of migrations, kept in SQLite's user_version.
 
+/** A row whose named fields are still as SQLite holds them. */
+export type Stored<Row, Text extends keyof Row, Flag extends keyof Row = never> = Omit<Row, Text | Flag> &
+  Record<Text, string> &
+  Record<Flag, number>;
+
+export type StoredMetrics = Record<string, number | string>;
+
+/** Of the attempt `a`. */
+export const IS_STRUCK =
+  'EXISTS (SELECT 1 FROM tokens t WHERE t.id = a.token_id AND t.struck_at IS NOT NULL)';
+
 export const migrations: readonly string[] = [
   `
   CREATE TABLE tokens (
@@ -99,5 +110,22 @@ export const migrations: readonly string[] = [
     token_id TEXT NOT NULL,
     expires_at TEXT NOT NULL
   )
+  `,
+  `
+  -- Ordered as shards run, and not by their hashes, so that a commit writes few pages and a restart reads in sequence.
+  CREATE TABLE counted_in_order (
+    study_id TEXT NOT NULL,
+    phase TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    config TEXT NOT NULL,
+    system TEXT NOT NULL,
+    key TEXT NOT NULL,
+    attempt_id TEXT NOT NULL,
+    PRIMARY KEY (study_id, phase, seed, config, system)
+  ) WITHOUT ROWID;
+  INSERT INTO counted_in_order
+    SELECT study_id, phase, seed, config, system, key, attempt_id FROM counted ORDER BY 1, 2, 3, 4, 5;
+  DROP TABLE counted;
+  ALTER TABLE counted_in_order RENAME TO counted
   `,
 ];

@@ -1,7 +1,7 @@
 // Evidence in, report.json out.
 
 import { metricValue } from '#shared/metrics';
-import type { MechanismSignature, Report, SeedSummary, SystemSummary } from '#shared/report';
+import type { MechanismSignature, Report, Runs, SeedSummary, SystemSummary } from '#shared/report';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { mean, populationSd } from '#shared/stats/summary';
 import { withoutRepeats } from '../study/design-warnings.ts';
@@ -53,7 +53,7 @@ function mechanismSignature(evidence: Evidence): MechanismSignature | null {
   };
 }
 
-export function assembleReport(evidence: Evidence): Report {
+export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Report<Held> {
   const { question, baseline, ideas } = evidence;
   const { about, metric, goal } = question;
   const judged = judgeIdeas(evidence);

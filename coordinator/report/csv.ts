@@ -1,6 +1,6 @@
 // runs.csv: a row per run, a column per config key and per metric.
-import { keysOf } from '#shared/config';
-import type { Run } from '#shared/report';
+import { pagesOf } from '#shared/pages';
+import type { Run, Runs } from '#shared/report';
 import type { Value } from '#shared/study-keys';
 
 export const RUN_COLUMNS = [
@@ -42,14 +42,17 @@ export const csvLine = (values: readonly (Value | undefined)[]): string => `${va
 const own = <Held>(record: Record<string, Held>, key: string): Held | undefined =>
   Object.hasOwn(record, key) ? record[key] : undefined;
 
-export function runsCsv(runs: readonly Run[]): string {
-  const keys = keysOf(runs.map((run) => run.config));
-  const metricNames = keysOf(runs.map((run) => run.metrics));
+export function* runsCsv(runs: Runs): Generator<string> {
+  const [keys, metricNames] = [new Set<string>(), new Set<string>()];
+  for (const { config, metrics } of runs) {
+    for (const key of Object.keys(config)) keys.add(key);
+    for (const name of Object.keys(metrics)) metricNames.add(name);
+  }
   const taken = new Set<string>(RUN_COLUMNS);
   const header = [
     ...RUN_COLUMNS,
-    ...keys.map((key) => CONFIG_PREFIX + key),
-    ...metricNames.map((name) => (taken.has(name) ? METRIC_PREFIX + name : name)),
+    ...[...keys].map((key) => CONFIG_PREFIX + key),
+    ...[...metricNames].map((name) => (taken.has(name) ? METRIC_PREFIX + name : name)),
   ];
   const lineOf = (run: Run): string => {
     const values: (Value | undefined)[] = RUN_COLUMNS.map((column) => run[column] ?? undefined);
@@ -58,15 +61,6 @@ export function runsCsv(runs: readonly Run[]): string {
       values.push(run.metrics[name] === null ? Number.NaN : own(run.metrics, name));
     return csvLine(values);
   };
-  // Joined a few at a time, so that the lines of a large file are garbage before the collector has to move them.
-  const pieces = [csvLine(header)];
-  for (let start = 0; start < runs.length; start += LINES_PER_PIECE) {
-    pieces.push(
-      runs
-        .slice(start, start + LINES_PER_PIECE)
-        .map(lineOf)
-        .join(''),
-    );
-  }
-  return pieces.join('');
+  yield csvLine(header);
+  for (const page of pagesOf(runs, LINES_PER_PIECE)) yield page.map(lineOf).join('');
 }

@@ -1,6 +1,6 @@
 // What a report is made from, whether a study ran it or a file recorded it.
 import type { Metrics } from '#shared/metrics';
-import type { Protocol, Report, Run, Tuning, Warning } from '#shared/report';
+import type { Protocol, Report, Runs, Tuning, Warning } from '#shared/report';
 import type { Study } from '#shared/study';
 
 /** One system's side of the comparison. */
@@ -11,7 +11,7 @@ export interface Arm {
   paired: Metrics[];
 }
 
-export interface Evidence {
+export interface Evidence<Held extends Runs = Runs> {
   question: Pick<Study, 'name' | 'metric' | 'goal' | 'selectOn' | 'margin' | 'signature' | 'about'>;
   baseline: Arm;
   ideas: [Arm, ...Arm[]];
@@ -19,5 +19,5 @@ export interface Evidence {
   /** Those that the runs themselves do not show. */
   warnings: Warning[];
   provenance: Report['provenance'];
-  runs: Run[];
+  runs: Held;
 }

@@ -4,6 +4,8 @@ import { renderSummary } from '../console/terminal/summary.ts';
 import { runsCsv } from './csv.ts';
 import { reportMarkdown } from './markdown.ts';
 
+const csvText = (runs) => [...runsCsv(runs)].join('');
+
 const screen = { width: 80, paint: (_, text) => text };
 const withIdeaNamed = (name) =>
   reportOf(makeStudy({ systems: [system('baseline'), system(name)] }), ideaWins);
@@ -55,7 +57,7 @@ it('writes a row per run, with no formula in it', () => {
     config: { betas: [0.9, 0.95], note: '@x' },
     metrics: { loss: null, seed: -1 },
   };
-  expect(runsCsv([odd]).split('\n')).toEqual([
+  expect(csvText([odd]).split('\n')).toEqual([
     'system,seed,phase,paired,diverged,agent,device_class,attempts,cached,seconds,config.betas,config.note,loss,metrics.seed',
     `'=1+1,1000,tune,false,false,a,cpu,1,false,1,"[0.9,0.95]",'@x,NaN,-1`,
     '',

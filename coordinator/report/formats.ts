@@ -1,6 +1,6 @@
 // A report in each of its formats.
 import type { CurveFigure } from '#shared/figures';
-import type { Report } from '#shared/report';
+import type { AnyReport } from '#shared/report';
 import type { ReportFormat } from '#shared/views';
 import { runsCsv } from './csv.ts';
 import { reportHtml } from './html.ts';
@@ -18,13 +18,12 @@ export const REPORT_FILES: Record<ReportFormat, string> = {
 
 /** Only HTML shows `curves`. */
 export function renderReport(
-  report: Report,
+  report: AnyReport,
   format: ReportFormat,
   curves: CurveFigure[] = [],
-): string | Iterable<string> {
+): Iterable<string> {
   if (format === 'json') return reportJson(report);
   if (format === 'csv') return runsCsv(report.runs);
-  if (format === 'md') return reportMarkdown(report);
-  if (format === 'latex') return reportLatex(report);
-  return reportHtml(report, curves);
+  if (format === 'md') return [reportMarkdown(report)];
+  return [format === 'latex' ? reportLatex(report) : reportHtml(report, curves)];
 }

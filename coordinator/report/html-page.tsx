@@ -1,6 +1,6 @@
 // The body of report.html.
 import type { CurveFigure } from '#shared/figures';
-import type { Report } from '#shared/report';
+import type { AnyReport } from '#shared/report';
 import { count, oneLine } from '#shared/text';
 import { Charts, FurtherCurves, SystemsPanel, Warnings } from '../console/charts/findings.tsx';
 import { shortName } from '../console/charts/marks.tsx';
@@ -43,7 +43,7 @@ function TablePanel({ table }: { table: Table | undefined }) {
   );
 }
 
-function provenanceOf(report: Report): [label: string, value: string][] {
+function provenanceOf(report: AnyReport): [label: string, value: string][] {
   const { pairgrid, study_id, snapshot, git, runtime, read_from } = report.provenance;
   const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
   const facts: [string, string | null][] = [
@@ -57,7 +57,7 @@ function provenanceOf(report: Report): [label: string, value: string][] {
   return facts.flatMap(([label, value]) => (value ? [[oneLine(label), oneLine(value)]] : []));
 }
 
-export function ReportPage({ report, curves }: { report: Report; curves: CurveFigure[] }) {
+export function ReportPage({ report, curves }: { report: AnyReport; curves: CurveFigure[] }) {
   const figures = reportFigures(report, curves);
   // The limitations end with the warnings, which have a list of their own here.
   const warned = report.warnings.map(({ message }) => message).join(' ');

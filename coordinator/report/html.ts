@@ -4,14 +4,15 @@ import { readFileSync } from 'node:fs';
 import { h } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import type { CurveFigure } from '#shared/figures';
-import type { Report } from '#shared/report';
+import { builtFile } from '#shared/node/installation';
+import type { AnyReport } from '#shared/report';
 import { oneLine } from '#shared/text';
 import { ReportPage } from './html-page.tsx';
 
-const SHEETS = ['../console/charts/base.css', '../console/charts/charts.css', './html.css'];
+const SHEETS = ['console/charts/base.css', 'console/charts/charts.css', 'report/html.css'];
 
-export function reportHtml(report: Report, curves: CurveFigure[] = []): string {
-  const style = SHEETS.map((sheet) => readFileSync(new URL(sheet, import.meta.url), 'utf8'))
+export function reportHtml(report: AnyReport, curves: CurveFigure[] = []): string {
+  const style = SHEETS.map((sheet) => readFileSync(builtFile(`coordinator/${sheet}`), 'utf8'))
     .join('')
     // Also keeps the hash true where git has changed the line endings, which a browser would change back.
     .replace(/\s+/g, ' ');

@@ -1,14 +1,17 @@
 // Warnings about where a study's results came from.
-import { configValues, describeConfig } from '#shared/config';
+import { type Config, configValues, describeConfig } from '#shared/config';
 import { type Metrics, metricValue } from '#shared/metrics';
 import type { Warning } from '#shared/report';
-import type { Study } from '#shared/study';
+import { neededMetrics, type Study } from '#shared/study';
 import { count } from '#shared/text';
-import type { RecordedRun } from './study-evidence.ts';
 
 /** A further result of a shard, from the same study and device class as the one that counts. */
 export interface Duplicate {
-  countedAttemptId: string;
+  system: string;
+  config: Config;
+  seed: number;
+  firstAgent: string;
+  firstMetrics: Metrics;
   agent: string;
   metrics: Metrics;
 }
@@ -21,25 +24,15 @@ const agree = (a: number, b: number): boolean =>
     ? Math.abs(a - b) <= RELATIVE_TOLERANCE * Math.max(Math.abs(a), Math.abs(b))
     : Number.isFinite(a) === Number.isFinite(b);
 
-export function disagreements(
-  study: Study,
-  runs: readonly RecordedRun[],
-  duplicates: readonly Duplicate[],
-): Warning[] {
-  const byAttempt = new Map(duplicates.length > 0 ? runs.map((run) => [run.attemptId, run]) : []);
-  const clashes = duplicates.flatMap(({ countedAttemptId, agent, metrics }) => {
-    const run = byAttempt.get(countedAttemptId);
-    const name =
-      run &&
-      [study.metric, study.selectOn].find(
-        (each) => !agree(metricValue(run.metrics, each), metricValue(metrics, each)),
-      );
-    if (!run || !name) return [];
-    const shard = [run.system, describeConfig(configValues(run.config)), `seed ${run.seed}`]
-      .filter(Boolean)
-      .join(', ');
+export function disagreements(study: Study, duplicates: readonly Duplicate[]): Warning[] {
+  const clashes = duplicates.flatMap(({ system, config, seed, firstAgent, firstMetrics, agent, metrics }) => {
+    const name = neededMetrics(study).find(
+      (each) => !agree(metricValue(firstMetrics, each), metricValue(metrics, each)),
+    );
+    if (!name) return [];
+    const shard = [system, describeConfig(configValues(config)), `seed ${seed}`].filter(Boolean).join(', ');
     return [
-      `(${shard}) gave ${name} ${metricValue(run.metrics, name)} on ${run.agent} and ${metricValue(metrics, name)} on ${agent}`,
+      `(${shard}) gave ${name} ${metricValue(firstMetrics, name)} on ${firstAgent} and ${metricValue(metrics, name)} on ${agent}`,
     ];
   });
   if (clashes.length === 0) return [];

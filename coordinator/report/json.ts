@@ -1,5 +1,6 @@
 // report.json
-import type { Report } from '#shared/report';
+import { pagesOf } from '#shared/pages';
+import type { AnyReport } from '#shared/report';
 import { jsonText } from '#shared/text';
 
 const RUNS_PER_PIECE = 200;
@@ -7,11 +8,23 @@ const OPENING = '{\n  "runs": [\n';
 const CLOSING = '\n  ]\n}\n';
 
 /** The text of `jsonText(report)` in pieces, which for many runs takes half the time and far less memory. */
-export function* reportJson({ runs, ...rest }: Report): Generator<string> {
+export function* reportJson({ runs, ...rest }: AnyReport): Generator<string> {
   yield jsonText({ ...rest, runs: [] }).replace(/\]\n\}\n$/, '');
-  for (let start = 0; start < runs.length; start += RUNS_PER_PIECE) {
-    const piece = jsonText({ runs: runs.slice(start, start + RUNS_PER_PIECE) });
-    yield `${start > 0 ? ',' : ''}\n${piece.slice(OPENING.length, -CLOSING.length)}`;
+  let separator = '';
+  for (const page of pagesOf(runs, RUNS_PER_PIECE)) {
+    yield `${separator}\n${jsonText({ runs: page }).slice(OPENING.length, -CLOSING.length)}`;
+    separator = ',';
   }
   yield runs.length > 0 ? CLOSING : ']\n}\n';
+}
+
+/** The same without white space, for the API. */
+export function* compactReportJson({ runs, ...rest }: AnyReport): Generator<string> {
+  yield JSON.stringify({ ...rest, runs: [] }).slice(0, -']}'.length);
+  let separator = '';
+  for (const page of pagesOf(runs, RUNS_PER_PIECE)) {
+    yield separator + JSON.stringify(page).slice(1, -1);
+    separator = ',';
+  }
+  yield ']}';
 }

@@ -1,6 +1,6 @@
 // The comparison as a booktabs table, for a paper.
 import { labelOf, sweptKeys } from '#shared/config';
-import type { Report, SystemSummary } from '#shared/report';
+import type { AnyReport, SystemSummary } from '#shared/report';
 import { count, formatNumber, formatP, formatSigned } from '#shared/text';
 import { latexText as text } from './latex-text.ts';
 import { type Finding, findings } from './tables.ts';
@@ -28,14 +28,14 @@ function comparisonCells({ delta_mean, ci95, p_value, withheld }: Finding['compa
 }
 
 /** Only what was swept or tells the systems apart, since a whole config would not fit on a page. */
-function configCells({ systems }: Report): string[] {
+function configCells({ systems }: AnyReport): string[] {
   const keys = sweptKeys(
     systems.flatMap(({ best_cfg, sweep }) => [best_cfg, ...sweep.map(({ cfg }) => cfg)]),
   );
   return systems.map(({ best_cfg }) => labelOf(best_cfg, keys));
 }
 
-function caption(report: Report, found: Finding[]): string {
+function caption(report: AnyReport, found: Finding[]): string {
   const { name, metric, systems, comparisons, bench_report } = report;
   const tests = [...new Set(found.map(({ comparison }) => comparison.test))].join(' or ');
   return [
@@ -47,7 +47,7 @@ function caption(report: Report, found: Finding[]): string {
   ].join('\n    ');
 }
 
-export function reportLatex(report: Report): string {
+export function reportLatex(report: AnyReport): string {
   const { systems, metric, comparisons } = report;
   const found = findings(report);
   const configs = configCells(report);

@@ -1,5 +1,5 @@
 // report.md
-import type { Report } from '#shared/report';
+import type { AnyReport } from '#shared/report';
 import { count, oneLine } from '#shared/text';
 import { devicePhrases, observationPhrase, predictionPhrase, systemSentence } from './sentences.ts';
 import { findings, pairTable, sweepTable, type Table } from './tables.ts';
@@ -21,7 +21,7 @@ function tableSection(table: Table | undefined): string[] {
   return [`## ${text(table.title)}`, grid(table.header, table.rows), ...rest];
 }
 
-function signatureSection({ bench_report: { mechanism_signature: signature } }: Report): string[] {
+function signatureSection({ bench_report: { mechanism_signature: signature } }: AnyReport): string[] {
   if (!signature) return [];
   const rows = signature.checks.map((check) => [
     predictionPhrase(check),
@@ -37,7 +37,7 @@ function signatureSection({ bench_report: { mechanism_signature: signature } }: 
 
 const bullets = (items: string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
 
-function provenanceSection(report: Report): string[] {
+function provenanceSection(report: AnyReport): string[] {
   const { snapshot, git, runtime, read_from } = report.provenance;
   const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
   const facts = [
@@ -50,7 +50,7 @@ function provenanceSection(report: Report): string[] {
   return facts.length > 0 ? [bullets(facts)] : [];
 }
 
-export function reportMarkdown(report: Report): string {
+export function reportMarkdown(report: AnyReport): string {
   const warnings = report.warnings.map((warning) => warning.message);
   // The report's limitations end with its warnings, which have a list of their own here.
   const scope = report.limitations.slice(0, report.limitations.length - warnings.join(' ').length).trim();

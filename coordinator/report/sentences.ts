@@ -1,6 +1,6 @@
 // The report's figures in plain words.
 import { describeConfig } from '#shared/config';
-import type { Report, SignatureCheck, SystemSummary } from '#shared/report';
+import type { AnyReport, SignatureCheck, SystemSummary } from '#shared/report';
 import type { Comparison } from '#shared/stats/comparison';
 import type { Interval } from '#shared/stats/sign-flip';
 import { count, formatNumber, formatP, formatSigned } from '#shared/text';
@@ -83,7 +83,7 @@ export function observationPhrase({ observed, reference, p_value, ci90 }: Signat
 }
 
 /** Each device class, with how many of the runs it finished. */
-export function devicePhrases({ runs }: Pick<Report, 'runs'>): string[] {
+export function devicePhrases({ runs }: Pick<AnyReport, 'runs'>): string[] {
   const counts = new Map<string, number>();
   for (const { device_class: name, resumed_from = [] } of runs) {
     const earlier = resumed_from.filter((other) => other !== name);

@@ -1,6 +1,6 @@
 // The report's tables and figures as plain cells, which the terminal and Markdown each lay out.
 import { labelOf, sweptKeys } from '#shared/config';
-import type { Report, SystemSummary } from '#shared/report';
+import type { AnyReport, SystemSummary } from '#shared/report';
 import { type Comparison, winnerOf } from '#shared/stats/comparison';
 import { count, formatNumber, formatSigned } from '#shared/text';
 import { conclusionPhrase, formatInterval, pPhrase } from './sentences.ts';
@@ -34,7 +34,7 @@ function sweepCells({ sweep, best_cfg }: SystemSummary): { label: string; cell: 
 }
 
 /** A row per config and a column per tuned system; undefined where none was tuned. */
-export function sweepTable({ systems, bench_report: { protocol } }: Report): Table | undefined {
+export function sweepTable({ systems, bench_report: { protocol } }: AnyReport): Table | undefined {
   const tuned = systems.filter((system) => system.sweep.length > 0);
   if (tuned.length === 0) return undefined;
   const byLabel = new Map<string, { cells: string[]; chosen: boolean }>();
@@ -55,7 +55,7 @@ export function sweepTable({ systems, bench_report: { protocol } }: Report): Tab
   };
 }
 
-export function pairTable({ systems, metric, goal, bench_report }: Report): Table {
+export function pairTable({ systems, metric, goal, bench_report }: AnyReport): Table {
   const seeds = bench_report.protocol.paired_seeds;
   const [baseline, idea] = systems;
   const single = systems.length === 2 && baseline && idea;
@@ -103,7 +103,7 @@ function figuresOf(
 }
 
 /** One per idea. */
-export function findings({ systems, comparisons, bench_report }: Report): Finding[] {
+export function findings({ systems, comparisons, bench_report }: AnyReport): Finding[] {
   const [baseline, ...ideas] = systems;
   return ideas.map(({ name }, index) => {
     const comparison = comparisons?.[index] ?? bench_report.comparison;

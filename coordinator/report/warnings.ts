@@ -26,18 +26,33 @@ function gridEdge(arm: Arm): Warning[] {
   return [{ code: 'grid_edge', message }];
 }
 
-function diverged({ runs }: Evidence, arm: Arm): Warning[] {
-  const own = runs.filter((run) => run.diverged && run.system === arm.name);
-  if (own.length === 0) return [];
-  const paired = own.filter((run) => run.paired).length;
-  const where = paired > 0 ? `${paired} of them paired, so the sign test decides` : 'only in tuning';
-  return [{ code: 'diverged', message: `${count(own.length, 'run')} of ${arm.name} diverged, ${where}.` }];
+interface Census {
+  /** By system. */
+  diverged: Map<string, { all: number; paired: number }>;
+  classes: Set<string>;
 }
 
-function mixedHardware({ runs }: Evidence): Warning[] {
-  const classes = [
-    ...new Set(runs.flatMap((run) => [run.device_class ?? [], run.resumed_from ?? []].flat())),
-  ].sort();
+/** One walk, since a large study's runs are read from the ledger each time. */
+function censusOf({ runs }: Evidence): Census {
+  const census: Census = { diverged: new Map(), classes: new Set() };
+  for (const { system, diverged, paired, device_class, resumed_from = [] } of runs) {
+    for (const name of [device_class, ...resumed_from]) if (name) census.classes.add(name);
+    if (!diverged) continue;
+    const before = census.diverged.get(system) ?? { all: 0, paired: 0 };
+    census.diverged.set(system, { all: before.all + 1, paired: before.paired + Number(paired) });
+  }
+  return census;
+}
+
+function diverged(census: Census, arm: Arm): Warning[] {
+  const { all = 0, paired = 0 } = census.diverged.get(arm.name) ?? {};
+  if (all === 0) return [];
+  const where = paired > 0 ? `${paired} of them paired, so the sign test decides` : 'only in tuning';
+  return [{ code: 'diverged', message: `${count(all, 'run')} of ${arm.name} diverged, ${where}.` }];
+}
+
+function mixedHardware(census: Census): Warning[] {
+  const classes = [...census.classes].sort();
   if (classes.length <= 1) return [];
   const message = `The runs come from ${classes.length} device classes (${classes.join('; ')}), which can widen the spread between seeds.`;
   return [{ code: 'mixed_hardware', message }];
@@ -56,10 +71,11 @@ function signatureUnmeasured({ question, baseline }: Evidence, arm: Arm): Warnin
 
 export function runWarnings(evidence: Evidence): Warning[] {
   const arms = [evidence.baseline, ...evidence.ideas];
+  const census = censusOf(evidence);
   return [
-    ...arms.flatMap((arm) => diverged(evidence, arm)),
+    ...arms.flatMap((arm) => diverged(census, arm)),
     ...arms.flatMap((arm) => signatureUnmeasured(evidence, arm)),
     ...arms.flatMap(gridEdge),
-    ...mixedHardware(evidence),
+    ...mixedHardware(census),
   ];
 }

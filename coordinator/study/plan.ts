@@ -1,10 +1,14 @@
-// The plan: from a study and the runs counted so far, the shards that are wanted now.
-import { type Config, configIdentity } from '#shared/config';
+// The plan: from a study's scores so far, the shards that are wanted now.
+
+import type { Config } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
+import { pagesOf } from '#shared/pages';
 import type { Phase, Study, System } from '#shared/study';
 import { count, formatCount } from '#shared/text';
-import { bestConfig, type CountedRun, isTuned, sweepOf } from './selection.ts';
+import type { ShardPlace } from '#shared/views';
+import type { Board } from './board.ts';
+import { isTuned } from './selection.ts';
 
 export interface PlannedShard {
   system: System;
@@ -43,50 +47,22 @@ export function checkSize(shards: number): void {
   );
 }
 
-const label = (system: string, config: Config, seed: number): string =>
-  `${seed} ${configIdentity(config)} ${system}`;
-
-// Systems alternate, so that one that is broken fails the study within its first shards.
-function* tuningGroups(study: Study, tuned: readonly CountedRun[]): Generator<PlannedShard[]> {
-  const done = new Set(tuned.map((run) => label(run.system, run.config, run.seed)));
-  const systems = study.systems.filter(isTuned);
-  const longest = Math.max(...systems.map((system) => system.configs.length));
-  for (const seed of study.tuningSeeds) {
-    for (let index = 0; index < longest; index++) {
-      for (const system of systems) {
-        const config = system.configs[index];
-        if (config && !done.has(label(system.name, config, seed)))
-          yield [{ system, config, configIndex: index, seed, repeat: false }];
-      }
-    }
-  }
+function planned(board: Board, phase: Phase, { system: name, config_index, seed }: ShardPlace): PlannedShard {
+  const system = board.systems.get(name)?.system as System;
+  const config = system.configs[config_index] as Config;
+  return { system, config, configIndex: config_index, seed, repeat: board.isRepeat(phase, name, seed) };
 }
 
-function* pairGroups(
-  study: Study,
-  runs: readonly CountedRun[],
-  seeds: readonly number[],
-): Generator<PlannedShard[]> {
-  const tuningSeeds = new Set(study.tuningSeeds);
-  const winners = study.systems.map((system) => {
-    const config = bestConfig(system, sweepOf(study, system, runs), study.selectGoal);
-    return { system, config, configIndex: system.configs.indexOf(config) };
-  });
-  for (const seed of seeds) {
-    yield winners.map((winner) => ({
-      ...winner,
-      seed,
-      repeat: isTuned(winner.system) && tuningSeeds.has(seed),
-    }));
-  }
+/** A tuning shard stands alone, and a pair holds every system's winner. */
+function* groupsOf(board: Board, phase: Phase): Generator<PlannedShard[]> {
+  const size = phase === 'tune' ? 1 : board.systems.size;
+  for (const places of pagesOf(board.placesIn(phase, 'pending'), size))
+    yield places.map((place) => planned(board, phase, place));
 }
 
 /** What is left of the current stage, or undefined when the study is finished. */
-export function nextStage(study: Study, runs: readonly CountedRun[]): Stage | undefined {
-  const tuned = runs.filter((run) => run.phase === 'tune');
-  if (tuned.length < tuningSize(study)) return { phase: 'tune', groups: tuningGroups(study, tuned) };
-
-  const paired = new Set(runs.filter((run) => run.phase === 'pair').map((run) => run.seed));
-  const unpaired = study.seeds.filter((seed) => !paired.has(seed));
-  return unpaired.length > 0 ? { phase: 'pair', groups: pairGroups(study, tuned, unpaired) } : undefined;
+export function nextStage(board: Board): Stage | undefined {
+  const phase = board.isTuning ? 'tune' : 'pair';
+  const { done, total } = board.progress(phase);
+  return done < total ? { phase, groups: groupsOf(board, phase) } : undefined;
 }

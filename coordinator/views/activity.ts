@@ -1,12 +1,14 @@
 // What the consoles need beyond the ledger and the scheduler's state. It is told of each effect once that is on disk.
 import type { AttemptEnd, StudyStatus } from '#shared/api';
-import { limits, timing } from '#shared/limits';
+import { timing } from '#shared/limits';
+import type { Shard } from '#shared/shard';
 import type { Effect } from '../core/events.ts';
-import { type Attempt, type State, taskServedBy } from '../core/state.ts';
+import { type Attempt, running, type State, taskServedBy } from '../core/state.ts';
 import type { Ledger } from '../io/ledger.ts';
+import { type Board, placeOf } from '../study/board.ts';
 import { Pace } from './pace.ts';
 import { Timeline } from './timeline.ts';
-import { placeOf, WatchedStudy } from './watched-study.ts';
+import { WatchedStudy } from './watched-study.ts';
 
 export class Activity {
   /** Grows with every change that a viewer should see at once. */
@@ -23,48 +25,44 @@ export class Activity {
   /** By finished study, its verdicts in words. Empty while they are being worked out. */
   readonly verdicts = new Map<string, string[]>();
   readonly #ledger: Ledger;
+  readonly #boardOf: (studyId: string) => Board | undefined;
   readonly #watched = new Map<string, WatchedStudy>();
   readonly #paces = new Map<string, Pace>();
 
-  constructor(ledger: Ledger) {
+  constructor(ledger: Ledger, boardOf: (studyId: string) => Board | undefined) {
+    this.#boardOf = boardOf;
     this.#ledger = ledger;
   }
 
   observe(effect: Effect, state: State): void {
-    if (effect.type === 'startAttempt') {
-      this.#start(effect.attempt, state);
+    if (effect.type === 'noteTurn') {
+      this.#start(state, effect.attempt, effect.studyId, effect.shard);
     } else if (effect.type === 'endAttempt') {
       this.timeline.end(effect.attemptId, effect.end, Date.now());
       this.endings[effect.end]++;
-    } else if (effect.type === 'countResult') {
-      this.#watched.get(effect.studyId)?.noteCounted(effect.phase, effect.shard, effect.attemptId);
+    } else if (effect.type === 'forgetAttempt') {
+      this.timeline.end(effect.attemptId, 'returned', Date.now());
     }
     this.version++;
   }
 
-  #start(attempt: Attempt, state: State): void {
-    const { id, agentId } = attempt;
-    const task = taskServedBy(state, attempt);
+  #start(state: State, { id, agentId }: Attempt, study: string, shard: Shard): void {
     const name = state.agents.get(agentId)?.offer.name;
-    if (task && name && !this.timeline.has(id))
-      this.timeline.start(id, agentId, name, {
-        ...placeOf(task.shard),
-        study: task.group.study.id,
-        from_ms: Date.now(),
-      });
+    if (name && !this.timeline.has(id))
+      this.timeline.start(id, agentId, name, placeOf(shard), study, Date.now());
   }
 
   /** `statuses` are of the studies under way. */
   tick(state: State, statuses: readonly StudyStatus[]): void {
     const nowMs = performance.now();
     // Those that a restart has adopted.
-    for (const { attempt } of state.leases.values())
-      if (!this.timeline.has(attempt.id)) this.#start(attempt, state);
+    for (const { attempt } of running(state.leases.values())) {
+      const task = taskServedBy(state, attempt);
+      if (task) this.#start(state, attempt, task.group.study.id, task.shard);
+    }
     this.timeline.forgetOld(Date.now());
     for (const id of this.#paces.keys()) if (!state.studies.has(id)) this.#paces.delete(id);
     for (const { id, shards } of statuses) {
-      // Reading a large study's scores all at once would keep its first viewer waiting.
-      if (shards.total > limits.smallStudyShards) this.watch(id).catchUp();
       const pace = this.#paces.get(id) ?? new Pace();
       this.#paces.set(id, pace);
       pace.sample(shards, shards.running === 0, nowMs);
@@ -79,7 +77,8 @@ export class Activity {
   }
 
   watch(studyId: string): WatchedStudy {
-    const watched = this.#watched.get(studyId) ?? new WatchedStudy(this.#ledger, studyId);
+    const watched =
+      this.#watched.get(studyId) ?? new WatchedStudy(this.#ledger, studyId, this.#boardOf(studyId));
     this.#watched.set(studyId, watched);
     watched.lookedAtMs = performance.now();
     watched.loaded.catch(() => this.#watched.delete(studyId));

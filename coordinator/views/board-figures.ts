@@ -5,8 +5,9 @@ import { limits } from '#shared/limits';
 import type { Warning } from '#shared/report';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { mean } from '#shared/stats/summary';
+import type { SweepLayout } from '../console/figures/sweep.ts';
 import { predictionPhrase } from '../report/sentences.ts';
-import { type Board, isPending } from './board.ts';
+import { type Board, isPending } from '../study/board.ts';
 
 function pairsFigure({ study, systems }: Board): PairsFigure {
   const rows = [...systems.values()].map(({ scores }) => scores.pair);
@@ -22,6 +23,7 @@ function pairsFigure({ study, systems }: Board): PairsFigure {
 
 export function boardFigures(
   board: Board,
+  layout: SweepLayout,
   chosen: ReadonlyMap<string, number>,
   curves: CurveFigure[],
   warnings: Warning[],
@@ -43,7 +45,7 @@ export function boardFigures(
       name,
       chosen: configs[chosen.get(name) ?? -1] ?? null,
     })),
-    sweep: board.sweepLayout.figure(scores, study.selectGoal),
+    sweep: layout.figure(scores, study.selectGoal),
     pairs: pairsFigure(board),
     curves,
     verdicts: [],

@@ -3,7 +3,7 @@ import { limits } from '#shared/limits';
 import type { Phase } from '#shared/study';
 import { formatCount } from '#shared/text';
 import type { Cell, Grid, ShardPlace, Stretch } from '#shared/views';
-import { type Board, isPending, type SystemBoard } from './board.ts';
+import { type Board, isPending, type SystemBoard } from '../study/board.ts';
 
 /** A shard that is not counted yet, and is more than merely waiting. */
 export interface LiveShard extends ShardPlace {

@@ -1,7 +1,7 @@
 // What each slot has lately run, and how many shards have finished. It starts empty with each start of the coordinator.
 import type { AttemptEnd } from '#shared/api';
 import { limits } from '#shared/limits';
-import type { PoolView, Span } from '#shared/views';
+import type { PoolView, ShardPlace, Span } from '#shared/views';
 
 const BUCKETS = 60;
 const SHORTEST_MS = 30_000;
@@ -47,15 +47,23 @@ export class Timeline {
 
   has = (attemptId: string): boolean => this.#open.has(attemptId);
 
-  start(attemptId: string, agentId: string, name: string, span: Omit<Span, 'to_ms' | 'ending'>): void {
+  start(
+    attemptId: string,
+    agentId: string,
+    name: string,
+    place: ShardPlace,
+    study: string,
+    atMs: number,
+  ): void {
     const lanes = this.#agents.get(agentId)?.lanes ?? [];
     this.#agents.set(agentId, { name, lanes });
     const lane = lanes.find((spans) => spans.at(-1)?.to_ms !== null) ?? [];
     if (!lanes.includes(lane)) lanes.push(lane);
-    const opened = { ...span, to_ms: null, ending: null };
+    const { system, config_index, seed } = place;
+    const opened: Span = { system, config_index, seed, study, from_ms: atMs, to_ms: null, ending: null };
     if (lane.push(opened) > limits.view.spansPerLane) lane.shift();
     this.#open.set(attemptId, opened);
-    this.#firstAtMs = Math.min(this.#firstAtMs, span.from_ms);
+    this.#firstAtMs = Math.min(this.#firstAtMs, atMs);
   }
 
   end(attemptId: string, ending: AttemptEnd, atMs: number): void {

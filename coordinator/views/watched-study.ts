@@ -4,23 +4,17 @@ import type { StudyStatus } from '#shared/api';
 import type { CurveFigure, Figures } from '#shared/figures';
 import { limits } from '#shared/limits';
 import type { Warning } from '#shared/report';
-import type { Shard } from '#shared/shard';
 import type { Phase } from '#shared/study';
-import type { ShardPlace, StudyView } from '#shared/views';
+import type { StudyView } from '#shared/views';
 import { curveFigures } from '../console/figures/curves.ts';
-import type { State } from '../core/state.ts';
+import { SweepLayout } from '../console/figures/sweep.ts';
+import { running, type State } from '../core/state.ts';
 import { shardKeys } from '../io/feed.ts';
 import type { Ledger } from '../io/ledger.ts';
+import { Board, isPending, placeOf, scoreOf } from '../study/board.ts';
 import { warningsBeforeRunning } from '../study/design-warnings.ts';
-import { Board, isPending, scoreOf } from './board.ts';
 import { boardFigures } from './board-figures.ts';
 import { gridsOf, type LiveShard, type Zoom } from './grids.ts';
-
-export const placeOf = ({ system, configIndex, seed }: Shard): ShardPlace => ({
-  system,
-  config_index: configIndex,
-  seed,
-});
 
 export class WatchedStudy {
   readonly board: Board;
@@ -31,46 +25,35 @@ export class WatchedStudy {
   reported: Promise<void> | undefined;
   /** It is never dropped while someone waits for it. */
   waiters = 0;
-  isLoaded = false;
+  isLoaded: boolean;
   readonly loaded: Promise<void>;
   lookedAtMs = performance.now();
   readonly #id: string;
   readonly #ledger: Ledger;
   readonly #warnings: Warning[];
-  #unread: { phase: Phase; place: ShardPlace; attemptId: string }[] = [];
+  readonly #layout: SweepLayout;
   #curves = { of: '', figures: [] as CurveFigure[] };
 
-  constructor(ledger: Ledger, id: string) {
-    const study = ledger.study(id);
+  /** A study under way lends the board of its plan. */
+  constructor(ledger: Ledger, id: string, board: Board | undefined) {
     this.#id = id;
     this.#ledger = ledger;
-    this.board = new Board(study);
+    this.board = board ?? new Board(ledger.study(id));
+    const { study, tuned } = this.board;
     this.keyOf = shardKeys(study);
     this.#warnings = warningsBeforeRunning(study);
-    this.loaded = this.#load();
+    this.#layout = new SweepLayout(tuned.map(({ system, configs }) => ({ name: system.name, configs })));
+    this.isLoaded = board !== undefined;
+    this.loaded = board ? Promise.resolve() : this.#load();
   }
 
   /** A few rows at each turn of the event loop, so that a large study never holds the scheduler up. */
   async #load(): Promise<void> {
-    for (const rows of this.#ledger.countedScores(this.#id)) {
-      for (const { phase, system, config, seed, metrics } of rows) {
-        const config_index = this.board.systems.get(system)?.indexOf(config) ?? -1;
-        this.board.count(phase, { system, config_index, seed }, metrics);
-      }
+    for (const page of this.#ledger.counted.pages(this.#id)) {
+      for (const row of page) this.board.count(row.phase, this.board.placeOf(row), row.metrics);
       await nextTurn();
     }
     this.isLoaded = true;
-  }
-
-  /** Only noted here, since this is on the scheduler's path. */
-  noteCounted(phase: Phase, shard: Shard, attemptId: string): void {
-    this.#unread.push({ phase, place: placeOf(shard), attemptId });
-  }
-
-  catchUp(): void {
-    for (const { phase, place, attemptId } of this.#unread)
-      this.board.count(phase, place, this.#ledger.metricsOf(attemptId));
-    this.#unread = [];
   }
 
   #liveShards(state: State, { failure }: StudyStatus, phase: Phase): LiveShard[] {
@@ -78,12 +61,9 @@ export class WatchedStudy {
     const tasks = [...(state.studies.get(this.#id)?.groups ?? [])].flatMap((group) => group.tasks);
     return tasks.flatMap(({ shard, group, results, failedOn }): LiveShard[] => {
       const place = { ...placeOf(shard), phase: group.phase };
-      const [attemptId] = results.values();
-      if (state.leasesByKey.count(shard.key) > 0) return [{ ...place, state: 'running' }];
-      if (attemptId)
-        return [
-          { ...place, state: scoreOf(this.board.study, group.phase, this.#ledger.metricsOf(attemptId)) },
-        ];
+      const [result] = results.values();
+      if (running(state.leasesByKey.get(shard.key)).length > 0) return [{ ...place, state: 'running' }];
+      if (result) return [{ ...place, state: scoreOf(this.board.study, group.phase, result.metrics) }];
       return failedOn.length > 0 ? [{ ...place, state: 'failed' }] : [];
     });
   }
@@ -109,7 +89,7 @@ export class WatchedStudy {
     const systems = shown.map(({ name, index, seeds: finished }) => {
       const config = board.systems.get(name)?.system.configs[index] ?? {};
       const attemptIds = finished.flatMap(
-        (seed) => this.#ledger.countedAttempt(this.#id, this.keyOf(name, config, seed)) ?? [],
+        (seed) => this.#ledger.counted.attemptOf(this.#id, name, config, seed) ?? [],
       );
       return { name, runs: attemptIds.map((attemptId) => this.#ledger.details(attemptId).curves) };
     });
@@ -118,7 +98,6 @@ export class WatchedStudy {
   }
 
   view(state: State, status: StudyStatus, zoom: Zoom): StudyView {
-    this.catchUp();
     const { board } = this;
     const stages = { tune: board.progress('tune'), pair: board.progress('pair') };
     const isTuning = stages.tune.done < stages.tune.total;
@@ -131,7 +110,7 @@ export class WatchedStudy {
       grids: gridsOf(board, chosen, this.#liveShards(state, status, isTuning ? 'tune' : 'pair'), zoom),
       figures: this.finalFigures
         ? { ...this.finalFigures, curves }
-        : boardFigures(board, chosen, curves, this.#warnings),
+        : boardFigures(board, this.#layout, chosen, curves, this.#warnings),
     };
   }
 }

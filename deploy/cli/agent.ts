@@ -8,7 +8,8 @@ import { findPool } from '../client/find-pool.ts';
 import { agentsFolder, cacheFolder, pauseFile } from '../client/folders.ts';
 import { ownJobEndMs } from '../slurm/job-end.ts';
 import { type AgentFlags, readAgentFlags, readUrlFile } from './agent-flags.ts';
-import { lowerPriority, machineOf, termsOf } from './lending.ts';
+import { machineOf, termsOf } from './lending.ts';
+import { lowerPriority } from './priority.ts';
 import { onEndSignal } from './signals.ts';
 
 /** No problem stops the agent, which still has the rest of the machine to lend. */

@@ -7,5 +7,7 @@ import { setFlagsFromString } from 'node:v8';
 export async function loadFrugally<Loaded>(load: () => Promise<Loaded>): Promise<Loaded> {
   // Loading is the only time that the module loader is hot, and optimising it then is memory never used again.
   setFlagsFromString('--optimize-for-size --semi-space-growth-factor=1 --no-opt');
-  return load().finally(() => setFlagsFromString('--opt'));
+  return load().finally(() =>
+    setFlagsFromString('--opt --no-optimize-for-size --semi-space-growth-factor=2'),
+  );
 }

@@ -1,5 +1,4 @@
 // What `agent` and `run` share: from their flags to the machine and the terms that they lend.
-import { getPriority, setPriority } from 'node:os';
 import { type Machine, threadsPerSlot } from '#agent/io/environment';
 import type { Hardware } from '#agent/io/machine/hardware';
 import type { Terms } from '#agent/io/machine/offer';
@@ -69,8 +68,3 @@ export const machineOf = (
   graceMs,
   threads: threadsPerSlot(slots),
 });
-
-/** Every process that this one starts inherits it. Only root could raise it again. */
-export function lowerPriority(nice: number): void {
-  if (nice > getPriority()) setPriority(nice);
-}

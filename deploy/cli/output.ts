@@ -83,9 +83,9 @@ export function deliverReport(
 ): void {
   const text =
     format === 'text'
-      ? renderSummary(screenOf(process.stdout), report)
+      ? [renderSummary(screenOf(process.stdout), report)]
       : renderReport(report, format, curves);
-  for (const piece of typeof text === 'string' ? [text] : text) process.stdout.write(piece);
+  for (const piece of text) process.stdout.write(piece);
   writeResultFiles(out, report, curves);
   note('');
   note(`The report is in ${out}`);

@@ -20,6 +20,7 @@ import {
   withStudyFile,
 } from './flags.ts';
 import { addPoolCommands } from './pool-commands.ts';
+import { lowerPriority } from './priority.ts';
 import { PairgridCommand, repeated, wholeNumber } from './usage.ts';
 
 export function buildProgram(): Command {
@@ -42,7 +43,11 @@ export function buildProgram(): Command {
       'shards that each agent runs at once (default: one per core in all)',
       wholeNumber(limits.slotsPerAgent),
     )
-    .action(async (study, options) => (await import('./run.ts')).run(study, options));
+    .action(async (study, options) => {
+      lowerPriority(options.nice);
+      const forks = (await import('../local/agent-forks.ts')).forkAgents(options.dryRun ? 0 : options.agents);
+      return (await import('./run.ts')).run(study, options, forks);
+    });
 
   withMachine(
     withShard(

@@ -1,10 +1,11 @@
 import { InterruptedError } from '#shared/errors';
 import { clip } from '#shared/text';
 import { runFolder } from '../client/folders.ts';
+import type { AgentFork } from '../local/agent-forks.ts';
 import { startLocalPool } from '../local/local-pool.ts';
 import { changedSinceLastRun } from '../snapshot/changes.ts';
 import type { LoadedStudy } from '../study-file/load.ts';
-import { type LendingFlags, lowerPriority } from './lending.ts';
+import type { LendingFlags } from './lending.ts';
 import { checkFinished, deliverStudy, note, showProgress } from './output.ts';
 import { localAgents } from './run-agents.ts';
 import { onEndSignal } from './signals.ts';
@@ -20,10 +21,9 @@ function noteChanges({ origin, frozen }: LoadedStudy): void {
   note(`Changed since the last run, whose results therefore do not apply: ${clip(changed.join(', '), 200)}`);
 }
 
-export async function run(argument: string, options: RunOptions): Promise<void> {
+export async function run(argument: string, options: RunOptions, forks: readonly AgentFork[]): Promise<void> {
   const loaded = await readStudy(argument, options);
   if (options.dryRun) return printDryRun(loaded, options);
-  lowerPriority(options.nice);
   const agents = await localAgents(loaded.study, options);
 
   const interrupted = new AbortController();
@@ -31,7 +31,7 @@ export async function run(argument: string, options: RunOptions): Promise<void> 
   const stopListening = onEndSignal(() =>
     interrupted.abort(new InterruptedError(`Stopped. ${again} carries on from the finished shards.`)),
   );
-  const pool = await startLocalPool(runFolder(loaded.origin), agents);
+  const pool = await startLocalPool(runFolder(loaded.origin), agents, forks);
   const signal = AbortSignal.any([interrupted.signal, pool.broken]);
   try {
     const { id } = await sendStudy(pool.client, loaded, options, signal);

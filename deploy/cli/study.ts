@@ -1,4 +1,6 @@
 // What `run` and `submit` share: reading the study, saying what is about to run, and sending it.
+
+import { Board } from '#coordinator/study/board';
 import { warningsBeforeRunning } from '#coordinator/study/design-warnings';
 import { nextStage, studySize } from '#coordinator/study/plan';
 import type { Submitted } from '#shared/api';
@@ -43,7 +45,7 @@ function describeStudy({ study, frozen }: LoadedStudy): string[] {
 
 /** What the first shard runs: a command's words, or else a description of the call. */
 function firstShard(study: Study): { line: string; words?: string[] } {
-  const [planned] = nextStage(study, [])?.groups.next().value ?? [];
+  const [planned] = nextStage(new Board(study))?.groups.next().value ?? [];
   const { system, config, seed } = planned;
   const { code, name } = system;
   if (code.kind === 'command') {

@@ -63,7 +63,7 @@ function protocolOf(
   };
 }
 
-export function fileEvidence(results: Results, question: Question): Evidence {
+export function fileEvidence(results: Results, question: Question): Evidence<Run[]> {
   const { metric } = question;
   const selectOn = selectOnOf(results, metric);
   const pairing = pairRuns(results, metric);

@@ -1,5 +1,6 @@
 // The parts of a report that a comparison reads. What only adds detail is dropped where it has another shape.
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { InputError } from '#shared/errors';
 import type { ConfigValues } from '#shared/report';
 import { isObject } from './json.ts';
@@ -86,6 +87,6 @@ export function parseShape<Shape extends z.ZodType>(shape: Shape, value: unknown
   if (!error) return data;
   const [{ path = [], message = '' } = {}] = error.issues;
   throw new InputError(
-    `The report cannot be read at ${z.core.toDotPath(path) || 'bench_report'} (${message}). Correct that value.`,
+    `The report cannot be read at ${toDotPath(path) || 'bench_report'} (${message}). Correct that value.`,
   );
 }

@@ -4,6 +4,8 @@ import { jsonText } from '#shared/text';
 import { compared, warning } from '../../test/support/compared.ts';
 import { ideaWins, makeStudy, reportOf, system } from '../../test/support/studies.ts';
 
+const csvText = (runs) => [...runsCsv(runs)].join('');
+
 const withVal = (shard) => ({ ...ideaWins(shard), val: ideaWins(shard).loss + 1 });
 const STUDIES = {
   fresh: reportOf(makeStudy(), ideaWins),
@@ -29,7 +31,7 @@ describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
   });
 
   it('runs.csv gives the same comparison, configs and runs', () => {
-    const report = compared(runsCsv(study.runs), { metric: 'loss' });
+    const report = compared(csvText(study.runs), { metric: 'loss' });
     expect(same(report)).toEqual(same(study));
     expect(report.runs).toEqual(study.runs);
   });
@@ -48,8 +50,8 @@ describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
 });
 
 it('does not guess which of the metrics in runs.csv the study judged', () => {
-  expect(compared(runsCsv(STUDIES.fresh.runs)).metric).toBe('loss');
-  expect(() => compared(runsCsv(reportOf(makeStudy(), withVal).runs))).toThrow(
+  expect(compared(csvText(STUDIES.fresh.runs)).metric).toBe('loss');
+  expect(() => compared(csvText(reportOf(makeStudy(), withVal).runs))).toThrow(
     'Choose with --metric, from loss and val.',
   );
 });
@@ -62,7 +64,7 @@ it("judges another of a report's metrics, but not by the study's goal", () => {
 
 it('reads the runs.csv that it wrote itself', () => {
   const first = compared(['seed,baseline,idea', 'a,1,2', 'b,3,NaN'], { metric: 'seconds', goal: 'minimize' });
-  const again = compared(runsCsv(first.runs), { goal: 'minimize' });
+  const again = compared(csvText(first.runs), { goal: 'minimize' });
   expect([again.metric, again.runs]).toEqual(['seconds', first.runs]);
 });
 

@@ -1,16 +1,14 @@
 // A whole pool on this machine: a coordinator in this process, and agent processes on loopback WebSockets.
 
-import { type ChildProcess, fork } from 'node:child_process';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { FolderInUseError, startCoordinator } from '#coordinator/coordinator';
 import { OperationError } from '#shared/errors';
 import { formatAddress, type Invite, parseInvite } from '#shared/invite';
 import { makePrivateFolder } from '#shared/node/home';
-import { builtFile } from '#shared/node/installation';
 import { createLog } from '#shared/node/log';
 import { cacheFolder } from '../client/folders.ts';
 import { PoolClient } from '../client/pool-client.ts';
+import type { AgentFork } from './agent-forks.ts';
 import type { LocalAgentOptions } from './agent-process.ts';
 
 export type LocalAgent = Pick<LocalAgentOptions, 'terms' | 'machine' | 'cacheBytes' | 'dedicated'>;
@@ -25,19 +23,12 @@ export interface LocalPool {
   stop(): Promise<void>;
 }
 
-function forkAgent(options: LocalAgentOptions): ChildProcess {
-  // Detached, so that Ctrl-C reaches this process alone and the agents are stopped in order.
-  const child = fork(builtFile('deploy/local/agent-process.js'), {
-    detached: process.platform !== 'win32',
-    execArgv: [],
-    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-  });
-  // Over the pipe, because a command line would show the token to other users.
-  child.send(options, () => {});
-  return child;
-}
-
-export async function startLocalPool(folder: string, agents: readonly LocalAgent[]): Promise<LocalPool> {
+/** `forks` has a process for each of `agents`. */
+export async function startLocalPool(
+  folder: string,
+  agents: readonly LocalAgent[],
+  forks: readonly AgentFork[],
+): Promise<LocalPool> {
   makePrivateFolder(folder);
   const logFile = join(folder, 'log.jsonl');
   const listen = { host: '127.0.0.1', port: 0 };
@@ -55,12 +46,11 @@ export async function startLocalPool(folder: string, agents: readonly LocalAgent
   const client = new PoolClient(coordinator.owner);
   const invite: Invite = parseInvite((await client.invite('agent')).url);
   const common = { invite, logFile, folder: join(folder, 'agents'), cacheFolder: cacheFolder() };
-  const children = agents.map((agent, index) =>
-    forkAgent({ ...common, ...agent, name: `local-${index + 1}` }),
-  );
+  for (const [index, agent] of agents.entries())
+    forks[index]?.start({ ...common, ...agent, name: `local-${index + 1}` });
 
   const broken = new AbortController();
-  const allExited = Promise.allSettled(children.map((child) => once(child, 'exit')));
+  const allExited = Promise.all(forks.map(({ exited }) => exited));
   coordinator.stopped.catch((error) => broken.abort(error));
   allExited.then(() =>
     broken.abort(
@@ -75,7 +65,7 @@ export async function startLocalPool(folder: string, agents: readonly LocalAgent
       `http://${formatAddress(coordinator.owner)}/#/studies/${studyId}?code=${(await client.consoleCode()).code}`,
     broken: broken.signal,
     async stop() {
-      for (const child of children) if (child.connected) child.disconnect();
+      for (const agent of forks) agent.stop();
       await allExited;
       await coordinator.sayGoodbye();
       coordinator.stop();

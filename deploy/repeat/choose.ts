@@ -5,7 +5,7 @@ import { InputError } from '#shared/errors';
 import { argumentText } from '#shared/placeholders';
 import { hasSetting } from '#shared/settings';
 import type { Shard } from '#shared/shard';
-import type { Study, System } from '#shared/study';
+import { neededMetrics, type Study, type System } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
 import { count, shellLine } from '#shared/text';
 
@@ -68,7 +68,7 @@ export function chooseShard(
     config,
     configIndex: system.configs.indexOf(config),
     seed,
-    needs: [...new Set([study.metric, study.selectOn])],
+    needs: neededMetrics(study),
     resources: study.resources,
   };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { configJson } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { jsonText } from '#shared/text';

@@ -1,5 +1,5 @@
 // The keys of a study file. Each message completes a sentence that starts with the key's name.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Amount } from '#shared/amount';
 import { limits } from '#shared/limits';
 import { didYouMean } from '#shared/suggest';

@@ -1,9 +1,9 @@
 // Validated messages over a WebSocket, batched into frames. Both ends use it.
 import type { WebSocket } from 'ws';
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeFrame, encodeFrames } from '../codec.ts';
 import { messageOf } from '../errors.ts';
-import { limits } from '../limits.ts';
+import { limits, timing } from '../limits.ts';
 import { clip } from '../text.ts';
 
 export const socketOptions = { maxPayload: limits.frameBytes, perMessageDeflate: false } as const;
@@ -20,6 +20,8 @@ export class Channel<Incoming, Outgoing> {
   readonly #socket: WebSocket;
   readonly #handlers: ChannelHandlers<Incoming>;
   #unsent: Outgoing[] = [];
+  #flushIsDue = false;
+  #gathering: NodeJS.Timeout | undefined;
   #closed = false;
   #heardAtMs = performance.now();
 
@@ -51,14 +53,24 @@ export class Channel<Incoming, Outgoing> {
     return performance.now() - this.#heardAtMs;
   }
 
-  /** Messages sent in one go share a frame. */
-  send(message: Outgoing): void {
-    if (this.#unsent.push(message) === 1) queueMicrotask(() => this.#flush());
+  /** Messages sent in one go share a frame, and so do those that can wait for the next. */
+  send(message: Outgoing, canWait = false): void {
+    this.#unsent.push(message);
+    if (this.#flushIsDue) return;
+    if (canWait) {
+      this.#gathering ??= setTimeout(() => this.#flush(), timing.gatherMs);
+      return;
+    }
+    this.#flushIsDue = true;
+    queueMicrotask(() => this.#flush());
   }
 
   #flush(): void {
     const messages = this.#unsent;
     this.#unsent = [];
+    this.#flushIsDue = false;
+    clearTimeout(this.#gathering);
+    this.#gathering = undefined;
     if (this.#closed) return;
     const socket = this.#socket;
     const isBacklogged = (): boolean => socket.bufferedAmount > limits.unreadBytes;

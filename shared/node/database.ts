@@ -1,23 +1,29 @@
 // A versioned SQLite file whose writes are committed in groups.
 import { closeSync, openSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'libsql';
+import type Libsql from 'libsql';
 import { codeOf, messageOf, OperationError } from '../errors.ts';
 import { timing } from '../limits.ts';
+
+// An `import` of CommonJS first starts a parser for its export names, which takes longer than the rest.
+const Sqlite: typeof Libsql = createRequire(import.meta.url)('libsql');
 
 type Parameter = string | number | null;
 
 export class Database {
-  readonly #sqlite: Sqlite.Database;
-  readonly #statements = new Map<string, Sqlite.Statement<[Parameter[]]>>();
+  readonly #sqlite: Libsql.Database;
+  readonly #statements = new Map<string, Libsql.Statement<[Parameter[]]>>();
   #writing = false;
 
   /** `migrations[n]` takes the schema from version n to n + 1. A released one is never edited. */
-  constructor(path: string, migrations: readonly string[]) {
+  constructor(path: string, migrations: readonly string[], pragmas = '') {
     if (path !== ':memory:') createPrivately(path);
     this.#sqlite = new Sqlite(path);
     const version = checkedVersion(this.#sqlite, path, migrations.length);
-    this.#sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 5000');
+    this.#sqlite.exec(
+      `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 5000; ${pragmas}`,
+    );
     for (const [from, migration] of migrations.entries()) {
       if (from >= version)
         this.#sqlite.exec(`BEGIN; ${migration}; PRAGMA user_version = ${from + 1}; COMMIT`);
@@ -35,8 +41,10 @@ export class Database {
     }
   }
 
-  #prepared(sql: string): Sqlite.Statement<[Parameter[]]> {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare<[Parameter[]]>(sql);
+  #prepared(sql: string): Libsql.Statement<[Parameter[]]> {
+    const known = this.#statements.get(sql);
+    if (known) return known;
+    const statement = this.#sqlite.prepare<[Parameter[]]>(sql);
     this.#statements.set(sql, statement);
     return statement;
   }
@@ -48,6 +56,12 @@ export class Database {
 
   first<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
     return this.#prepared(sql).get(parameters) as Row | undefined;
+  }
+
+  /** As `all`, for many rows. They come as one text, because every value that crosses from SQLite has a price. */
+  rows<Row extends unknown[]>(columns: string, from: string, ...parameters: Parameter[]): Row[] {
+    const sql = `SELECT group_concat(row) AS rows FROM (SELECT json_array(${columns}) AS row FROM ${from})`;
+    return JSON.parse(`[${this.first<{ rows: string | null }>(sql, ...parameters)?.rows ?? ''}]`);
   }
 
   /** Not durable until `commit`. */
@@ -77,7 +91,7 @@ export class Database {
 }
 
 /** Reads and never writes, so that a file from a newer version is refused untouched. */
-function checkedVersion(sqlite: Sqlite.Database, path: string, newest: number): number {
+function checkedVersion(sqlite: Libsql.Database, path: string, newest: number): number {
   let problem: string;
   try {
     const { user_version: version } = sqlite.prepare('PRAGMA user_version').get() as { user_version: number };

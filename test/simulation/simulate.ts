@@ -71,10 +71,12 @@ function checkNothingIsLost(world, coordinator) {
 }
 
 function checkGuest({ running, offer, condition }) {
-  assert(running.size <= offer.slots, 'an agent runs more than its slots');
   const runs = [...running.values()];
+  const seatsOf = (some) => new Set(some.map(({ seatId }) => seatId)).size;
+  assert(seatsOf(runs) <= offer.slots, 'an agent runs more than its slots');
+  assert(offer.replicaClasses.length > 0 || seatsOf(runs) === runs.length, 'two shards run on one seat');
   assert(
-    runs.filter(({ seat }) => seat.gpus.length > 0).length <= 1,
+    seatsOf(runs.filter(({ seat }) => seat.gpus.length > 0)) <= 1,
     'a card holds more than it has room for',
   );
   const isInTheWay = ({ stopping, seat }) =>
@@ -84,7 +86,13 @@ function checkGuest({ running, offer, condition }) {
 
 function checkCounted(ledger) {
   for (const { id } of ledger.studyRecords()) {
-    const runs = ledger.countedRuns(id);
+    const scores = [...ledger.counted.scores(id)];
+    const runs = ledger.counted
+      .runs(
+        id,
+        scores.map(({ attemptId }) => attemptId),
+      )
+      .map((run, index) => ({ ...run, ...scores[index], config: JSON.parse(scores[index].config) }));
     const labels = runs.map(({ phase, system, config, seed }) =>
       JSON.stringify([phase, system, phase === 'tune' && config, seed]),
     );
@@ -137,6 +145,8 @@ function mend(world, coordinator, agents) {
 function play(world, seed) {
   // In one story of five, nothing fails but the coordinator.
   const onlyCoordinator = seed % 5 === 0;
+  // In one of three, most shards are quick enough to be queued, and the faults come as thick to match.
+  world.speed = seed % 3 === 0 ? 40 : 1;
   const coordinator = new SimulatedCoordinator(world, {
     duplicatesStragglers: !onlyCoordinator,
     onCommit: () => checkCounted(coordinator.ledger),
@@ -149,6 +159,7 @@ function play(world, seed) {
         slots: 1 + world.random.below(2),
         deviceClass: world.pick(['x', 'y']),
         hasGpu: world.happens(0.5),
+        hasReplicas: world.happens(0.2),
       }),
   );
   const studies = Object.entries(STUDIES).slice(0, onlyCoordinator ? 1 : 2);
@@ -163,7 +174,7 @@ function play(world, seed) {
   const faults = faultsOf(world, coordinator, agents);
   const possible = onlyCoordinator ? [faults.crashCoordinator] : Object.values(faults);
   for (let count = world.random.below(25); count >= 0; count--)
-    world.after(world.random.uniform(0, FAULTY_MS), world.pick(possible));
+    world.after(world.random.uniform(0, FAULTY_MS / Math.sqrt(world.speed)), world.pick(possible));
   if (!onlyCoordinator)
     for (const kind of Object.keys(world.chances)) world.chances[kind] = world.random.uniform(0, 0.15);
 

@@ -15,6 +15,7 @@ export const truth = ({ system, config, seed }) => ideaWins({ system, seed, ...c
 
 export class World {
   nowMs = 0;
+  speed = 1;
   /** How often a message is dropped, repeated or held back, and how often a run fails for no reason. */
   chances = { drop: 0, repeat: 0, delay: 0, fail: 0 };
   /** By attempt, the agent that finished it with a result. */
@@ -164,7 +165,7 @@ export class SimulatedAgent {
   #link;
   #heardAtMs = 0;
 
-  constructor(world, coordinator, { id, slots, deviceClass, hasGpu }) {
+  constructor(world, coordinator, { id, slots, deviceClass, hasGpu, hasReplicas }) {
     Object.assign(this, { world, coordinator, id, deviceClass });
     const deviceClasses = { builtin: deviceClass };
     this.offer = {
@@ -175,6 +176,8 @@ export class SimulatedAgent {
       gpus: hasGpu ? [{ id: 'card', name: 'card', memoryMib: null, deviceClasses }] : [],
       labels: [],
       digests: [DIGEST],
+      queues: true,
+      replicaClasses: hasReplicas ? [deviceClass] : [],
     };
     world.after(world.random.uniform(0, timing.heartbeatMs), () =>
       world.every(timing.heartbeatMs, () => this.#beat()),
@@ -252,7 +255,9 @@ export class SimulatedAgent {
       });
     else {
       world.started.push(shard.key);
-      const ms = world.random.uniform(200, world.happens(0.05) ? 20_000 : 3000);
+      const ms = world.happens(0.05)
+        ? world.random.uniform(200, 20_000)
+        : world.random.uniform(200, 3000) / world.speed;
       const result = {
         kind: 'result',
         metrics: { loss: truth(shard) + CLASS_OFFSETS[this.deviceClass], val_loss: truth(shard) },

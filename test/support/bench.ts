@@ -10,7 +10,7 @@ import { Dispatcher } from '#coordinator/io/dispatcher';
 import { Ledger } from '#coordinator/io/ledger';
 import { configValues } from '#shared/config';
 import { timing } from '#shared/limits';
-import { DIGEST, ideaWins, makeStudy, system } from './studies.ts';
+import { DIGEST, ideaWins, makeStudy, system, whole } from './studies.ts';
 
 export const untuned = (seeds) =>
   makeStudy({ systems: [system('baseline', [0.2]), system('idea', [0.2])], seeds, tuningSeeds: [] });
@@ -103,10 +103,16 @@ export class Bench {
   }
 
   status = (id) => studyStatus(this.dispatcher, this.ledger.studyRecords(id)[0]);
-  report = (id) => studyReport(this.ledger, id);
+  report = (id) => whole(studyReport(this.ledger, id));
 }
 
-export const assignments = (messages) => messages.filter(({ type }) => type === 'assign');
+export const assignments = (messages) =>
+  messages
+    .filter(({ type }) => type === 'assign')
+    .flatMap(({ more = [], ...first }) => [
+      first,
+      ...more.map(({ attemptId, ...own }) => ({ ...first, attemptId, shard: { ...first.shard, ...own } })),
+    ]);
 export const brief = (messages) =>
   messages.map(({ to, type, shard }) =>
     [to, type, shard?.system, shard?.seed].filter((part) => part !== undefined).join(' '),

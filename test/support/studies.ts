@@ -1,6 +1,9 @@
 // Studies as plain data, and a plan run to its end with made-up metrics.
+
 import { assembleReport } from '#coordinator/report/assemble';
 import { studyEvidence } from '#coordinator/report/study-evidence';
+import { StudyRuns } from '#coordinator/report/study-runs';
+import { Board } from '#coordinator/study/board';
 import { nextStage } from '#coordinator/study/plan';
 import { configValues } from '#shared/config';
 
@@ -35,9 +38,20 @@ export const makeStudy = (overrides = {}) => ({
   ...overrides,
 });
 
+export function boardOf(study, runs) {
+  const board = new Board(study);
+  for (const run of runs) count(board, run);
+  return board;
+}
+
+const asCounted = (run) => ({ ...run, config: JSON.stringify(run.config) });
+
+const count = (board, run) => board.count(run.phase, board.placeOf(asCounted(run)), run.metrics);
+
 export function runPlan(study, measure) {
   const runs = [];
-  for (let stage = nextStage(study, runs); stage; stage = nextStage(study, runs)) {
+  const board = new Board(study);
+  for (let stage = nextStage(board); stage; stage = nextStage(board)) {
     for (const { system, config, seed } of [...stage.groups].flat()) {
       const metrics = measure({ system: system.name, seed, ...configValues(config) });
       const attemptId = JSON.stringify([system.name, config, seed]);
@@ -51,13 +65,19 @@ export function runPlan(study, measure) {
         seconds: 1,
       };
       runs.push({ phase: stage.phase, system: system.name, config, seed, metrics, attemptId, ...record });
+      count(board, runs.at(-1));
     }
   }
   return runs;
 }
 
-export const reportOfRuns = (study, runs) =>
-  assembleReport(studyEvidence(study, runs, { runtime: {}, read_from: {} }));
+export const whole = (report) => ({ ...report, runs: [...report.runs] });
+
+export function reportOfRuns(study, runs) {
+  const byAttempt = new Map(runs.map((run) => [run.attemptId, run]));
+  const ordered = new StudyRuns(study, runs.map(asCounted), (ids) => ids.map((id) => byAttempt.get(id)));
+  return whole(assembleReport(studyEvidence(ordered, { runtime: {}, read_from: {} })));
+}
 
 export const reportOf = (study, measure) => reportOfRuns(study, runPlan(study, measure));
 

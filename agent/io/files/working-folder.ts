@@ -1,12 +1,17 @@
 // A slot's own copy of a study's files. It is put back after each shard, so that no shard sees another's
 // checkpoint, and two that run at once never write to one file.
 
-import { constants, type Stats } from 'node:fs';
+import { constants, lstatSync, type Stats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { join, normalize, sep } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { limits } from '#shared/limits';
 import { isEnvironment } from '#shared/node/environments';
 import { DataChanged, isSealed, linkSealed } from './data-links.ts';
+import { Listings } from './listings.ts';
+
+/** A look at a file costs ten times as much through the thread pool, so looks are synchronous and take turns. */
+const ENTRIES_PER_TURN = 500;
 
 const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
 
@@ -25,6 +30,7 @@ export class WorkingFolder {
   readonly #copied = new Map<string, string>();
   /** What the code made as it loaded, and may count on in every shard. */
   readonly #loaded = new Set<string>();
+  readonly #listings = new Listings();
 
   constructor(root: string, source: string, dataPaths: readonly string[]) {
     this.#dataPaths = dataPaths.map(normalize);
@@ -60,39 +66,50 @@ export class WorkingFolder {
 
   /** Throws if this or any other shard has written to the machine's copy of the data. */
   async checkData(): Promise<void> {
+    let looks = 0;
     for (const relative of this.#dataFiles) {
-      if ((await lstat(join(this.#source, relative))).mtimeMs !== 0) throw new DataChanged(relative);
+      if (++looks % ENTRIES_PER_TURN === 0) await nextTurn();
+      if (lstatSync(join(this.#source, relative)).mtimeMs !== 0) throw new DataChanged(relative);
     }
   }
 
-  /** Visits every entry. `visit` says whether to go on into it. */
-  async #walk(visit: (relative: string, info: Stats) => Promise<boolean>, relative = ''): Promise<void> {
-    const info = await lstat(join(this.path, relative));
-    if (!(await visit(relative, info)) || !info.isDirectory()) return;
-    for (const name of await readdir(join(this.path, relative)))
-      await this.#walk(visit, join(relative, name));
+  /** Visits every entry, parents first. `visit` says whether to go on into it. */
+  async #walk(visit: (relative: string, info: Stats) => boolean): Promise<void> {
+    const entries = [''];
+    for (const [index, relative] of entries.entries()) {
+      if (index % ENTRIES_PER_TURN === ENTRIES_PER_TURN - 1) await nextTurn();
+      const path = relative ? this.path + sep + relative : this.path;
+      const info = lstatSync(path);
+      if (!visit(relative, info) || !info.isDirectory()) continue;
+      for (const name of this.#listings.namesIn(path, info))
+        entries.push(relative ? relative + sep + name : name);
+    }
   }
 
   /** Call it once a warm process has loaded its code. */
   async keepWhatLoadingMade(): Promise<void> {
-    await this.#walk(async (relative, info) => {
+    await this.#walk((relative, info) => {
       if (this.#copied.get(relative) !== fingerprint(info)) this.#loaded.add(relative);
       return true;
     });
   }
 
+  hasOutput = (): boolean => this.#listings.namesIn(this.output).length > 0;
+
   async restore(): Promise<void> {
+    for (const name of this.#listings.namesIn(this.output)) await remove(join(this.output, name));
     const intact = new Set<string>();
-    await this.#walk(async (relative, info) => {
+    const changed: string[] = [];
+    await this.#walk((relative, info) => {
       if (this.#loaded.has(relative) || this.#copied.get(relative) === fingerprint(info))
         intact.add(relative);
-      else await remove(join(this.path, relative));
+      else changed.push(relative);
       return intact.has(relative);
     });
+    for (const relative of changed) await remove(join(this.path, relative));
     for (const relative of [...this.#copied.keys()].filter((path) => !intact.has(path))) {
       // It may have come back with its parent.
       if (!(await lstat(join(this.path, relative)).catch(() => undefined))) await this.#copy(relative);
     }
-    for (const name of await readdir(this.output)) await remove(join(this.output, name));
   }
 }

@@ -53,6 +53,7 @@ export function describeOffer(name: string, terms: Terms, machine: Machine): Off
     instance: randomId(),
     deviceClasses: classesOn(machine, processorName(), machine.cpuBackend, true),
     gpus,
+    queues: true,
     digests: [kitDigest(), ...builtinTrackNames().map(kitDigest)],
   };
 }

@@ -1,12 +1,12 @@
 // The figures of a finished study, or of results read from a file.
 import type { CurveFigure, Figures } from '#shared/figures';
 import { limits } from '#shared/limits';
-import type { Report } from '#shared/report';
+import type { AnyReport } from '#shared/report';
 import { observationPhrase, predictionPhrase } from '../../report/sentences.ts';
 import { findings } from '../../report/tables.ts';
 import { SweepLayout } from './sweep.ts';
 
-export function reportFigures(report: Report, curves: CurveFigure[] = []): Figures {
+export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Figures {
   const { metric, goal, systems, warnings } = report;
   const { protocol, mechanism_signature: signature } = report.bench_report;
   const tuned = systems.filter(({ sweep }) => sweep.length > 0);

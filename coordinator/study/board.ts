@@ -1,12 +1,13 @@
-// A study's counted scores, a number for each shard, laid out so that a million are quick to draw again.
+// A study's counted scores, a number for each shard, so that a million take little room. The plan, the report and
+// the consoles all read it.
 import { type Config, configValues, labelOf, sweptKeys } from '#shared/config';
 import { type Metrics, metricValue } from '#shared/metrics';
 import type { ConfigValues } from '#shared/report';
+import type { Shard } from '#shared/shard';
 import { mean } from '#shared/stats/summary';
 import type { Phase, Study, System } from '#shared/study';
 import type { ShardPlace } from '#shared/views';
-import { SweepLayout } from '../console/figures/sweep.ts';
-import { bestConfig, type ConfigScore, hasDiverged, isTuned } from '../study/selection.ts';
+import { bestConfig, type ConfigScore, hasDiverged, isTuned } from './selection.ts';
 
 /** A score is finite, or one of these two. */
 const PENDING = Infinity;
@@ -14,32 +15,57 @@ const DIVERGED = Number.NaN;
 
 export const isPending = (score: number | undefined): boolean => score === undefined || score === PENDING;
 
+export const placeOf = ({ system, configIndex, seed }: Shard): ShardPlace => ({
+  system,
+  config_index: configIndex,
+  seed,
+});
+
 export function scoreOf(study: Study, phase: Phase, metrics: Metrics): number {
   return hasDiverged(study, metrics)
     ? DIVERGED
     : metricValue(metrics, phase === 'tune' ? study.selectOn : study.metric);
 }
 
+/** A result that a study counts. */
+export interface CountedScore {
+  phase: Phase;
+  system: string;
+  /** As JSON. */
+  config: string;
+  seed: number;
+  metrics: Metrics;
+  attemptId: string;
+}
+
 export class SystemBoard {
   readonly system: System;
-  readonly configs: ConfigValues[];
-  readonly sweptKeys: string[];
   /** Tuning has a row of seeds for each config. Pairs have one row. */
   readonly scores: Record<Phase, Float64Array>;
   readonly #study: Study;
   readonly #sweep: (ConfigScore | undefined)[] = [];
   #indexes: Map<string, number> | undefined;
+  #configs: ConfigValues[] | undefined;
+  #sweptKeys: string[] | undefined;
 
   constructor(study: Study, system: System) {
     this.#study = study;
     this.system = system;
-    this.configs = system.configs.map(configValues);
-    this.sweptKeys = sweptKeys(this.configs);
     const tuningSize = isTuned(system) ? system.configs.length * study.tuningSeeds.length : 0;
     this.scores = {
       tune: new Float64Array(tuningSize).fill(PENDING),
       pair: new Float64Array(study.seeds.length).fill(PENDING),
     };
+  }
+
+  get configs(): ConfigValues[] {
+    this.#configs ??= this.system.configs.map(configValues);
+    return this.#configs;
+  }
+
+  get sweptKeys(): string[] {
+    this.#sweptKeys ??= sweptKeys(this.configs);
+    return this.#sweptKeys;
   }
 
   label = (index: number): string => labelOf(this.configs[index] ?? {}, this.sweptKeys);
@@ -50,13 +76,12 @@ export class SystemBoard {
     return this.#indexes.get(json) ?? -1;
   }
 
-  set(phase: Phase, configIndex: number, column: number, score: number): void {
-    this.scores[phase][phase === 'tune' ? configIndex * this.#study.tuningSeeds.length + column : column] =
-      score;
+  set(phase: Phase, configIndex: number, cell: number, score: number): void {
+    this.scores[phase][cell] = score;
     if (phase === 'tune') this.#sweep[configIndex] = undefined;
   }
 
-  /** Undefined while it has no run. Summed as the plan sums, so that both choose the same winner. */
+  /** Undefined while it has no run. Summed in seed order, so that its last bit does not depend on which finished first. */
   tuningScore(index: number): ConfigScore | undefined {
     if (this.#sweep[index]) return this.#sweep[index];
     const { tuningSeeds } = this.#study;
@@ -87,16 +112,12 @@ export class Board {
   /** By name, the baseline first. */
   readonly systems: Map<string, SystemBoard>;
   readonly tuned: SystemBoard[];
-  readonly sweepLayout: SweepLayout;
   readonly #columns: Record<Phase, Map<number, number>>;
 
   constructor(study: Study) {
     this.study = study;
     this.systems = new Map(study.systems.map((system) => [system.name, new SystemBoard(study, system)]));
     this.tuned = [...this.systems.values()].filter(({ system }) => isTuned(system));
-    this.sweepLayout = new SweepLayout(
-      this.tuned.map(({ system, configs }) => ({ name: system.name, configs })),
-    );
     const columnsOf = (seeds: number[]): Map<number, number> =>
       new Map(seeds.map((seed, column) => [seed, column]));
     this.#columns = { tune: columnsOf(study.tuningSeeds), pair: columnsOf(study.seeds) };
@@ -106,36 +127,65 @@ export class Board {
 
   columnOf = (phase: Phase, seed: number): number | undefined => this.#columns[phase].get(seed);
 
-  count(phase: Phase, { system, config_index, seed }: ShardPlace, metrics: Metrics): void {
+  /** Where a shard lies among its system's scores. */
+  cellOf(phase: Phase, { config_index, seed }: ShardPlace): number | undefined {
     const column = this.columnOf(phase, seed);
-    if (column !== undefined)
-      this.systems.get(system)?.set(phase, config_index, column, scoreOf(this.study, phase, metrics));
+    if (column === undefined || phase === 'pair') return column;
+    return config_index * this.study.tuningSeeds.length + column;
+  }
+
+  count(phase: Phase, place: ShardPlace, metrics: Metrics): void {
+    const cell = this.cellOf(phase, place);
+    if (cell !== undefined)
+      this.systems
+        .get(place.system)
+        ?.set(phase, place.config_index, cell, scoreOf(this.study, phase, metrics));
+  }
+
+  placeOf({ system, config, seed }: Pick<CountedScore, 'system' | 'config' | 'seed'>): ShardPlace {
+    return { system, config_index: this.systems.get(system)?.indexOf(config) ?? -1, seed };
+  }
+
+  /** Whether tuning has this shard too, so that its pair adds nothing to the study's size. */
+  isRepeat(phase: Phase, system: string, seed: number): boolean {
+    return (
+      phase === 'pair' && this.#columns.tune.has(seed) && this.tuned.some((own) => own.system.name === system)
+    );
+  }
+
+  get isTuning(): boolean {
+    return this.tuned.some(({ scores }) => scores.tune.includes(PENDING));
   }
 
   /** By system, the position of its config for the pairs, where that is settled. */
   chosen(): Map<string, number> {
-    const isTuning = this.tuned.some(({ scores }) => scores.tune.includes(PENDING));
+    const { isTuning } = this;
     const settled = [...this.systems].filter(([, own]) => !isTuning || !isTuned(own.system));
     return new Map(settled.map(([name, own]) => [name, own.leader()]));
   }
 
-  /** In the order that they run. Pairs are not known until tuning has ended. */
-  *places(wanted: 'pending' | 'counted', onlySeed?: number): Generator<ShardPlace> {
-    const seedsOf = (phase: Phase): [number, number][] =>
-      [...this.seedsOf(phase).entries()].filter(([, seed]) => seed === (onlySeed ?? seed));
+  /** In the order that they run. Systems alternate, so that one that is broken fails the study within its first shards. */
+  *placesIn(phase: Phase, wanted: 'pending' | 'counted', onlySeed?: number): Generator<ShardPlace> {
     const isWanted = (score: number | undefined): boolean =>
       score !== undefined && isPending(score) === (wanted === 'pending');
-    const width = this.study.tuningSeeds.length;
-    const longest = Math.max(0, ...this.tuned.map(({ configs }) => configs.length));
-    for (const [column, seed] of seedsOf('tune'))
-      for (let index = 0; index < longest; index++)
+    const seeds = this.seedsOf(phase);
+    const longest = Math.max(0, ...this.tuned.map(({ system }) => system.configs.length));
+    // Pairs are not known until tuning has ended.
+    const chosen = phase === 'pair' && !this.isTuning ? this.chosen() : [];
+    for (const [column, seed] of seeds.entries()) {
+      if (seed !== (onlySeed ?? seed)) continue;
+      for (let index = 0; phase === 'tune' && index < longest; index++)
         for (const { system, scores } of this.tuned)
-          if (isWanted(scores.tune[index * width + column]))
+          if (isWanted(scores.tune[index * seeds.length + column]))
             yield { system: system.name, config_index: index, seed };
-    const chosen = this.chosen();
-    for (const [column, seed] of chosen.size === this.systems.size ? seedsOf('pair') : [])
       for (const [system, config_index] of chosen)
         if (isWanted(this.systems.get(system)?.scores.pair[column])) yield { system, config_index, seed };
+    }
+  }
+
+  *places(wanted: 'pending' | 'counted', onlySeed?: number): Generator<ShardPlace> {
+    yield* this.placesIn('tune', wanted, onlySeed);
+    yield* this.placesIn('pair', wanted, onlySeed);
   }
 
   progress(phase: Phase): { done: number; total: number } {

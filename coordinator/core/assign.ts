@@ -1,0 +1,40 @@
+// Starting an attempt.
+import { limits } from '#shared/limits';
+import type { Assignment } from '#shared/protocol';
+import { checkpointFor } from './checkpoints.ts';
+import type { Step } from './events.ts';
+import { grantLease, send } from './leases.ts';
+import type { Agent, Work } from './state.ts';
+import { noteAssigned } from './wanting.ts';
+
+/** Returns the message that it went in: `earlier`, which has not left yet, if that says all the rest. */
+export function assign(
+  step: Step,
+  agent: Agent,
+  { task, deviceClass, seat }: Work,
+  earlier?: Assignment,
+): Assignment {
+  const { state } = step;
+  const { shard } = task;
+  const { study } = task.group;
+  study.hasUsedGpu ||= seat.gpus.length > 0;
+  study.served = ++state.attemptsStarted;
+  // Of one length, so that ids sort as they are made and the ledger's indexes grow at one end.
+  const id = `${state.epoch}-${study.served.toString(36).padStart(5, '0')}`;
+  const attempt = { id, key: shard.key, studyId: study.id, agentId: agent.id, deviceClass, seat };
+  step.effects.push({ type: 'startAttempt', attempt, agentName: agent.offer.name });
+  grantLease(step, attempt, { expectedMs: study.pacesMs.get(shard.system) });
+  noteAssigned(state, task);
+  const checkpoint = checkpointFor(state, task);
+  if (earlier?.shard.code === shard.code && !checkpoint && !earlier.checkpoint) {
+    const { key, system, config, configIndex, seed } = shard;
+    earlier.more ??= [];
+    if (earlier.more.length < limits.assignmentsPerMessage) {
+      earlier.more.push({ attemptId: id, key, system, config, configIndex, seed });
+      return earlier;
+    }
+  }
+  const message: Assignment = { type: 'assign', attemptId: id, shard, deviceClass, seat, checkpoint };
+  send(step, agent.id, message);
+  return message;
+}
