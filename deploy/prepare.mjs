@@ -7,6 +7,8 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const FOLDERS = ['agent', 'coordinator', 'deploy', 'shared', 'tracks'];
+const SIMD = 'agent/runners/tfjs/simd/kernels';
+const SIMD_FLAGS = '-O3 --enable simd --importMemory --noExportMemory --runtime stub --noAssert'.split(' ');
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -66,6 +68,13 @@ await unlessCurrent(
     run(process.execPath, ['node_modules/typescript/bin/tsc']);
     for (const file of sources.filter((source) => /\.(py|css)$/.test(source) && !source.startsWith(WEB)))
       cpSync(file, join('dist', file));
+    run(process.execPath, [
+      'node_modules/assemblyscript/bin/asc.js',
+      `${SIMD}.ts`,
+      '--outFile',
+      `dist/${SIMD}.wasm`,
+      ...SIMD_FLAGS,
+    ]);
     bundleConsole();
     bundlePrograms();
     pruneDeclarations();

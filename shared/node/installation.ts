@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { hashData } from './hash.ts';
+import { hashData, sha256 } from './hash.ts';
 
 const require = createRequire(import.meta.url);
 
@@ -26,8 +26,10 @@ export const builtinTrackNames = (): string[] =>
     .map((file) => file.slice(0, -'.js'.length))
     .filter((name) => name !== 'index');
 
+export const SIMD_KERNELS = 'agent/runners/tfjs/simd/kernels.wasm';
+
 /** The runner's files that load a backend or replace a part of one. */
-const COMPUTES = /^(wasm|tensorflow|webgpu|gradients|common-js)/;
+const COMPUTES = /^(wasm|tensorflow|webgpu|gradients|common-js|replica)/;
 
 /** Of what in this copy computes a TypeScript track's result: the kit, its libraries and, if built in, the track. */
 export function kitDigest(builtinTrack?: string): string {
@@ -44,6 +46,7 @@ export function kitDigest(builtinTrack?: string): string {
   );
   return hashData([
     libraries,
+    sha256(readFileSync(builtFile(SIMD_KERNELS))),
     files.map((file) => readFileSync(builtFile(file), 'utf8').replaceAll('\r\n', '\n')),
   ]);
 }

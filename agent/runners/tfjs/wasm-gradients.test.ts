@@ -16,6 +16,11 @@ test.each(
     'axis helpers (mean, cumsum)': (x) => tf.mean(tf.cumsum(x, 1), 0),
     'a bias': (x) => tf.add(other, tf.sum(x, 0)),
     'a clone': (x) => tf.mul(tf.clone(x), x),
+    'a slice and a concat': (x) => tf.concat([tf.slice(x, [0, 1]), tf.square(x)], 1),
+    'a swap of heads': (x) =>
+      tf.mul(tf.transpose(tf.reshape(stack(x), [1, 2, 3, 2]), [0, 2, 1, 3]), [[1], [-2]]),
+    'a product with a vector': (x) => tf.matMul(tf.slice(x, [0, 0], [1, 3]), x, false, true),
+    'a product of whole tiles': (x) => tf.matMul(tf.tile(x, [2, 3]), tf.tile(tf.sin(x), [4, 3]), false, true),
     'a product': (x) => tf.matMul(x, tf.transpose(x)),
     'a product, left transposed': (x) => tf.matMul(x, tf.add(x, other), true, false),
     'a stack of products, right transposed': (x) => tf.matMul(stack(x), tf.sin(stack(x)), false, true),

@@ -8,7 +8,7 @@ import { loadWasm } from './wasm.ts';
 const require = createRequire(import.meta.url);
 const core = require('@tensorflow/tfjs-core');
 require('@tensorflow/tfjs-backend-wasm');
-for (const name of ['BatchMatMul', 'Sum']) {
+for (const name of ['BatchMatMul', 'Concat', 'Slice', 'Sum', 'Transpose']) {
   core.registerKernel({ ...core.getKernel(name, 'wasm'), kernelName: `Stock${name}` });
 }
 const tf = await loadWasm();
@@ -71,6 +71,36 @@ test('sum agrees with the stock kernel', () => {
       expectSameAsStock('Sum', () => ({ x: filled([rows, columns]) }), { axis, keepDims });
     }),
   );
+});
+
+test('slice, concat and the swap of heads agree with the stock kernels', () => {
+  const few = fc.nat(5);
+  fc.assert(
+    fc.property(length, length, few, few, few, (rows, columns, top, left, right) => {
+      const x = () => ({ x: filled([top + rows, left + columns + right]) });
+      expectSameAsStock('Slice', x, { begin: [top, left], size: [rows, columns] });
+      expectSameAsStock('Slice', x, { begin: [top, left], size: undefined });
+      expectSameAsStock('Concat', () => [columns, left, right].map((width) => filled([rows, width])), {
+        axis: 1,
+      });
+      expectSameAsStock('Transpose', () => ({ x: filled([top + 1, rows, left + 1, columns]) }), {
+        perm: [0, 2, 1, 3],
+      });
+    }),
+  );
+});
+
+test('they write nowhere else, after the heap has grown too, and pass NaN on', () => {
+  tf.tidy(() => {
+    const neighbours = Array.from({ length: 20 }, () => tf.fill([7], 3));
+    const large = tf.ones([3001, 3001]);
+    expect(new Set(tf.matMul(tf.ones([5, 3001]), large, false, true).dataSync())).toEqual(new Set([3001]));
+    expect(new Set(tf.concat(neighbours).dataSync())).toEqual(new Set([3]));
+    expect(tf.matMul([[0], [1]], [[Number.NaN, 2]]).arraySync()).toEqual([
+      [Number.NaN, 0],
+      [Number.NaN, 2],
+    ]);
+  });
 });
 
 test('a clone takes no new buffer, outlives its source, and frees the buffer last', () => {

@@ -1,37 +1,53 @@
-// Shortcuts for the three wasm kernels that dominate a training step. Each takes the common case, and leaves
-// the rest, mistakes included, to the stock kernel.
+// Shortcuts for the few wasm kernels that dominate a training step. Each takes the common case, and leaves the rest,
+// mistakes included, to the stock kernel.
 import type { BackendWasm } from '@tensorflow/tfjs-backend-wasm';
-import type { KernelFunc, NamedAttrMap, NamedTensorInfoMap, TensorInfo } from '@tensorflow/tfjs-core';
+import type { NamedAttrMap, NamedTensorInfoMap, TensorInfo } from '@tensorflow/tfjs-core';
 import type { Tf } from '#tracks/kit/tf';
+import { loadSimd, type Simd } from './wasm-simd.ts';
 
 interface Call {
   tf: Tf;
   backend: BackendWasm;
+  simd: Simd;
   inputs: NamedTensorInfoMap;
   attrs: NamedAttrMap;
-  stock: KernelFunc;
 }
+
+const BYTES = 4;
 
 const SHORTCUTS: Record<string, (call: Call) => TensorInfo | undefined> = {
   BatchMatMul: matMul,
+  Concat: concatColumns,
   Identity: share,
+  Slice: sliceColumns,
   Sum: sumRows,
+  Transpose: swapMiddleAxes,
 };
 
 /** Call this once, before the backend starts. */
 export function registerShortcuts(tf: Tf): void {
+  let simd: Simd | undefined;
   for (const [name, shortcut] of Object.entries(SHORTCUTS)) {
     const config = tf.getKernel(name, 'wasm');
     const stock = config.kernelFunc;
     tf.unregisterKernel(name, 'wasm');
     tf.registerKernel({
       ...config,
-      kernelFunc: ({ inputs, attrs = {}, backend }) =>
-        shortcut({ tf, backend: backend as BackendWasm, inputs, attrs, stock }) ??
-        stock({ inputs, attrs, backend }),
+      kernelFunc({ inputs, attrs = {}, backend: given }) {
+        const backend = given as BackendWasm;
+        simd ??= loadSimd(backend);
+        return shortcut({ tf, backend, simd, inputs, attrs }) ?? stock({ inputs, attrs, backend });
+      },
     });
   }
 }
+
+const holdsFloats = (tensor: TensorInfo | undefined, rank?: number): tensor is TensorInfo =>
+  tensor?.dtype === 'float32' &&
+  !tensor.shape.includes(0) &&
+  tensor.shape.length === (rank ?? tensor.shape.length);
+
+const addressOf = (backend: BackendWasm, { dataId }: TensorInfo): number => backend.getMemoryOffset(dataId);
 
 /** The tape clones every tensor it saves, and the stock kernel copies it. Tensors never change, so share. */
 function share({ backend, inputs: { x } }: Call): TensorInfo | undefined {
@@ -41,72 +57,89 @@ function share({ backend, inputs: { x } }: Call): TensorInfo | undefined {
 }
 
 /** A matrix summed over axis 0, which is every bias's gradient. The stock kernel transposes it first. */
-function sumRows({ backend, inputs: { x }, attrs }: Call): TensorInfo | undefined {
-  if (x?.dtype !== 'float32' || x.shape.length !== 2 || String(attrs.axis) !== '0') return undefined;
+function sumRows({ backend, simd, inputs: { x }, attrs }: Call): TensorInfo | undefined {
+  if (!holdsFloats(x, 2) || String(attrs.axis) !== '0') return undefined;
   const [rows = 0, columns = 0] = x.shape;
   const out = backend.makeOutput(attrs.keepDims ? [1, columns] : [columns], 'float32');
-  const values = backend.typedArrayFromHeap(x);
-  const sums = backend.typedArrayFromHeap(out);
-  for (let column = 0; column < columns; column++) {
-    let sum = 0;
-    for (let row = 0; row < rows; row++) sum += values[row * columns + column] ?? NaN;
-    sums[column] = sum;
-  }
+  simd.sumRows(addressOf(backend, x), addressOf(backend, out), rows, columns);
   return out;
 }
 
-/**
- * The stock kernel uses SIMD only for a single product with neither operand transposed, which no gradient is.
- * This transposes explicitly, and multiplies a stack one matrix at a time.
- */
-function matMul({ tf, backend, inputs: { a, b }, attrs, stock }: Call): TensorInfo | undefined {
-  if (a?.dtype !== 'float32' || b?.dtype !== 'float32') return undefined;
+/** The stock kernel uses SIMD only for a single product with neither operand transposed, which no gradient is. */
+function matMul({ tf, backend, simd, inputs: { a, b }, attrs }: Call): TensorInfo | undefined {
+  if (!holdsFloats(a) || !holdsFloats(b)) return undefined;
   const [rows = 0, inner = 0] = attrs.transposeA ? a.shape.slice(-2).reverse() : a.shape.slice(-2);
   const [innerB = 0, columns = 0] = attrs.transposeB ? b.shape.slice(-2).reverse() : b.shape.slice(-2);
-  const stackShape = a.shape.slice(0, -2);
-  const count = tf.util.sizeFromShape(stackShape);
-  if (inner !== innerB || !tf.util.arraysEqual(stackShape, b.shape.slice(0, -2)) || count === 0)
+  const stack = a.shape.slice(0, -2);
+  if (inner !== innerB || inner * columns === 0 || !tf.util.arraysEqual(stack, b.shape.slice(0, -2)))
     return undefined;
-  // The SIMD path repacks its right operand, which a product with a vector does not repay.
-  if (Math.min(rows, inner, columns) <= 1) return undefined;
 
-  const transpose = tf.getKernel('Transpose', 'wasm').kernelFunc;
-  const upright = (tensor: TensorInfo, transposed: unknown): TensorInfo => {
-    const x = { dataId: tensor.dataId, dtype: tensor.dtype, shape: [count, ...tensor.shape.slice(-2)] };
-    if (transposed) return transpose({ backend, inputs: { x }, attrs: { perm: [0, 2, 1] } }) as TensorInfo;
-    backend.incRef(x.dataId);
-    return x;
-  };
-  /** Frees its operands. */
-  const multiply = (left: TensorInfo, right: TensorInfo): TensorInfo => {
-    const plain = { transposeA: false, transposeB: false };
-    const product = stock({ backend, inputs: { a: left, b: right }, attrs: plain }) as TensorInfo;
-    backend.disposeData(left.dataId);
-    backend.disposeData(right.dataId);
-    return product;
-  };
-
-  const left = upright(a, attrs.transposeA);
-  const right = upright(b, attrs.transposeB);
-  const shape = [...stackShape, rows, columns];
-  if (count === 1) return { ...multiply(left, right), shape };
-
-  const out = backend.makeOutput(shape, 'float32');
-  for (let index = 0; index < count; index++) {
-    const product = multiply(matrixAt(backend, left, index), matrixAt(backend, right, index));
-    backend.typedArrayFromHeap(out).set(backend.typedArrayFromHeap(product), index * rows * columns);
-    backend.disposeData(product.dataId);
+  const out = backend.makeOutput([...stack, rows, columns], 'float32');
+  const upright = attrs.transposeB && rows > 1 ? backend.makeOutput([inner, columns], 'float32') : undefined;
+  const [aRow, aInner] = attrs.transposeA ? [BYTES, BYTES * rows] : [BYTES * inner, BYTES];
+  let [left = 0, right = 0, product = 0] = [a, b, out].map((tensor) => addressOf(backend, tensor));
+  for (let remaining = tf.util.sizeFromShape(stack); remaining > 0; remaining--) {
+    const plain = upright ? addressOf(backend, upright) : right;
+    if (upright) simd.transpose(right, plain, columns, inner);
+    if (attrs.transposeB && !upright) simd.dots(left, right, product, columns, inner);
+    else simd.multiply(left, aRow, aInner, plain, product, rows, inner, columns);
+    left += BYTES * rows * inner;
+    right += BYTES * inner * columns;
+    product += BYTES * rows * columns;
   }
-  backend.disposeData(left.dataId);
-  backend.disposeData(right.dataId);
+  if (upright) backend.disposeData(upright.dataId);
   return out;
 }
 
-/** A copy of one matrix of a stack. */
-function matrixAt(backend: BackendWasm, stack: TensorInfo, index: number): TensorInfo {
-  const matrix = backend.makeOutput(stack.shape.slice(1), 'float32');
-  // Views are taken after allocating, because an allocation can grow the heap and detach them.
-  const values = backend.typedArrayFromHeap(matrix);
-  values.set(backend.typedArrayFromHeap(stack).subarray(index * values.length, (index + 1) * values.length));
-  return matrix;
+/** The stock kernel makes a typed array for each row, and so does that of `concatColumns`. */
+function sliceColumns({ tf, backend, simd, inputs: { x }, attrs }: Call): TensorInfo | undefined {
+  if (!holdsFloats(x, 2)) return undefined;
+  const [begin, size] = tf.slice_util.parseSliceParams(x, attrs.begin as number[], attrs.size as number[]);
+  const [[top = 0, first = 0] = [], [rows = 0, columns = 0] = [], [height = 0, width = 0] = []] = [
+    begin,
+    size,
+    x.shape,
+  ];
+  if (Math.min(top, first, rows - 1, columns - 1) < 0 || top + rows > height || first + columns > width)
+    return undefined;
+  const out = backend.makeOutput([rows, columns], 'float32');
+  const from = addressOf(backend, x) + BYTES * (top * width + first);
+  simd.copyRuns(from, BYTES * width, addressOf(backend, out), BYTES * columns, rows, BYTES * columns);
+  return out;
+}
+
+function concatColumns({ backend, simd, inputs, attrs }: Call): TensorInfo | undefined {
+  const parts = inputs as unknown as TensorInfo[];
+  const rows = parts[0]?.shape[0] ?? 0;
+  if (attrs.axis !== 1 || !parts.every((part) => holdsFloats(part, 2) && part.shape[0] === rows))
+    return undefined;
+  const columns = parts.reduce((sum, { shape }) => sum + (shape[1] ?? 0), 0);
+  const out = backend.makeOutput([rows, columns], 'float32');
+  let to = addressOf(backend, out);
+  for (const part of parts) {
+    const width = BYTES * (part.shape[1] ?? 0);
+    simd.copyRuns(addressOf(backend, part), width, to, BYTES * columns, rows, width);
+    to += width;
+  }
+  return out;
+}
+
+/** Attention's swap of tokens and heads. The stock kernel moves one number at a time. */
+function swapMiddleAxes({ backend, simd, inputs: { x }, attrs }: Call): TensorInfo | undefined {
+  if (!holdsFloats(x, 4) || String(attrs.perm) !== '0,2,1,3') return undefined;
+  const [count = 0, rows = 0, columns = 0, depth = 0] = x.shape;
+  const out = backend.makeOutput([count, columns, rows, depth], 'float32');
+  const [from, to, width] = [addressOf(backend, x), addressOf(backend, out), BYTES * depth];
+  for (let start = 0; start < count * rows * columns; start += rows * columns) {
+    for (let column = 0; column < columns; column++)
+      simd.copyRuns(
+        from + width * (start + column),
+        width * columns,
+        to + width * (start + column * rows),
+        width,
+        rows,
+        width,
+      );
+  }
+  return out;
 }
