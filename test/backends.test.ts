@@ -291,8 +291,13 @@ describe.skipIf(!hasLibtensorflow)('tensorflow', () => {
   test('a wrong gradient fails the self-test, and the comparison with wasm', async () => {
     const { folder } = await copyOf('tensorflow');
     const probe = await probeBackend('tensorflow', {});
-    // Only ReLU's gradient uses this kernel, so every forward pass stays right.
-    edit(join(folder, 'tfjs-node-gpu/dist/kernels/Step.js'), 'greater)(x,', 'less)(x,');
+    // Only ReLU's gradient is this operation, so every forward pass stays right.
+    const executing = 'executeSingleOutput = function (name, opAttrs, inputs) {';
+    edit(
+      join(folder, 'tfjs-node-gpu/dist/nodejs_kernel_backend.js'),
+      executing,
+      `${executing} if (name === 'ReluGrad') inputs.reverse();`,
+    );
 
     expect((await probeBackend('tensorflow', { fresh: true })).problem).toMatch(
       /wrong numbers: the gradient of relu is \S+ where it should be .*--backend wasm/,

@@ -24,44 +24,59 @@ const DT = 0.025;
 const NU = 0.5;
 const LAMBDA = 2.4;
 
-/** The value one step ahead of a site (direction 1) or behind it (−1) along an axis, wrapping round. */
-function neighbour(field: Vector, site: number, stride: number, direction: 1 | -1): number {
-  const position = Math.floor(site / stride) % SIDE;
-  return at(field, site + (((position + direction + SIDE) % SIDE) - position) * stride);
-}
+/** For each site, the one a step ahead of it and the one behind along each axis in turn, wrapping round. */
+const AROUND = Int32Array.from(
+  range(SITES).flatMap((site) =>
+    STRIDES.flatMap((stride) => {
+      const position = Math.floor(site / stride) % SIDE;
+      return [1, SIDE - 1].map((steps) => site + (((position + steps) % SIDE) - position) * stride);
+    }),
+  ),
+);
+
+const neighbour = (field: Vector, entry: number): number => field[AROUND[entry] ?? 0] ?? NaN;
 
 function laplacian(field: Vector, site: number): number {
-  let total = -6 * at(field, site);
-  for (const stride of STRIDES)
-    total += neighbour(field, site, stride, 1) + neighbour(field, site, stride, -1);
+  let total = -6 * (field[site] ?? NaN);
+  for (let entry = 6 * site; entry < 6 * site + 6; entry += 2)
+    total += neighbour(field, entry) + neighbour(field, entry + 1);
   return total;
 }
 
 /** |∇h|², by central differences. */
 function squaredGradient(field: Vector, site: number): number {
   let total = 0;
-  for (const stride of STRIDES) {
-    total += ((neighbour(field, site, stride, 1) - neighbour(field, site, stride, -1)) / 2) ** 2;
-  }
+  for (let entry = 6 * site; entry < 6 * site + 6; entry += 2)
+    total += ((neighbour(field, entry) - neighbour(field, entry + 1)) / 2) ** 2;
   return total;
 }
 
 /** The true dynamics: one Euler step. */
-export const kpzStep = (field: Vector): number[] =>
-  field.map(
-    (h, site) => h + DT * (NU * laplacian(field, site) + (LAMBDA / 2) * squaredGradient(field, site)),
-  );
+export function kpzStep(field: Vector): number[] {
+  const next = field.slice();
+  for (let site = 0; site < SITES; site++)
+    next[site] =
+      (field[site] ?? NaN) + DT * (NU * laplacian(field, site) + (LAMBDA / 2) * squaredGradient(field, site));
+  return next;
+}
+
+function smoothed(field: Vector): Vector {
+  const next = field.slice();
+  for (let site = 0; site < SITES; site++) next[site] = (field[site] ?? NaN) + laplacian(field, site) / 8;
+  return next;
+}
 
 /** White noise, smoothed by two steps of diffusion and scaled to a random amplitude. */
 function drawExample(random: Random): Example {
-  const smoothed = (field: Vector): Vector => field.map((h, site) => h + laplacian(field, site) / 8);
-  const shape = smoothed(smoothed(range(SITES).map(() => random.normal())));
+  const noise: number[] = [];
+  while (noise.length < SITES) noise.push(random.normal());
+  const shape = smoothed(smoothed(noise));
   const scale = random.uniform(0.3, 1) / rootMeanSquare(shape);
   const x = shape.map((h) => scale * h);
   return { x, y: kpzStep(x) };
 }
 
-/** `neighbour` for every site of a batch of fields, as one row. Slices are far quicker on wasm than a gather. */
+/** Every site's neighbour ahead (1) or behind (−1), for a batch of fields, as one row. Slices are far quicker on wasm than a gather. */
 function neighbours(tf: Tf, fields: Tensor, stride: number, direction: 1 | -1): Tensor {
   const lines = tf.reshape(fields, [-1, SIDE * stride]);
   const cut = direction === 1 ? stride : (SIDE - 1) * stride;

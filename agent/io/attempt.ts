@@ -18,7 +18,7 @@ import type { Projects } from './files/projects.ts';
 import type { Processes } from './processes.ts';
 import { Recording } from './recording.ts';
 import type { Slot } from './slot.ts';
-import type { SlotPool } from './slot-pool.ts';
+import type { SlotSource } from './slot-pool.ts';
 import { afterWakingMs } from './waking-timer.ts';
 
 export interface Workshop {
@@ -27,7 +27,7 @@ export interface Workshop {
   log: Logger;
   processes: Processes;
   projects: Projects;
-  pool: SlotPool;
+  pool: SlotSource;
   courier: Courier;
   /** Resolves once the cards are known to be free, or this attempt has been handed back. */
   checkCards(anew?: boolean): Promise<void>;
@@ -100,7 +100,8 @@ export class Attempt {
       await sleep(timing.signalLagMs[outcome.kind === 'failure' ? 'failure' : 'result']);
     outcome = await (this.#isHandedBack ? this.#returned(slot) : this.#withOutputs(outcome, slot));
 
-    if (reusable && (await slot.restore()) && !signal.aborted && !this.#isHandedBack) pool.keepWarm(slot);
+    if (reusable && (await slot.restore()) && !signal.aborted && !this.#isHandedBack)
+      await pool.keepWarm(slot);
     else await pool.discard(slot);
     return outcome;
   }
@@ -153,15 +154,14 @@ export class Attempt {
     const { signal } = this.#stop;
     const recording = this.#recording;
     const isWarm = slot.runner !== undefined;
-    slot.runner ??= startRunner(shard.code, slot, this.#workshop.processes, this.#workshop.machine);
-    const { runner } = slot;
+    const { processes, machine } = this.#workshop;
+    const runner = slot.openRunner((whole) => startRunner(shard.code, whole, processes, machine));
     const close = (): Promise<void> => runner.close();
     signal.addEventListener('abort', close);
     const cancelTimer = this.#startTimeout(shard.timeoutMs);
     try {
       if (!isWarm) {
-        await runner.load(recording);
-        await slot.folder?.keepWhatLoadingMade();
+        await slot.load(runner, recording);
         if (this.#isHandedBack) this.kill();
         signal.throwIfAborted();
       }

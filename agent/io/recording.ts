@@ -57,10 +57,11 @@ export class Recording implements RunObserver {
   }
 
   /** Throws if the run lacks a metric that the study needs. */
-  succeeded(measured: Measured): Outcome {
-    const problem = whyNoResult(measured.metrics, this.#shard.needs);
+  succeeded({ metrics, runtime, readFrom, sharedBy = 1 }: Measured): Outcome {
+    const problem = whyNoResult(metrics, this.#shard.needs);
     if (problem) throw new RunFailure('error', problem);
-    return outcomeOf({ kind: 'result', seconds: this.seconds, curves: this.#curves.curves(), ...measured });
+    const [seconds, curves] = [this.seconds / sharedBy, this.#curves.curves()];
+    return outcomeOf({ kind: 'result', metrics, seconds, curves, runtime, ...(readFrom && { readFrom }) });
   }
 
   /** A failure, unless `diverged_if` says that it is a result. Paths are shown as the user knows them. */

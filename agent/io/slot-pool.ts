@@ -6,7 +6,14 @@ import type { Seat } from '#shared/devices';
 import { timing } from '#shared/limits';
 import { Slot, slotKey } from './slot.ts';
 
-export class SlotPool {
+/** Where an attempt gets its slot, and leaves it. */
+export interface SlotSource {
+  take(code: Code, seat: Seat): Promise<Slot>;
+  keepWarm(slot: Slot): void | Promise<void>;
+  discard(slot: Slot): Promise<void>;
+}
+
+export class SlotPool implements SlotSource {
   readonly #folder: string;
   readonly #count: number;
   readonly #onDiscarded: (slot: Slot) => void;

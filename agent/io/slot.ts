@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type Code, projectOf } from '#shared/code';
 import type { Lock } from '#shared/node/database';
 import { hashData } from '#shared/node/hash';
-import type { Runner } from '../runners/runner.ts';
+import type { Runner, RunObserver } from '../runners/runner.ts';
 import { CheckpointFolder } from './files/checkpoint-folder.ts';
 import type { Projects } from './files/projects.ts';
 import { WorkingFolder } from './files/working-folder.ts';
@@ -17,6 +17,7 @@ export function slotKey(code: Code, gpus: readonly string[]): string {
 }
 
 export class Slot {
+  readonly root: string;
   readonly key: string;
   readonly gpus: readonly string[];
   readonly checkpoint: CheckpointFolder;
@@ -24,11 +25,10 @@ export class Slot {
   folder: WorkingFolder | undefined;
   runner: Runner | undefined;
   idleSinceMs = 0;
-  readonly #root: string;
   #hold: Lock | undefined;
 
   constructor(root: string, key: string, gpus: readonly string[]) {
-    this.#root = root;
+    this.root = root;
     this.key = key;
     this.gpus = gpus;
     this.checkpoint = new CheckpointFolder(join(root, 'checkpoint'));
@@ -41,11 +41,21 @@ export class Slot {
     this.#hold = await projects.hold(project, signal);
     const source = await projects.prepared(project, this.gpus, signal);
     this.folder = new WorkingFolder(
-      this.#root,
+      this.root,
       source,
       project.data.map(({ path }) => path),
     );
     await this.folder.create();
+  }
+
+  openRunner(start: (slot: Slot) => Runner): Runner {
+    this.runner ??= start(this);
+    return this.runner;
+  }
+
+  async load(runner: Runner, observer: RunObserver): Promise<void> {
+    await runner.load(observer);
+    await this.folder?.keepWhatLoadingMade();
   }
 
   /** Whether it is fit for another shard. */
@@ -61,7 +71,7 @@ export class Slot {
   async discard(): Promise<void> {
     await this.runner?.close();
     // What cannot be removed now goes when the agent next starts.
-    await rm(this.#root, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    await rm(this.root, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
     this.#hold?.release();
   }
 }

@@ -1,10 +1,11 @@
 // An agent's running attempts, and the upkeep of what they leave behind.
 import { join } from 'node:path';
-import { type Condition, whyBusy } from '#shared/devices';
+import { type Condition, seatIdOf, whyBusy } from '#shared/devices';
 import { timing } from '#shared/limits';
 import type { Assignment, Peek, Progress } from '#shared/protocol';
 import type { Outcome } from '#shared/shard';
 import { Attempt, type Workshop } from './attempt.ts';
+import { Batch } from './batch.ts';
 import type { ArchiveCache } from './files/archive-cache.ts';
 import { Projects } from './files/projects.ts';
 import { Processes } from './processes.ts';
@@ -20,7 +21,9 @@ export interface SlotsOptions extends Omit<Workshop, 'processes' | 'projects' | 
 }
 
 export class Slots {
-  readonly #workshop: Workshop;
+  readonly #workshop: Workshop & { pool: SlotPool };
+  /** By seat. */
+  readonly #batches = new Map<string, Batch>();
   readonly #attempts = new Map<string, Attempt>();
   readonly #upkeep: NodeJS.Timeout;
 
@@ -46,8 +49,17 @@ export class Slots {
     }, timing.heartbeatMs).unref();
   }
 
+  #workshopFor({ attemptId, seat }: Assignment): Workshop {
+    if (!seat.lanes) return this.#workshop;
+    const seatId = seatIdOf(attemptId, seat);
+    const batch =
+      this.#batches.get(seatId) ?? new Batch(this.#workshop.pool, () => this.#batches.delete(seatId));
+    this.#batches.set(seatId, batch);
+    return { ...this.#workshop, pool: batch };
+  }
+
   run(assignment: Assignment, onProgress: (progress: Progress) => void): Promise<Outcome> {
-    const attempt = new Attempt(this.#workshop, assignment, onProgress);
+    const attempt = new Attempt(this.#workshopFor(assignment), assignment, onProgress);
     this.#attempts.set(assignment.attemptId, attempt);
     return attempt.outcome.finally(() => this.#attempts.delete(assignment.attemptId));
   }

@@ -4,7 +4,7 @@ import { configJson } from '#shared/config';
 import type { Metrics } from '#shared/metrics';
 import type { Progress } from '#shared/protocol';
 import type { Failure, Result, Shard } from '#shared/shard';
-import type { Request } from './warm-protocol.ts';
+import type { ShardVariables } from './warm-protocol.ts';
 
 export type Stream = 'stdout' | 'stderr';
 
@@ -15,6 +15,17 @@ export interface RunObserver {
 
 export interface Measured extends Pick<Result, 'runtime' | 'readFrom'> {
   metrics: Metrics;
+  /** The most shards that ran in its process at once, among which its time is shared. */
+  sharedBy?: number;
+}
+
+/** One of several shards that a runner trains at once. */
+export interface LaneOptions {
+  number: number;
+  /** Its own PAIRGRID_CHECKPOINT. */
+  checkpoint: string;
+  /** Ends this shard, and leaves the others. */
+  signal: AbortSignal;
 }
 
 /** The shard's code failed, as opposed to the agent. */
@@ -33,20 +44,20 @@ export class RunFailure extends Error {
 /** Its process ended as one does that SIGTERM has stopped. */
 export class Terminated extends RunFailure {}
 
-/** Runs the shards of one code, one at a time. After a rejection it is closed and not used again. */
+/** Runs the shards of one code, one at a time unless they have lanes. After a rejection it is closed and not used again. */
 export interface Runner {
   /** Whether it has a process now. */
   readonly isAlive: boolean;
   /** Resolves once the code is loaded. */
   load(observer: RunObserver): Promise<void>;
-  run(shard: Shard, observer: RunObserver): Promise<Measured>;
+  run(shard: Shard, observer: RunObserver, lane?: LaneOptions): Promise<Measured>;
   /** Tells the running shard to save its checkpoint and exit. */
   askToStop(): void;
   /** Kills its processes, which rejects any run, and resolves once they are gone. */
   close(): Promise<void>;
 }
 
-export const shardVariables = ({ system, seed, config }: Shard): Request => ({
+export const shardVariables = ({ system, seed, config }: Shard): ShardVariables => ({
   PAIRGRID_SYSTEM: system,
   PAIRGRID_SEED: String(seed),
   PAIRGRID_CONFIG: configJson(config),

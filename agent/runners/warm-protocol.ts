@@ -5,12 +5,15 @@ export const REQUEST_FD = 3;
 export const REPLY_FD = 4;
 
 /** The shard, as the environment variables that every kind of code is given. */
-export type Request = Record<'PAIRGRID_SYSTEM' | 'PAIRGRID_SEED' | 'PAIRGRID_CONFIG', string>;
+export type ShardVariables = Record<'PAIRGRID_SYSTEM' | 'PAIRGRID_SEED' | 'PAIRGRID_CONFIG', string>;
+
+/** Only a track's runner knows lanes. Their shards run at once, and each reply names its lane. */
+export type Request = (ShardVariables & { lane?: number; checkpoint?: string }) | { stop: number };
 
 type EncodedMetrics = Record<string, number | string>;
 
 /** `loaded` comes once. Then each request gets any number of `progress`, and one `result` or `error`. */
-export type Reply =
+export type Reply = { lane?: number } & (
   | { type: 'loaded' }
   | { type: 'progress'; step: number; fraction?: number; metrics: EncodedMetrics }
   /** `others` says what each name last held, where that was no number. */
@@ -20,4 +23,5 @@ export type Reply =
       others?: Record<string, string>;
       runtime: Record<string, string>;
     }
-  | { type: 'error'; message: string };
+  | { type: 'error'; message: string }
+);

@@ -1,7 +1,7 @@
 // The agent's side of a child process that is kept warm between shards.
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '#shared/errors';
 import { couldMean, decodeMetrics, type Metrics } from '#shared/metrics';
 import type { Reading } from '#shared/reading';
 import type { Shard } from '#shared/shard';
@@ -9,6 +9,7 @@ import { MetricReducer } from '../core/output/reducer.ts';
 import type { Launch } from '../io/environment.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import {
+  type LaneOptions,
   type Measured,
   RunFailure,
   type Runner,
@@ -16,7 +17,7 @@ import {
   shardVariables,
   Terminated,
 } from './runner.ts';
-import { REPLY_FD, REQUEST_FD, type Reply } from './warm-protocol.ts';
+import { REPLY_FD, REQUEST_FD, type Reply, type Request } from './warm-protocol.ts';
 
 /** An earlier value never stands in for a last one that is no number. */
 function finalMetrics(metrics: Metrics, others: Record<string, string>, needs: readonly string[]): Metrics {
@@ -27,64 +28,118 @@ function finalMetrics(metrics: Metrics, others: Record<string, string>, needs: r
   throw new RunFailure('error', `The last value of "${unusable}" is ${others[unusable]}. Give one number.`);
 }
 
+/** What was printed before a reply is already in its pipe, and one turn of the loop reads it. */
+const afterOutput = (work: () => void): void => void setImmediate(() => setImmediate(work));
+
+/** Whoever waits for the replies of one lane. */
+interface Listener {
+  observer: RunObserver;
+  onReply(reply: Exclude<Reply, { type: 'error' }>): void;
+  reject(error: unknown): void;
+}
+
 export class WarmRunner implements Runner {
   isAlive = true;
   readonly #reduce: Reading['reduce'];
   readonly #child: Child;
   readonly #requests: Writable | undefined;
-  readonly #replies: AsyncIterator<string> | undefined;
-  #observer: RunObserver | undefined;
+  /** By lane. A shard that has the process to itself has none. */
+  readonly #listeners = new Map<number | undefined, Listener>();
+  #mostAtOnce = 0;
+  /** Why no more shards can run. */
+  #failure: RunFailure | undefined;
 
   constructor(processes: Processes, launch: Launch, { reduce }: Reading) {
     this.#reduce = reduce;
-    this.#child = processes.start(launch, (_stream, chunk) => this.#observer?.onOutput(chunk), 2);
-    void this.#child.ended.then(() => {
+    const onOutput = (_stream: unknown, chunk: Buffer): void => {
+      for (const { observer } of this.#listeners.values()) observer.onOutput(chunk);
+    };
+    this.#child = processes.start(launch, onOutput, 2);
+    void this.#child.ended.then(({ terminated, description }) => {
       this.isAlive = false;
+      afterOutput(() =>
+        this.#failAll(new (terminated ? Terminated : RunFailure)('crash', `The runner ${description}`)),
+      );
     });
     const replies = this.#child.stdio[REPLY_FD] as Readable | undefined;
-    const lines = replies && createInterface(replies);
-    replies?.on('close', () => lines?.close());
-    this.#replies = lines?.[Symbol.asyncIterator]();
-    // A broken pipe means that the process died, which the end of its replies reports.
+    if (replies) createInterface(replies).on('line', (line) => this.#onLine(line));
+    // A broken pipe means that the process died, which its end reports.
     this.#requests = (this.#child.stdio[REQUEST_FD] as Writable | undefined)?.on('error', () => {});
   }
 
-  async #nextReply(): Promise<Exclude<Reply, { type: 'error' }>> {
+  #onLine(line: string): void {
     let reply: Reply;
     try {
-      reply = JSON.parse((await this.#replies?.next())?.value);
+      reply = JSON.parse(line);
     } catch {
-      // Replies end, or break off, only when the process does.
-      const { terminated, description } = await this.#child.ended;
-      throw new (terminated ? Terminated : RunFailure)('crash', `The runner ${description}`);
+      // Replies break off only when the process does.
+      return;
     }
-    // What was printed before the reply is already in its pipe, and one turn of the loop reads it.
-    if (reply.type !== 'progress') await nextTurn().then(() => nextTurn());
-    if (reply.type === 'error') throw new RunFailure('error', reply.message, reply.message);
-    return reply;
+    if (reply.type === 'progress') this.#deliver(reply);
+    else afterOutput(() => this.#deliver(reply));
   }
 
-  async load(observer: RunObserver): Promise<void> {
-    this.#observer = observer;
-    await this.#nextReply();
+  #deliver(reply: Reply): void {
+    const listener = this.#listeners.get(reply.lane);
+    if (reply.type !== 'progress') this.#listeners.delete(reply.lane);
+    try {
+      if (reply.type === 'error') throw new RunFailure('error', reply.message, reply.message);
+      listener?.onReply(reply);
+    } catch (error) {
+      if (listener || reply.lane !== undefined) listener?.reject(error);
+      // Thrown between shards, or from a callback of who knows which replica.
+      else
+        this.#failAll(
+          this.#listeners.size > 1 ? new RunFailure('crash', messageOf(error)) : (error as RunFailure),
+        );
+    }
   }
 
-  async run(shard: Shard, observer: RunObserver): Promise<Measured> {
-    this.#observer = observer;
-    this.#requests?.write(`${JSON.stringify(shardVariables(shard))}\n`);
+  #failAll(failure: RunFailure): void {
+    this.#failure ??= failure;
+    for (const { reject } of this.#listeners.values()) reject(failure);
+    this.#listeners.clear();
+  }
+
+  #listen(lane: number | undefined, listener: Listener): void {
+    if (this.#failure) throw this.#failure;
+    this.#mostAtOnce = this.#listeners.size === 0 ? 1 : Math.max(this.#mostAtOnce, this.#listeners.size + 1);
+    this.#listeners.set(lane, listener);
+  }
+
+  #ask(request: Request): void {
+    this.#requests?.write(`${JSON.stringify(request)}\n`);
+  }
+
+  load(observer: RunObserver): Promise<void> {
+    return new Promise((resolve, reject) =>
+      this.#listen(undefined, { observer, reject, onReply: () => resolve() }),
+    );
+  }
+
+  run(shard: Shard, observer: RunObserver, lane?: LaneOptions): Promise<Measured> {
     const reducer = new MetricReducer(this.#reduce);
-    for (;;) {
-      const reply = await this.#nextReply();
-      if (reply.type === 'loaded') continue;
-      const metrics = decodeMetrics(reply.metrics);
-      reducer.add(metrics);
-      if (reply.type === 'result')
-        return {
-          metrics: finalMetrics(reducer.metrics(), reply.others ?? {}, shard.needs),
-          runtime: reply.runtime,
-        };
-      observer.onProgress({ step: reply.step, fraction: reply.fraction, metrics });
-    }
+    return new Promise((resolve, reject) => {
+      const onReply: Listener['onReply'] = (reply) => {
+        if (reply.type === 'loaded') return;
+        const metrics = decodeMetrics(reply.metrics);
+        reducer.add(metrics);
+        if (reply.type === 'progress')
+          observer.onProgress({ step: reply.step, fraction: reply.fraction, metrics });
+        else {
+          const final = finalMetrics(reducer.metrics(), reply.others ?? {}, shard.needs);
+          resolve({ metrics: final, runtime: reply.runtime, sharedBy: this.#mostAtOnce });
+        }
+      };
+      this.#listen(lane?.number, { observer, onReply, reject });
+      lane?.signal.addEventListener('abort', () => {
+        if (this.#listeners.delete(lane.number)) this.#ask({ stop: lane.number });
+        reject(lane.signal.reason);
+      });
+      this.#ask(
+        Object.assign(shardVariables(shard), lane && { lane: lane.number, checkpoint: lane.checkpoint }),
+      );
+    });
   }
 
   askToStop(): void {

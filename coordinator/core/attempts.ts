@@ -8,6 +8,7 @@ import type { EventOf, Step } from './events.ts';
 import { endAttempt, forgetAttempt, send } from './leases.ts';
 import { noteFailure, noteSuccess } from './quarantine.ts';
 import { notePace } from './queues.ts';
+import { excusesReplica } from './replicas.ts';
 import { type Attempt, taskIn } from './state.ts';
 import { noteDuration } from './stragglers.ts';
 import { closeStudy, shareResult } from './studies.ts';
@@ -58,7 +59,7 @@ function blame(step: Step, attempt: Attempt, failure: Failure): void {
   const { studyId, agentId, key } = attempt;
   endAttempt(step, attempt, 'failure', failure);
   const task = taskIn(state, studyId, key);
-  if (!task || makeRoomAfter(state, task, attempt, failure)) return;
+  if (!task || excusesReplica(task, attempt, failure) || makeRoomAfter(state, task, attempt, failure)) return;
   noteFailure(step, task, agentId);
   const attempts = task.failedOn.length;
   // A checkpoint that was cut off as it was written would fail every attempt, so the last starts from nothing.

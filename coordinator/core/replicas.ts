@@ -2,16 +2,23 @@
 import { configIdentity } from '#shared/config';
 import type { Seat } from '#shared/devices';
 import { limits } from '#shared/limits';
+import type { Failure } from '#shared/shard';
 import { hasFailures } from './fit.ts';
-import type { Agent, Task, Work } from './state.ts';
+import type { Agent, Attempt, Task, Work } from './state.ts';
 
-/** A timeout or an amount of memory is stated for one shard, and a shard that has failed may have brought others down. */
 function mayShare({ shard: { code, timeoutMs, resources }, group }: Task): boolean {
   const isWritten = code.kind === 'builtin' || (code.kind === 'track' && code.replicas === true);
-  const hasOwnLimits = timeoutMs !== undefined || resources?.gpuMemoryMib !== undefined;
-  return (
-    isWritten && !code.isolate && !hasOwnLimits && !hasFailures(group) && group.study.appetites.size === 0
-  );
+  // These are stated for one shard.
+  const hasOwnLimits = code.isolate || timeoutMs !== undefined || resources?.gpuMemoryMib !== undefined;
+  const hasHadTrouble = hasFailures(group) || group.study.shunsReplicas || group.study.appetites.size > 0;
+  return isWritten && !hasOwnLimits && !hasHadTrouble;
+}
+
+/** Whether the failure may have been another replica's, or their number's, and so is not held against the shard. */
+export function excusesReplica({ group }: Task, { seat }: Attempt, { reason, exhausted }: Failure): boolean {
+  const isExcused = seat.lanes !== undefined && (reason === 'crash' || exhausted !== undefined);
+  group.study.shunsReplicas ||= isExcused;
+  return isExcused;
 }
 
 /** The seat, with lanes if the work's replicas may join it there. */

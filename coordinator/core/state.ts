@@ -136,6 +136,8 @@ export interface OpenStudy extends Terms {
   pacesMs: Map<string, number>;
   /** Some shard of it has had a GPU, so a CPU is no stand-in for one that is busy. */
   hasUsedGpu?: boolean;
+  /** A process of its replicas has died, so its shards now run alone. */
+  shunsReplicas?: boolean;
   /** By system and config. */
   appetites: Map<string, Appetite>;
 }

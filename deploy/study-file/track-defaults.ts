@@ -18,7 +18,7 @@ export const TRACK_FILE = /\.[cm]?[jt]s$/i;
 type Declaration = Omit<Track, 'run'>;
 
 export interface ChosenTrack {
-  entry: { kind: 'builtin'; track: string } | { kind: 'track'; file: string };
+  entry: { kind: 'builtin'; track: string } | { kind: 'track'; file: string; replicas?: true };
   defaults: Layer;
   about: Pick<About, 'track' | 'model' | 'domain' | 'prediction' | 'limitations'>;
 }
@@ -61,7 +61,7 @@ function describe(
   track: Declaration,
   chosen: StudySource['file'],
 ): Omit<ChosenTrack, 'entry'> {
-  const { name, description, model, domain, prediction, limitations, ...keys } = track;
+  const { name, description, model, domain, prediction, limitations, replicas: _, ...keys } = track;
   // A track's goals and prediction belong to its own metrics and signature, and go when those are replaced.
   if (chosen.metric && chosen.metric !== keys.metric) delete keys.goal;
   if (chosen.select_on && chosen.select_on !== keys.select_on) delete keys.select_goal;
@@ -89,9 +89,13 @@ export async function chooseTrack(layers: readonly Layer[], root: string): Promi
     );
   }
   const file = innerPath(chosen, ['track'], root, name);
+  const declaration = await readDeclaration(join(root, file));
+  const { replicas = false } = declaration;
+  if (typeof replicas !== 'boolean')
+    throw new InputError(`${file}: "replicas" is ${inspect(replicas)}. Make it true or false.`);
   return {
-    entry: { kind: 'track', file },
-    ...describe(file, await readDeclaration(join(root, file)), chosen.file),
+    entry: { kind: 'track', file, ...(replicas && { replicas }) },
+    ...describe(file, declaration, chosen.file),
   };
 }
 

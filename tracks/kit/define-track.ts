@@ -1,6 +1,9 @@
 // The contract between an experiment's code and the grid.
 import type { Metrics } from '#shared/metrics';
 import type { StudyKeys } from '#shared/study-keys';
+import type { Example } from './data.ts';
+import type { Step } from './evaluate.ts';
+import type { Model } from './model.ts';
 import type { Tf } from './tf.ts';
 
 /** A point of a training curve. */
@@ -24,6 +27,8 @@ export interface ShardContext<Config = Record<string, number>> {
    * attempt, the same call returns that. `train` uses it, so only a loop of your own needs to.
    */
   resumable?<State>(current: () => State): State | undefined;
+  /** How `train` takes a step together with other shards, where it can. A track has no need to call it. */
+  replicaStep?(model: Model, weights: Float32Array, batch: readonly Example[]): Promise<Step>;
 }
 
 /** An experiment: defaults for the keys of a study file, and the code that trains one shard. */
@@ -37,6 +42,11 @@ export interface Track<Config = Record<string, number>> extends StudyKeys {
   prediction?: string;
   /** What the experiment does not test. */
   limitations?: string;
+  /**
+   * Lets shards that differ only in seed or `lr` run at once in one process, where `train` takes their steps as one.
+   * `run` must then keep no state outside itself, and gets no PAIRGRID_ variables.
+   */
+  replicas?: boolean;
   /** Trains one (system, config, seed) and returns its metrics and signature measurements. */
   run(shard: ShardContext<Config>): Metrics | Promise<Metrics>;
 }

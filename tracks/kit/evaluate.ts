@@ -24,12 +24,17 @@ export async function predict(
 }
 
 /** The mean squared error of a batch, and its gradient as one flat vector. */
+export interface Step {
+  loss: number;
+  gradient: Float32Array;
+}
+
 export async function lossAndGradient(
   tf: Tf,
   model: Model,
   weights: Float32Array,
   batch: readonly Example[],
-): Promise<{ loss: number; gradient: Float32Array }> {
+): Promise<Step> {
   const inputs = batch.map((example) => example.x);
   const targets = batch.map((example) => example.y);
   const values = await compute(tf, () => {
@@ -48,20 +53,25 @@ export async function lossAndGradient(
   return { loss: values[0] ?? NaN, gradient: values.subarray(1) };
 }
 
-function stack(tf: Tf, rows: readonly Vector[]): Tensor {
+export function rowsOf(rows: readonly Vector[]): { values: Float32Array; shape: number[] } {
   const width = rows[0]?.length ?? 0;
   const values = new Float32Array(rows.length * width);
   rows.forEach((row, index) => {
     if (row.length !== width) throw new Error(`Examples differ in length: ${width} and ${row.length}.`);
     values.set(row, index * width);
   });
-  return tf.tensor(values, [rows.length, width]);
+  return { values, shape: [rows.length, width] };
 }
 
-/** The loss, followed by its gradient for each of `tensors`. */
-function withGradients(tf: Tf, tensors: Tensor[], loss: () => Tensor): Tensor[] {
+function stack(tf: Tf, rows: readonly Vector[]): Tensor {
+  const { values, shape } = rowsOf(rows);
+  return tf.tensor(values, shape);
+}
+
+/** The loss, followed by its gradient for each of `tensors`. A loss that is no scalar needs `upstream`. */
+export function withGradients(tf: Tf, tensors: Tensor[], loss: () => Tensor, upstream?: Tensor): Tensor[] {
   try {
-    const { value, grads } = tf.valueAndGrads(loss)(tensors);
+    const { value, grads } = tf.valueAndGrads(loss)(tensors, upstream);
     return [value, ...grads];
   } catch (error) {
     // tfjs shields the tensors on its tape from `tidy`, and frees them only after a backward pass succeeds.
@@ -71,7 +81,7 @@ function withGradients(tf: Tf, tensors: Tensor[], loss: () => Tensor): Tensor[] 
 }
 
 /** The values of the tensors that `build` returns, end to end. Read asynchronously, as GPU backends require. */
-async function compute(tf: Tf, build: () => Tensor[]): Promise<Float32Array> {
+export async function compute(tf: Tf, build: () => Tensor[]): Promise<Float32Array> {
   const tensors = tf.tidy(build);
   try {
     const values = new Float32Array(tensors.reduce((size, tensor) => size + tensor.size, 0));

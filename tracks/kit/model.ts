@@ -1,6 +1,7 @@
 // A model is a list of parameters and a pure function of them. It holds no tensors and no state.
 import type { Random } from '#shared/random';
 import type { Tensor, Tf } from './tf.ts';
+import { sum } from './vectors.ts';
 
 export interface Parameter {
   shape: readonly number[];
@@ -14,26 +15,35 @@ export interface Model<Name extends string = string> {
   forward(tf: Tf, weights: Readonly<Record<Name, Tensor>>, x: Tensor): Tensor;
 }
 
-const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
+export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
 
 /** A model's initial weights as one flat vector, in the order of its parameters. */
 export function initialWeights(model: Model, random: Random): Float32Array {
-  return Float32Array.from(
-    Object.values(model.parameters).flatMap((parameter) =>
-      Array.from({ length: sizeOf(parameter.shape) }, () => parameter.init(random)),
-    ),
-  );
+  const parameters = Object.values(model.parameters);
+  const weights = new Float32Array(sum(parameters.map(({ shape }) => sizeOf(shape))));
+  let index = 0;
+  for (const parameter of parameters)
+    for (const end = index + sizeOf(parameter.shape); index < end; index++)
+      weights[index] = parameter.init(random);
+  return weights;
 }
 
-/** Cuts a flat vector into a tensor for each parameter. */
+/** Cuts a flat vector into a view for each parameter. */
+export function partsOf(
+  model: Model,
+  weights: Float32Array,
+): { name: string; shape: number[]; values: Float32Array }[] {
+  let end = 0;
+  return Object.entries(model.parameters).map(([name, { shape }]) => {
+    const start = end;
+    end += sizeOf(shape);
+    return { name, shape: [...shape], values: weights.subarray(start, end) };
+  });
+}
+
 export function unflatten(tf: Tf, model: Model, weights: Float32Array): Record<string, Tensor> {
-  const tensors: Record<string, Tensor> = {};
-  let offset = 0;
-  for (const [name, { shape }] of Object.entries(model.parameters)) {
-    const end = offset + sizeOf(shape);
-    // A copy, because some backends keep the array they are given and the optimiser updates it in place.
-    tensors[name] = tf.tensor(weights.slice(offset, end), [...shape]);
-    offset = end;
-  }
-  return tensors;
+  // Copies, because some backends keep the array they are given and the optimiser updates it in place.
+  return Object.fromEntries(
+    partsOf(model, weights).map(({ name, shape, values }) => [name, tf.tensor(values.slice(), shape)]),
+  );
 }

@@ -4,7 +4,7 @@ import { type AdamState, adam, adamState } from './adam.ts';
 import { readConfig } from './config.ts';
 import { batches, type Example, type Vector } from './data.ts';
 import type { ShardContext } from './define-track.ts';
-import { lossAndGradient, predict } from './evaluate.ts';
+import { lossAndGradient, predict, type Step } from './evaluate.ts';
 import { initialWeights, type Model } from './model.ts';
 import { at, mean, subtract } from './vectors.ts';
 
@@ -43,10 +43,10 @@ const LONGEST_TURN_MS = 50;
  * carries on from the same step in its next attempt.
  */
 export async function train(
-  shard: Pick<ShardContext, 'tf' | 'seed' | 'progress' | 'resumable'>,
+  shard: Pick<ShardContext, 'tf' | 'seed' | 'progress' | 'resumable' | 'replicaStep'>,
   options: TrainOptions,
 ): Promise<TrainedModel> {
-  const { tf, seed } = shard;
+  const { tf, seed, replicaStep } = shard;
   const { model, examples, lr, epochs, batchSize = 32, augment = (batch) => batch } = options;
   readConfig({ lr, epochs, batchSize }, { lr: 'positive', epochs: 'count', batchSize: 'count' });
   if (examples.length === 0) throw new Error('There are no examples to train on.');
@@ -58,6 +58,8 @@ export async function train(
   const { weights, losses } = training;
   const order = randomStream(seed, 'batches');
   const step = adam(training, lr);
+  const measure = (batch: readonly Example[]): Promise<Step> =>
+    replicaStep ? replicaStep(model, weights, batch) : lossAndGradient(tf, model, weights, batch);
   let drawn = 0;
   let turnEndsAtMs = performance.now() + LONGEST_TURN_MS;
 
@@ -67,11 +69,12 @@ export async function train(
       // Drawn even for the steps that an earlier attempt took, which brings every random stream to where it was.
       const augmented = augment(batch);
       if (++drawn > training.steps) {
-        const { loss, gradient } = await lossAndGradient(tf, model, weights, augmented);
+        const { loss, gradient } = await measure(augmented);
         step(gradient);
         losses[epoch] = (losses[epoch] ?? 0) + loss * batch.length;
       }
-      if (performance.now() < turnEndsAtMs) continue;
+      // A replica's step ends a turn anyway, and one more would put it behind the others.
+      if (replicaStep || performance.now() < turnEndsAtMs) continue;
       await new Promise((resolve) => setImmediate(resolve));
       turnEndsAtMs = performance.now() + LONGEST_TURN_MS;
     }
@@ -91,6 +94,6 @@ export async function train(
         held.map(({ y }, index) => mean(subtract(at(outputs, index), y).map((error) => error ** 2))),
       );
     },
-    gradient: async (batch) => Array.from((await lossAndGradient(tf, model, weights, batch)).gradient),
+    gradient: async (batch) => Array.from((await measure(batch)).gradient),
   };
 }

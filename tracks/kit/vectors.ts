@@ -11,12 +11,20 @@ export function at<Item>(items: ArrayLike<Item>, index: number): Item {
   return item;
 }
 
-export const sum = (values: Vector): number => values.reduce((total, value) => total + value, 0);
+export function sum(values: Vector): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
 
 export const mean = (values: Vector): number => sum(values) / values.length;
 
-export const dot = (a: Vector, b: Vector): number =>
-  a.reduce((total, value, index) => total + value * at(b, index), 0);
+export function dot(a: Vector, b: Vector): number {
+  if (b.length < a.length) throw new RangeError(`There is no index ${b.length} among ${b.length} items.`);
+  let total = 0;
+  for (let index = 0; index < a.length; index++) total += (a[index] ?? NaN) * (b[index] ?? NaN);
+  return total;
+}
 
 export const subtract = (a: Vector, b: Vector): number[] => a.map((value, index) => value - at(b, index));
 

@@ -46,14 +46,20 @@ export function describeOffer(name: string, terms: Terms, machine: Machine): Off
       deviceClasses: classesOn(machine, name, backend, id !== WEBGPU_ID),
     }),
   );
+  const deviceClasses = classesOn(machine, processorName(), machine.cpuBackend, true);
+  const venues = [{ deviceClasses }, ...gpus];
+  const backends = [machine.cpuBackend, ...machine.gpus.map(({ backend }) => backend)];
   return {
     ...terms,
     name,
     version: VERSION,
     instance: randomId(),
-    deviceClasses: classesOn(machine, processorName(), machine.cpuBackend, true),
+    deviceClasses,
     gpus,
     queues: true,
+    replicaClasses: venues.flatMap(
+      (venue, index) => (backends[index]?.backend === 'tensorflow' && venue.deviceClasses.builtin) || [],
+    ),
     digests: [kitDigest(), ...builtinTrackNames().map(kitDigest)],
   };
 }

@@ -39,7 +39,7 @@ function refusal(cause: string): InputError {
   );
 }
 
-export async function loadBackend(): Promise<{ tf: Tf; runtime: Record<string, string> }> {
+export async function loadBackend(): Promise<{ tf: Tf; isGpu: boolean; runtime: Record<string, string> }> {
   const { tf, device, details } = await startBackend().catch((error) => {
     throw refusal(`no longer starts: ${messageOf(error).replace(/\.?\s*$/, '.')}`);
   });
@@ -52,6 +52,7 @@ export async function loadBackend(): Promise<{ tf: Tf; runtime: Record<string, s
   }
   return {
     tf,
+    isGpu: device.isGpu,
     runtime: { node: process.versions.node, tfjs: tf.version_core, backend: tf.getBackend(), ...details },
   };
 }

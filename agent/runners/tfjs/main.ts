@@ -7,8 +7,10 @@ import { InputError } from '#shared/errors';
 import { encodeMetrics, type Metrics } from '#shared/metrics';
 import { kitDigest } from '#shared/node/installation';
 import { builtinTracks } from '#tracks/index';
+import type { Track } from '#tracks/kit/index';
 import { REPLY_FD, REQUEST_FD, type Reply, type Request } from '../warm-protocol.ts';
 import { loadBackend } from './backend.ts';
+import { replicasOn } from './replicas.ts';
 import { SavedState } from './saved-state.ts';
 
 // Synchronous, because training never yields to the event loop.
@@ -26,13 +28,14 @@ function checked(metrics: unknown, source: string): Record<string, number | stri
   );
 }
 
-// Whatever the track throws, now or from a callback, goes back with its stack.
-process.on('uncaughtException', (error) =>
-  reply({ type: 'error', message: error instanceof InputError ? error.message : inspect(error) }),
-);
+const replyWithError = (error: unknown, lane?: number): void =>
+  reply({ type: 'error', lane, message: error instanceof InputError ? error.message : inspect(error) });
+
+// Whatever the track throws, as it loads or from a callback, goes back with its stack.
+process.on('uncaughtException', (error) => replyWithError(error));
 
 const [kind, name = '', digest] = process.argv.slice(2);
-const { tf, runtime } = await loadBackend();
+const { tf, runtime, isGpu } = await loadBackend();
 const track =
   kind === 'builtin' ? builtinTracks.get(name) : await (await import('./track-file.ts')).loadTrackFile(name);
 if (!track) throw new Error(`This agent has no built-in track "${name}".`);
@@ -42,19 +45,50 @@ if (kitDigest(kind === 'builtin' ? name : undefined) !== digest) {
 }
 reply({ type: 'loaded' });
 
+const takesReplicas = kind === 'builtin' || track.replicas === true;
+const replicas = takesReplicas ? replicasOn(tf, isGpu) : undefined;
+const { PAIRGRID_CHECKPOINT: ownCheckpoint = '' } = process.env;
+// They could be right for only one shard of several.
+for (const variable of takesReplicas ? ['PAIRGRID_CHECKPOINT', 'PAIRGRID_OUTPUT'] : [])
+  delete process.env[variable];
+const stopped = new Set<number | undefined>();
+
+async function runShard(
+  run: Track<never>['run'],
+  { lane, checkpoint = ownCheckpoint, ...shard }: Exclude<Request, { stop: number }>,
+): Promise<void> {
+  if (!takesReplicas) Object.assign(process.env, shard);
+  let saved: SavedState | undefined;
+  try {
+    saved = new SavedState(checkpoint);
+    const metrics = await run({
+      tf,
+      resumable: saved.resumable,
+      system: shard.PAIRGRID_SYSTEM,
+      seed: Number(shard.PAIRGRID_SEED),
+      config: JSON.parse(shard.PAIRGRID_CONFIG) as never,
+      progress: (point) =>
+        reply({
+          ...point,
+          type: 'progress',
+          lane,
+          metrics: checked(point.metrics, 'progress() takes as metrics'),
+        }),
+      replicaStep:
+        replicas &&
+        ((...step) => (stopped.has(lane) ? Promise.reject(new Error('Stopped.')) : replicas.step(...step))),
+    });
+    reply({ type: 'result', lane, metrics: checked(metrics, 'A track must return'), runtime });
+  } catch (error) {
+    replyWithError(error, lane);
+  } finally {
+    saved?.close();
+    stopped.delete(lane);
+  }
+}
+
 for await (const line of createInterface(createReadStream('', { fd: REQUEST_FD }))) {
-  const shard: Request = JSON.parse(line);
-  Object.assign(process.env, shard);
-  const saved = new SavedState(process.env.PAIRGRID_CHECKPOINT ?? '');
-  const metrics = await track.run({
-    tf,
-    resumable: saved.resumable,
-    system: shard.PAIRGRID_SYSTEM,
-    seed: Number(shard.PAIRGRID_SEED),
-    config: JSON.parse(shard.PAIRGRID_CONFIG),
-    progress: (point) =>
-      reply({ ...point, type: 'progress', metrics: checked(point.metrics, 'progress() takes as metrics') }),
-  });
-  saved.close();
-  reply({ type: 'result', metrics: checked(metrics, 'A track must return'), runtime });
+  const request: Request = JSON.parse(line);
+  if ('stop' in request) stopped.add(request.stop);
+  else void runShard((shard) => track.run(shard), request);
 }

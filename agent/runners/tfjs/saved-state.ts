@@ -3,6 +3,13 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 
+const unsaved = new Set<SavedState>();
+
+function saveAndExit(): void {
+  for (const state of unsaved) state.save();
+  process.exit(143);
+}
+
 /** For one shard. */
 export class SavedState {
   readonly #file: string;
@@ -17,18 +24,19 @@ export class SavedState {
   /** Parts are told apart by the order in which they ask, which is the same in every attempt. */
   readonly resumable = <State>(current: () => State): State | undefined => {
     // Until then SIGTERM ends the process at once, which a track that never yields could not otherwise do.
-    if (this.#parts.length === 0) process.on('SIGTERM', this.#saveAndExit);
+    if (unsaved.size === 0) process.on('SIGTERM', saveAndExit);
+    unsaved.add(this);
     return this.#restored[this.#parts.push(current) - 1] as State | undefined;
   };
 
-  readonly #saveAndExit = (): void => {
+  save(): void {
     const states = [...this.#parts.map((current) => current()), ...this.#restored.slice(this.#parts.length)];
     writeFileSync(`${this.#file}.new`, serialize(states));
     renameSync(`${this.#file}.new`, this.#file);
-    process.exit(143);
-  };
+  }
 
   close(): void {
-    process.off('SIGTERM', this.#saveAndExit);
+    unsaved.delete(this);
+    if (unsaved.size === 0) process.off('SIGTERM', saveAndExit);
   }
 }

@@ -3,15 +3,15 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { KernelBackend } from '@tensorflow/tfjs-core';
-import type { Tensor, Tf } from '#tracks/kit/tf';
+import type { Tf } from '#tracks/kit/tf';
 import type { Started } from './backend.ts';
 import { PARTS } from './backend-protocol.ts';
 import { commonJsLoader } from './common-js.ts';
-import { registerGradients } from './gradients.ts';
+import { registerKernelsAndGradients, type TypeCodes } from './tensorflow-kernels.ts';
 
 const require = createRequire(import.meta.url);
 
-interface Binding {
+interface Binding extends TypeCodes {
   TF_Version: string;
   isUsingGpuDevice(): boolean;
 }
@@ -43,8 +43,7 @@ export async function startTensorflow(folder: string): Promise<Started> {
   const { NodeJSKernelBackend } = load<{
     NodeJSKernelBackend: new (binding: Binding, packageName: string) => KernelBackend;
   }>(join(dist, 'nodejs_kernel_backend.js'));
-  replacePrelu(tf);
-  registerGradients(tf);
+  registerKernelsAndGradients(tf, binding);
 
   const backend = new NodeJSKernelBackend(binding, '@tensorflow/tfjs-node-gpu');
   tf.registerBackend('tensorflow', () => backend);
@@ -57,17 +56,4 @@ export async function startTensorflow(folder: string): Promise<Started> {
     device: { name: isGpu ? 'GPU' : 'CPU', isGpu, label },
     details: { libtensorflow: binding.TF_Version, device: isGpu ? 'GPU' : 'CPU' },
   };
-}
-
-/** The one stock kernel that calls chained methods, which only the union adds to tensors. */
-function replacePrelu(tf: Tf): void {
-  tf.unregisterKernel(tf.Prelu, 'tensorflow');
-  tf.registerKernel({
-    kernelName: tf.Prelu,
-    backendName: 'tensorflow',
-    kernelFunc({ inputs }) {
-      const { x, alpha } = inputs as Record<'x' | 'alpha', Tensor>;
-      return tf.tidy(() => tf.add(tf.relu(x), tf.mul(alpha, tf.minimum(x, 0))));
-    },
-  });
 }
