@@ -1,63 +1,25 @@
 // The study page with 200 agents and 100,000 shards: how long it takes to load, and to show a result.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
-import { readOwnerInvite } from '#coordinator/io/identity';
-import { builtFile } from '#shared/node/installation';
-import { requestJson } from '#shared/node/request';
-import { DIGEST, sleepingAgent } from './sleeping-agents.mjs';
+import { Pool } from './support/pool.mjs';
+import { sleepingAgent, sleepingStudy } from './support/sleeping-agents.mjs';
 
 const AGENTS = 200;
-const CONFIGS = 12_498;
 const LOADS = 5;
 
-const code = {
-  kind: 'builtin',
-  track: 'sleep',
-  digest: DIGEST,
-  reading: { extract: {}, reduce: {} },
-  isolate: false,
+const study = sleepingStudy(12_498);
+const pool = new Pool(mkdtempSync(join(tmpdir(), 'pairgrid-bench-')));
+const { api } = pool;
+const pace = {
+  ms: 0,
+  sentAtMs: [],
+  nextMs: () => pace.ms * (0.5 + Math.random()),
+  onResult: () => pace.sentAtMs.push(Date.now()),
 };
-const configs = Array.from({ length: CONFIGS }, (_, index) => ({
-  lr: (10 ** (-4 + (3 * index) / CONFIGS)).toPrecision(6),
-}));
-const study = {
-  version: 1,
-  name: 'large',
-  metric: 'loss',
-  goal: 'minimize',
-  selectOn: 'loss',
-  selectGoal: 'minimize',
-  systems: ['baseline', 'idea'].map((name) => ({ name, code, configs })),
-  seeds: [0, 1, 2, 3, 4, 5, 6, 7],
-  tuningSeeds: [1000, 1001, 1002, 1003],
-  protocol: 'fresh',
-  signature: [],
-  about: { track: 'sleep', pairgrid: 'bench', howToRun: 'npm run bench:console', files: [] },
-};
-
-const home = mkdtempSync(join(tmpdir(), 'pairgrid-bench-'));
-const pace = { ms: 0, sentAtMs: [] };
-pace.onResult = () => pace.sentAtMs.push(Date.now());
-let pool;
-
-async function startPool() {
-  const args = [builtFile('deploy/cli/main.js'), 'coordinator', '--listen', '127.0.0.1:0'];
-  const child = spawn(process.execPath, args, { env: { ...process.env, PAIRGRID_HOME: home } });
-  await new Promise((resolve) => child.stderr.on('data', (line) => line.includes('listening') && resolve()));
-  pool = { child, owner: readOwnerInvite(join(home, 'coordinator')) };
-}
-
-async function stopPool() {
-  pool.child.kill();
-  await once(pool.child, 'exit');
-}
-
-const api = (method, path, body) => requestJson(pool.owner, method, path, body);
+const links = [];
 
 function print(what, ms) {
   const sorted = ms.toSorted((a, b) => a - b);
@@ -115,13 +77,13 @@ async function timeResults(browser, id) {
   print('A result shows', delays);
 }
 
-await startPool();
+await pool.startCoordinator();
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
   args: ['--disable-gpu', '--no-proxy-server'],
 });
 try {
-  for (let index = 0; index < AGENTS; index++) sleepingAgent(pool.owner, `agent-${index}`, pace);
+  for (let index = 0; index < AGENTS; index++) links.push(sleepingAgent(pool.owner, `agent-${index}`, pace));
   const { id } = await api('POST', '/studies', { study });
   while (pace.sentAtMs.length < 90_000) await sleep(50);
   pace.ms = 1000;
@@ -133,11 +95,12 @@ try {
   await api('GET', `/studies/${id}/view`);
   print(`The verdict follows the last of ${shards.done} results`, [Date.now() - pace.sentAtMs.at(-1)]);
   await sleep(1000);
-  await stopPool();
-  await startPool();
+  await pool.end(pool.coordinator);
+  await pool.startCoordinator();
   await timeLoads('The page loads, finished and after a restart', browser, id);
 } finally {
   await browser.close();
-  await stopPool();
-  rmSync(home, { recursive: true });
+  for (const link of links) link.close();
+  await pool.close();
+  rmSync(pool.home, { recursive: true });
 }
