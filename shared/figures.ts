@@ -65,19 +65,29 @@ export interface SignatureFigure {
   } | null;
 }
 
+export interface Table {
+  title: string;
+  header: string[];
+  rows: string[][];
+  /** How many rows were left out to keep it readable. */
+  omitted: number;
+}
+
 export interface Figures {
   metric: string;
   goal: Goal;
   select_on: string;
   select_goal: Goal;
-  /** The baseline first. `chosen` is null until tuning has ended. */
-  systems: { name: string; chosen: ConfigValues | null }[];
+  /** The baseline first, or each task's before its ideas. `chosen` is null until tuning has ended. */
+  systems: { name: string; task?: string; chosen: ConfigValues | null }[];
   /** Null where no system is tuned. */
   sweep: SweepFigure | null;
   pairs: PairsFigure;
   curves: CurveFigure[];
   /** One per idea. Empty until the plan has reached a verdict. */
   verdicts: VerdictFigure[];
+  /** Where there are several verdicts. */
+  ranking?: Table;
   signatures: SignatureFigure[];
   warnings: Warning[];
 }

@@ -6,6 +6,9 @@ export const MiB = 1024 * KiB;
 export const limits = {
   studyFileBytes: MiB,
   shardsPerStudy: 1_000_000,
+  /** Each look at a study that adds pairs goes over all the looks before it. */
+  sequentialPairs: 1000,
+  gridExtensions: 20,
   /** A study as submitted, with every config spelled out. */
   requestBytes: 64 * MiB,
   frameBytes: 4 * MiB,

@@ -22,7 +22,9 @@ export interface Warning {
     | 'struck_results'
     | 'unused_config'
     | 'unpaired_seeds'
-    | 'skipped_rows';
+    | 'skipped_rows'
+    | 'peeking'
+    | 'null_study';
   message: string;
 }
 
@@ -34,6 +36,8 @@ export interface Run {
   system: string;
   config: ConfigValues;
   seed: Seed;
+  /** In a null study, the seed that the baseline's twin was really given. */
+  run_seed?: number;
   /** The phase that first wanted it. */
   phase: Phase;
   /** Whether the comparison uses it. Under `protocol: reuse`, some tuning runs are paired too. */
@@ -122,12 +126,33 @@ export interface BenchReport {
 
 export interface SystemSummary extends SeedSummary, Tuning {
   name: string;
+  /** In a study of several tasks. Each one's first system is its baseline. */
+  task?: string;
 }
 
 export interface IdeaComparison extends Comparison {
   system: string;
   task: string;
   p_adjusted: number;
+  /** Among the ideas of its task, from 1, by its mean. */
+  rank: number;
+}
+
+/** The mean of `select_on` over the tuning seeds, for each side's best config at one learning rate. Null is diverged. */
+export interface RateDifference {
+  system: string;
+  lr: number;
+  baseline: number | null;
+  idea: number | null;
+  difference: number | null;
+}
+
+/** The time that a system's runs took, whether in this study or in the one that they were cached from. */
+export interface Compute {
+  system: string;
+  /** Of all its runs, tuning included. */
+  seconds: number;
+  seconds_per_paired_run: number;
 }
 
 /** An array, or for a study too large to hold, what reads them afresh at each walk. */
@@ -148,10 +173,13 @@ export interface Report<Held extends Runs = Run[]> {
   limitations: string;
   warnings: Warning[];
   bench_report: BenchReport;
-  /** Only with several ideas. */
+  /** Only with several ideas or tasks. */
   comparisons?: IdeaComparison[];
   /** The baseline, then each idea. */
   systems: SystemSummary[];
+  by_learning_rate: RateDifference[];
+  /** Empty where the runs' times are not known. */
+  compute: Compute[];
   system_verdict: 'worked' | 'failed';
   practical_verdict: 'helps' | 'harms' | 'no_effect' | 'inconclusive';
   mechanism_ok: 0 | 1 | null;

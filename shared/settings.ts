@@ -11,3 +11,5 @@ export const hasSetting = (config: Config, setting: string): boolean =>
       (argumentText(literal) === wanted || (wanted !== '' && Number(literal) === Number(wanted)))
     );
   });
+
+export const LEARNING_RATE = /^(.*[._-])?(lr|learning[_-]?rate)$/i;

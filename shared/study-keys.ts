@@ -4,7 +4,7 @@ export type Goal = 'minimize' | 'maximize';
 
 export type Value = null | boolean | number | string | readonly Value[] | { readonly [key: string]: Value };
 
-/** A list is swept and a scalar is fixed. */
+/** A list or a range, such as `{ log: [1e-4, 1e-1], n: 7 }`, is swept. A scalar is fixed. */
 export type Grid = Record<string, Value>;
 
 /** An absolute amount, or a share such as `'10%'`. */
@@ -28,6 +28,9 @@ export interface StudyKeys {
   grid?: Grid;
   systems?: Record<string, { grid?: Grid; configs?: readonly Record<string, Value>[] }>;
   seeds?: number | readonly number[];
+  max_seeds?: number;
+  extend_grid?: number;
+  tasks?: readonly string[] | Record<string, { grid?: Grid } | null>;
   tuning_seeds?: number | readonly number[];
   protocol?: 'fresh' | 'reuse';
   margin?: Amount;

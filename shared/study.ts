@@ -6,6 +6,7 @@ import { codeSchema } from './code.ts';
 import { configIdentity, configSchema } from './config.ts';
 import { resourcesSchema } from './devices.ts';
 import { limits } from './limits.ts';
+import type { Looks } from './stats/sequential.ts';
 
 export const nameSchema = z.string().min(1).max(limits.nameLength);
 export const seedSchema = z
@@ -43,6 +44,16 @@ const systemSchema = z.strictObject({
     .array(configSchema)
     .min(1)
     .refine((configs) => distinct(configs.map(configIdentity)), 'lists a config twice'),
+  /** The first system of each task is its baseline. */
+  task: nameSchema.optional(),
+  /** The system that its code is told to be, if that is not its name. */
+  runsAs: nameSchema.optional(),
+  /** Added to each seed, for the baseline's twin in a null study. */
+  seedOffset: z.int().positive().optional(),
+  /** The points that `extendGrid` has added so far, whose configs come last. */
+  extensions: z
+    .array(z.strictObject({ side: z.enum(['low', 'high']), configs: z.int().nonnegative() }))
+    .optional(),
 });
 
 /** What the report says of the study's origin. None of it affects a result. */
@@ -63,7 +74,7 @@ const aboutSchema = z.strictObject({
 
 export const studySchema = z
   .strictObject({
-    /** Of this shape, which the ledger stores as it is. */
+    /** Of this shape, which the ledger stores, and stores again when the study grows. */
     version: z.literal(1),
     name: nameSchema,
     metric: nameSchema,
@@ -79,6 +90,18 @@ export const studySchema = z
     tuningSeeds: seedsSchema,
     protocol: z.enum(['fresh', 'reuse']),
     margin: amountSchema.optional(),
+    /** `seeds` starts with `firstPairs`, and takes on `furtherSeeds` until the verdict is in. */
+    sequential: z
+      .strictObject({
+        firstPairs: z.int().positive(),
+        furtherSeeds: seedsSchema.min(1).max(limits.sequentialPairs),
+      })
+      .optional(),
+    extendGrid: z
+      .strictObject({ key: z.string(), points: z.int().min(1).max(limits.gridExtensions) })
+      .optional(),
+    /** The study whose pairs it repeats, on other agents where it can. */
+    rerunOf: nameSchema.optional(),
     signature: z.array(signatureSchema),
     timeoutMs: timeoutSchema,
     resources: resourcesSchema.optional(),
@@ -87,6 +110,18 @@ export const studySchema = z
   .refine(
     (study) => study.tuningSeeds.length > 0 || study.systems.every((system) => system.configs.length === 1),
     'has configs to choose among, and no tuning seeds',
+  )
+  .refine(
+    ({ seeds, sequential }) =>
+      !sequential ||
+      (sequential.firstPairs <= Math.min(seeds.length, limits.sequentialPairs) &&
+        distinct([...seeds.slice(0, sequential.firstPairs), ...sequential.furtherSeeds])),
+    'has further seeds that do not follow its first',
+  )
+  .refine(
+    ({ systems }) =>
+      systems.every((system) => systems.some((other) => other !== system && other.task === system.task)),
+    'has a task with one system',
   );
 
 export type Study = z.infer<typeof studySchema>;
@@ -97,3 +132,22 @@ export type Phase = 'tune' | 'pair';
 
 /** Those without which a run is no result. */
 export const neededMetrics = ({ metric, selectOn }: Study): string[] => [...new Set([metric, selectOn])];
+
+export type Side = 'low' | 'high';
+
+export const isTwin = ({ seedOffset }: System): boolean => seedOffset !== undefined;
+
+/** What the code of a system's shard is given. */
+export const asRun = (
+  { name, runsAs = name, seedOffset = 0 }: System,
+  seed: number,
+): { system: string; seed: number } => ({
+  system: runsAs,
+  seed: (seed + seedOffset) % 2 ** 32,
+});
+
+export const looksOf = ({ sequential }: Study): Looks | undefined =>
+  sequential && {
+    first: sequential.firstPairs,
+    most: sequential.firstPairs + sequential.furtherSeeds.length,
+  };

@@ -34,6 +34,17 @@ it('fourier-features trains, from its study file or from the track alone', async
   expect((await workspace.json(['run', 'track.ts', ...BUDGET])).systems).toEqual(report.systems);
 });
 
+it('silu gives a verdict on each stock task', async () => {
+  const budget = ['grid.epochs=1', 'grid.lr=0.01', 'seeds=2', 'max_seeds=null'].flatMap((key) => [
+    '--set',
+    key,
+  ]);
+  const { comparisons } = await example('silu').json(['run', 'idea.ts', ...budget]);
+  expect(comparisons.map(({ system, task, delta_mean }) => [system, task, Math.abs(delta_mean) > 0])).toEqual(
+    ['sequence', 'dynamics', 'vision', 'language'].map((task) => ['silu', task, true]),
+  );
+});
+
 it("runs a track's own imports and data, and keeps its prints out of --json", async () => {
   const workspace = new Workspace().write({
     'lib/offset.ts': 'export const offset: number = 10;',

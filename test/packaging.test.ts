@@ -132,8 +132,13 @@ it.skipIf(!testsInstalls || !hasGit || otherNodes.length === 0)(
 
     machine.write({
       'track.ts': readFileSync(join(packageRoot, 'examples/fourier-features/track.ts')),
+      'idea.ts': readFileSync(join(packageRoot, 'examples/silu/idea.ts')),
       // If these types had decayed to `any`, the errors would be missing.
-      'misuse.ts': `import { mlp_tiny, type Report } from 'pairgrid';
+      'misuse.ts': `import { comparePaired, mlp_tiny, type Report, runStudy } from 'pairgrid';
+// @ts-expect-error
+comparePaired({ baseline: [1], idea: [2], goal: 'lower' });
+// @ts-expect-error
+export const verdict: Promise<string> = runStudy('study.yaml');
 // @ts-expect-error
 mlp_tiny({ inputs: 'three', outputs: 1 });
 // @ts-expect-error
@@ -150,7 +155,7 @@ export const pairs = (report: Report): string => report.bench_report.comparison.
       ['--module', 'preserve', '--moduleResolution', 'bundler'],
     ])
       expect(
-        await outputOf([...tsc, ...modules, '--skipLibCheck', 'track.ts', 'misuse.ts'], {
+        await outputOf([...tsc, ...modules, '--skipLibCheck', 'track.ts', 'idea.ts', 'misuse.ts'], {
           cwd: machine.folder,
         }),
       ).toBe('');

@@ -14,34 +14,17 @@ import {
   transformer_tiny,
   type Vector,
 } from './kit/index.ts';
+import { drawSeries } from './kit/stock/series.ts';
 import { at, centred, dot, mean, range, rootMeanSquare, subtract } from './kit/vectors.ts';
 
 const WINDOW = 32;
+/** With it, a series' variance is near 1. */
+const NOISE_SD = 0.5;
 /** The frequencies from 0 to Nyquist. The others mirror them. */
 const BINS = WINDOW / 2 + 1;
-const AR_COEFFICIENT = 0.6;
-const AR_SD = 0.5;
 /** The largest norm that one series' periodogram may have: about that of a series of variance 1. */
 const CLIP = 8;
 const LEVEL_SHIFT = 0.5;
-
-/** Two sinusoids of random period, phase and amplitude, plus stationary AR(1) noise. The variance is near 1. */
-function drawExample(random: Random): Example {
-  const waves = [random.uniform(12, 32), random.uniform(5, 12)].map((period) => ({
-    rate: (2 * Math.PI) / period,
-    phase: random.uniform(0, 2 * Math.PI),
-    amplitude: random.uniform(0.5, 1.2),
-  }));
-  let noise = AR_SD * random.normal();
-  const series = range(WINDOW + 1).map((time) => {
-    noise = AR_COEFFICIENT * noise + AR_SD * Math.sqrt(1 - AR_COEFFICIENT ** 2) * random.normal();
-    return waves.reduce(
-      (value, wave) => value + wave.amplitude * Math.sin(wave.rate * time + wave.phase),
-      noise,
-    );
-  });
-  return { x: series.slice(0, WINDOW), y: series.slice(WINDOW) };
-}
 
 const fft = new FFT(WINDOW);
 
@@ -134,7 +117,9 @@ export default defineTrack({
     'model still trains on every series, and alpha and smooth are not tuned.',
 
   async run(shard) {
-    const data = drawSplits(shard.seed, { train: 400, val: 200, test: 200 }, drawExample);
+    const data = drawSplits(shard.seed, { train: 400, val: 200, test: 200 }, (random) =>
+      drawSeries(random, WINDOW, NOISE_SD),
+    );
     const budget = { lr: 'positive', epochs: 'count' } as const;
     const { lr, epochs, frontEnd } = bySystem(shard.system, {
       baseline: () => ({ ...readConfig(shard.config, budget), frontEnd: (window: Vector) => window }),

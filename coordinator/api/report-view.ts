@@ -7,7 +7,7 @@ import type { Report } from '#shared/report';
 import { neededMetrics, type Study } from '#shared/study';
 import type { Ledger } from '../io/ledger.ts';
 import { assembleReport } from '../report/assemble.ts';
-import { disagreements, struckResults } from '../report/integrity.ts';
+import { disagreements, peeking, struckResults } from '../report/integrity.ts';
 import { studyEvidence } from '../report/study-evidence.ts';
 import { StudyRuns } from '../report/study-runs.ts';
 
@@ -44,6 +44,7 @@ export function studyReport(ledger: Ledger, studyId: string): Report<StudyRuns> 
   const evidence = studyEvidence(runs, provenance);
   evidence.warnings.unshift(
     ...struckResults(studyId, ledger.counted.struck(studyId)),
+    ...peeking(study, ledger.counted.firstToJudge(studyId, study.seeds[0] ?? 0, study.metric)),
     ...disagreements(study, ledger.counted.duplicates(studyId)),
   );
   return assembleReport(evidence);

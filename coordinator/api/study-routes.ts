@@ -14,11 +14,13 @@ import { randomId } from '#shared/ids';
 import { formatAddress } from '#shared/invite';
 import { limits, timing } from '#shared/limits';
 import { VERSION } from '#shared/node/installation';
+import { randomStream } from '#shared/random';
 import { studySchema } from '#shared/study';
 import { reportFormats } from '#shared/views';
 import { Download, HttpError, readJson, Text } from '../io/http.ts';
 import { REPORT_FILES } from '../report/formats.ts';
 import { warningsBeforeRunning } from '../study/design-warnings.ts';
+import { rerunOf } from '../study/variants.ts';
 import { reportStream } from './reports.ts';
 import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
 import { shardStories } from './shard-view.ts';
@@ -52,6 +54,30 @@ async function submit({ pool, caller, request }: Call): Promise<Submitted> {
     pool.supervisor.dispatcher.submit(id, study, { ...options, member: caller.id }),
   );
   return { id, warnings: warningsBeforeRunning(study) };
+}
+
+/** Submits a study that runs some of a finished one's pairs again. Nobody can know beforehand which. */
+async function rerun(call: Call): Promise<Submitted> {
+  const { pool, caller, request } = call;
+  const { pairs } = await readJson(request, z.object({ pairs: z.int().positive() }));
+  const { id: original, state } = recordOf(call);
+  if (state !== 'finished')
+    throw new HttpError(409, `Study ${original} has nothing to verify, because its state is "${state}".`);
+  const watched = pool.activity.watch(original);
+  await watched.loaded;
+  const { seeds } = watched.board.study;
+  const drawn = new Set(randomStream(0, randomId()).permutation(seeds.length).slice(0, pairs));
+  const study = rerunOf(
+    original,
+    watched.board.study,
+    watched.board.chosen(),
+    seeds.filter((_, index) => drawn.has(index)),
+  );
+  const id = randomId();
+  pool.supervisor.commit(() =>
+    pool.supervisor.dispatcher.submit(id, study, { fresh: true, priority: 0, member: caller.id }),
+  );
+  return { id, warnings: [] };
 }
 
 /** With `wait_ms`, answers when the study ends or that time is up, whichever comes first. */
@@ -102,6 +128,13 @@ export const studyRoutes: Route[] = [
   { method: 'GET', path: '/status', roles: READERS, answer: poolStatus },
   { method: 'POST', path: '/studies', roles: ['member'], answer: submit },
   { method: 'GET', path: '/studies/:id', roles: READERS, answer: study },
+  {
+    method: 'GET',
+    path: '/studies/:id/design',
+    roles: ['member'],
+    answer: (call) => call.pool.ledger.study(recordOf(call).id),
+  },
+  { method: 'POST', path: '/studies/:id/rerun', roles: ['member'], answer: rerun },
   { method: 'GET', path: '/studies/:id/report', roles: READERS, answer: report },
   { method: 'GET', path: '/studies/:id/shards', roles: READERS, answer: shards },
   {

@@ -2,7 +2,9 @@
 
 import { InputError } from '#shared/errors';
 import { argumentText } from '#shared/placeholders';
+import { asRun, isTwin } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
+import { baselineOf } from '#shared/tasks';
 import { shellLine } from '#shared/text';
 import type { ShardPlace, ShardView } from '#shared/views';
 import { HttpError } from '../io/http.ts';
@@ -32,15 +34,18 @@ const zoomIn = (call: Call): Zoom => ({
 });
 
 function repeatCommand(
-  howToRun: string,
-  { system, sweptKeys }: SystemBoard,
+  { study, systems }: Board,
+  own: SystemBoard,
   configIndex: number,
   seed: number,
 ): string {
-  const settings = Object.entries(system.configs[configIndex] ?? {})
-    .filter(([key]) => sweptKeys.includes(key))
+  // A null study's twin is the baseline on another seed.
+  const { name } = isTwin(own.system) ? baselineOf(study, own.system) : own.system;
+  const settings = Object.entries(own.system.configs[configIndex] ?? {})
+    .filter(([key]) => systems.get(name)?.sweptKeys.includes(key))
     .map(([key, literal]) => `--config=${key}=${argumentText(literal)}`);
-  return `${howToRun.replace(/^pairgrid run /, 'pairgrid repeat ')} ${shellLine([`--system=${system.name}`, `--seed=${seed}`, ...settings])}`;
+  const command = study.about.howToRun.replace(/^pairgrid run /, 'pairgrid repeat ').replace(/ --null$/, '');
+  return `${command} ${shellLine([`--system=${name}`, `--seed=${asRun(own.system, seed).seed}`, ...settings])}`;
 }
 
 function placeIn(call: Call, board: Board): { place: ShardPlace; own: SystemBoard } {
@@ -86,7 +91,7 @@ async function shardView(call: Call): Promise<ShardView> {
     ...story,
     study: status,
     metric: board.study.metric,
-    command: repeatCommand(board.study.about.howToRun, own, place.config_index, place.seed),
+    command: repeatCommand(board, own, place.config_index, place.seed),
     attempt: attempt ?? null,
     metrics: jsonMetrics(metrics),
     ...(await attemptOutputs(pool, attempt)),

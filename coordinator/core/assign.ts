@@ -15,7 +15,7 @@ export function assign(
   earlier?: Assignment,
 ): Assignment {
   const { state } = step;
-  const { shard } = task;
+  const shard = task.runsAs ? { ...task.shard, ...task.runsAs } : task.shard;
   const { study } = task.group;
   study.hasUsedGpu ||= seat.gpus.length > 0;
   study.served = ++state.attemptsStarted;
@@ -23,7 +23,7 @@ export function assign(
   const id = `${state.epoch}-${study.served.toString(36).padStart(5, '0')}`;
   const attempt = { id, key: shard.key, studyId: study.id, agentId: agent.id, deviceClass, seat };
   step.effects.push({ type: 'startAttempt', attempt, agentName: agent.offer.name });
-  grantLease(step, attempt, { expectedMs: study.pacesMs.get(shard.system) });
+  grantLease(step, attempt, { expectedMs: study.pacesMs.get(task.shard.system) });
   noteAssigned(state, task);
   const checkpoint = checkpointFor(state, task);
   if (earlier?.shard.code === shard.code && !checkpoint && !earlier.checkpoint) {

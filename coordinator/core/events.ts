@@ -5,7 +5,7 @@ import type { Condition } from '#shared/devices';
 import type { CoordinatorMessage, Offer, Progress } from '#shared/protocol';
 import type { Failure, Outcome, Result, Shard } from '#shared/shard';
 import type { Phase } from '#shared/study';
-import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Terms } from './state.ts';
+import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Task, Terms } from './state.ts';
 
 /** An attempt as the ledger has it. */
 export interface RecordedAttempt {
@@ -15,8 +15,7 @@ export interface RecordedAttempt {
   struck: boolean;
 }
 
-export interface OfferedShard {
-  shard: Shard;
+export interface OfferedShard extends Pick<Task, 'shard' | 'runsAs' | 'avoids'> {
   repeat: boolean;
   /** From the ledger, the preferred one first. */
   results: KnownResult[];

@@ -90,3 +90,17 @@ export function belongsElsewhere(
     (other) => staysInPool(state, other) && fits(other, group, bound) && doubtAbout(other, group) < doubt,
   );
 }
+
+/** Whether the agent should run the task on that class. A result is checked by another agent, if there is one. */
+export function isOpenTo(state: State, task: Task, agent: Agent, deviceClass: string): boolean {
+  if (!isMissing(state, task, deviceClass)) return false;
+  if (task.avoids !== agent.id) return true;
+  const bound = boundClasses(state, task.group);
+  return ![...state.agents.values()].some(
+    (other) =>
+      other !== agent &&
+      staysInPool(state, other) &&
+      fits(other, task.group, bound) &&
+      failuresOn(other, task.group) === 0,
+  );
+}

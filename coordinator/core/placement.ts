@@ -3,7 +3,7 @@ import { projectOf } from '#shared/code';
 import type { Assignment } from '#shared/protocol';
 import { assign } from './assign.ts';
 import type { Step } from './events.ts';
-import { isMissing, takesWork } from './fit.ts';
+import { isOpenTo, takesWork } from './fit.ts';
 import { lanesOf } from './leases.ts';
 import { fitsInQueue, takesQueue } from './queues.ts';
 import { isReplicaOf, withLanes } from './replicas.ts';
@@ -18,7 +18,7 @@ type Finder = (study: OpenStudy, agent: Agent, reserved: Reserved) => Work | und
 function findWaiting(state: State, study: OpenStudy, agent: Agent, reserved: Reserved): Work | undefined {
   for (const { group, venues, isBound } of openings(state, study, agent)) {
     const choices = venues.flatMap((venue) => {
-      const task = group.tasks.find((candidate) => isMissing(state, candidate, venue.deviceClass));
+      const task = group.tasks.find((candidate) => isOpenTo(state, candidate, agent, venue.deviceClass));
       return task ? [{ task, venue }] : [];
     });
     const work = bestSeated(state, agent, choices, reserved);
@@ -116,7 +116,7 @@ function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> 
   let message: Assignment | undefined;
   for (const { group, venues } of openings(state, study, agent)) {
     for (const task of venues.some(isOfSeat) ? group.tasks : []) {
-      if (!isMissing(state, task, deviceClass) || (leader && !isReplicaOf(leader, task))) continue;
+      if (!isOpenTo(state, task, agent, deviceClass) || (leader && !isReplicaOf(leader, task))) continue;
       if (leader ? seat.leases.size >= lanesOf(seat) : !fitsInQueue(state, seat, task)) return;
       message = assign(step, agent, { task, deviceClass, seat: joined }, message);
       yield;

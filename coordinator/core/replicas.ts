@@ -2,6 +2,7 @@
 import { configIdentity } from '#shared/config';
 import type { Seat } from '#shared/devices';
 import { limits } from '#shared/limits';
+import { LEARNING_RATE } from '#shared/settings';
 import type { Failure } from '#shared/shard';
 import { hasFailures } from './fit.ts';
 import type { Agent, Attempt, Task, Work } from './state.ts';
@@ -25,7 +26,8 @@ export function excusesReplica({ group }: Task, { seat }: Attempt, { reason, exh
 export const withLanes = ({ offer }: Agent, { task, deviceClass, seat }: Work): Seat =>
   offer.replicaClasses?.includes(deviceClass) && mayShare(task) ? { ...seat, lanes: limits.lanes } : seat;
 
-const modelOf = ({ shard: { config } }: Task): string => configIdentity({ ...config, lr: '' });
+const modelOf = ({ shard: { config } }: Task): string =>
+  configIdentity(Object.fromEntries(Object.entries(config).filter(([key]) => !LEARNING_RATE.test(key))));
 
 /** They differ only in seed or learning rate. */
 export const isReplicaOf = (first: Task, task: Task): boolean =>

@@ -69,6 +69,10 @@ export interface Agent {
 /** One study's wish for one shard. Studies that want the same key share its attempts. */
 export interface Task {
   shard: Shard;
+  /** What its agent is told, where that is not what its study calls it. */
+  runsAs?: Pick<Shard, 'system' | 'seed'>;
+  /** The agent whose result it is to check. */
+  avoids?: string;
   group: Group;
   /** Already counted towards the study's progress. */
   tallied: boolean;

@@ -53,8 +53,8 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
   for (const offered of groups) {
     const demand = { ...offered[0]?.shard.resources, codes: offered.map(({ shard }) => shard.code) };
     const group: Group = { study, phase, tasks: [], demand };
-    for (const { shard, repeat, results } of offered) {
-      const task: Task = { shard, group, tallied: repeat, results: new Map(), failedOn: [] };
+    for (const { shard, runsAs, avoids, repeat, results } of offered) {
+      const task: Task = { shard, runsAs, avoids, group, tallied: repeat, results: new Map(), failedOn: [] };
       group.tasks.push(task);
       step.state.tasksByKey.add(shard.key, task);
       for (const result of results) takeResult(task, result);

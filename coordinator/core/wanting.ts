@@ -5,6 +5,7 @@ import {
   boundClasses,
   hasFailures,
   isMissing,
+  isOpenTo,
   leasesOf,
   openVenues,
 } from './fit.ts';
@@ -52,7 +53,7 @@ export function* openings(state: State, study: OpenStudy, agent: Agent): Generat
     }
     const open = openVenues(agent, group);
     const lacking = open.filter(({ deviceClass }) =>
-      group.tasks.some((task) => isMissing(state, task, deviceClass)),
+      group.tasks.some((task) => isOpenTo(state, task, agent, deviceClass)),
     );
     if (lacking.length === 0) continue;
     const bound = boundClasses(state, group);

@@ -125,6 +125,18 @@ export class Counted {
       }));
   }
 
+  /** The first study that had finished with this one's pair of that seed, on the same metric, before this was submitted. */
+  firstToJudge(studyId: string, seed: number, metric: string): { id: string; pairs: number } | undefined {
+    return this.#database.first(
+      `SELECT s.id, json_array_length(s.study, '$.seeds') AS pairs FROM studies s
+       WHERE s.state = 'finished' AND s.ended_at <= (SELECT submitted_at FROM studies WHERE id = ?) AND s.id != ?
+         AND (SELECT count(*) FROM counted theirs WHERE theirs.study_id = s.id AND theirs.phase = 'pair' AND theirs.seed = ?
+           AND theirs.key IN (SELECT key FROM counted WHERE study_id = ? AND phase = 'pair' AND seed = ?)) >= 2
+         AND s.rerun_of IS NULL AND s.study ->> 'metric' = ? ORDER BY s.rowid`,
+      ...[studyId, studyId, seed, studyId, seed, metric],
+    );
+  }
+
   /** How many of the results have been struck. */
   struck(studyId: string): number {
     if (!this.#database.first('SELECT 1 FROM tokens WHERE struck_at IS NOT NULL')) return 0;

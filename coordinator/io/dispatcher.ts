@@ -11,7 +11,8 @@ import { initialState, type OpenStudy, type Settings, type State, type Terms } f
 import { windowRoom } from '../core/studies.ts';
 import { adviceOn } from '../study/advice.ts';
 import { type Board, placeOf } from '../study/board.ts';
-import { checkSize, studySize } from '../study/plan.ts';
+import { asSubmitted } from '../study/growth.ts';
+import { checkSize, largestSize, studySize } from '../study/plan.ts';
 import { stateAfter } from '../study/steering.ts';
 import { Feed } from './feed.ts';
 import type { Ledger } from './ledger.ts';
@@ -28,7 +29,7 @@ export interface DispatcherOptions extends Settings {
   deleteCheckpointFile(blob: string): void;
   /** For each effect but a message, once it is on disk. */
   observe?(effect: Effect, state: State): void;
-  /** What the study counts may have been taken back. */
+  /** It has a new board: it has grown, or what it counts may have been taken back. */
   onStudyOpened?(studyId: string): void;
 }
 
@@ -112,7 +113,7 @@ export class Dispatcher {
 
   submit(id: string, study: Study, terms: Terms): void {
     const shards = studySize(study).total;
-    checkSize(shards);
+    checkSize(largestSize(study));
     this.#ledger.addStudy(id, study, terms, shards);
     this.#open(id, { study });
     this.#options.log.info({ study: id, name: study.name, shards }, 'study submitted');
@@ -167,10 +168,15 @@ export class Dispatcher {
     const [terms] = ledger.studyRecords(studyId);
     if (!terms) return;
     // A struck tuning run may have chosen the winner, so nothing that was counted can stand as it is.
-    if (!afterRestart && ledger.counted.struck(studyId) > 0) ledger.counted.clear(studyId);
+    const isStruck = !afterRestart && ledger.counted.struck(studyId) > 0;
+    const standing = isStruck ? asSubmitted(study) : study;
+    if (isStruck) {
+      ledger.counted.clear(studyId);
+      ledger.replaceStudy(studyId, standing, studySize(standing).total);
+    }
     this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
     const paused = terms.state === 'paused';
-    const feed = new Feed(studyId, study, ledger);
+    const feed = new Feed(studyId, standing, ledger);
     this.dispatch({
       type: 'studyOpened',
       studyId,
@@ -187,7 +193,9 @@ export class Dispatcher {
     const room = windowRoom(this.state, open);
     let groups = feed.take(room);
     if (groups.length === 0 && open.groups.size === 0) {
+      const { board } = feed;
       feed.replan();
+      if (feed.board !== board) this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
       groups = feed.take(room);
     }
     if (!feed.phase) this.#end(studyId, 'finished');

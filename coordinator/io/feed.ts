@@ -2,24 +2,29 @@
 import { type Config, configIdentity } from '#shared/config';
 import { hashData, sha256 } from '#shared/node/hash';
 import type { Shard } from '#shared/shard';
-import { neededMetrics, type Phase, type Study } from '#shared/study';
+import { asRun, neededMetrics, type Phase, type Study } from '#shared/study';
 import type { OfferedShard } from '../core/events.ts';
 import type { Tally } from '../core/state.ts';
 import { Board } from '../study/board.ts';
-import { nextStage, type PlannedShard, type Stage } from '../study/plan.ts';
+import { type PlannedShard, plan, type Stage, studySize } from '../study/plan.ts';
 import type { Ledger } from './ledger.ts';
 
 /** A shard's key is a hash of its code, system, config and seed. The coordinator takes nobody's word for one. */
 export function shardKeys(study: Study): (system: string, config: Config, seed: number) => string {
-  const codeHashes = new Map(study.systems.map(({ name, code }) => [name, hashData(code)]));
+  const systems = new Map(
+    study.systems.map((system) => [system.name, { system, hash: hashData(system.code) }]),
+  );
   // A study that asks for GPUs must not be given a processor's results, and their number can change a result.
   const gpus = study.resources?.gpus === undefined ? [] : [study.resources.gpus];
-  return (system, config, seed) =>
-    sha256(JSON.stringify([codeHashes.get(system), system, configIdentity(config), seed, ...gpus]));
+  return (name, config, pairSeed) => {
+    const own = systems.get(name);
+    const { system, seed } = own ? asRun(own.system, pairSeed) : { system: name, seed: pairSeed };
+    return sha256(JSON.stringify([own?.hash, system, configIdentity(config), seed, ...gpus]));
+  };
 }
 
 export class Feed {
-  readonly board: Board;
+  board: Board;
   /** What the ledger counted when the study was opened. */
   readonly tally: Tally = { done: 0, cached: 0 };
   readonly #studyId: string;
@@ -55,7 +60,10 @@ export class Feed {
 
   /** Asks the plan again. Call it only when every group taken so far is on the board. */
   replan(): void {
-    this.#stage = nextStage(this.board);
+    const { board, stage } = plan(this.board);
+    if (board !== this.board)
+      this.#ledger.replaceStudy(this.#studyId, board.study, studySize(board.study).total);
+    [this.board, this.#stage] = [board, stage];
   }
 
   /** Up to `most` further groups of the current stage. */
@@ -76,7 +84,7 @@ export class Feed {
   }
 
   #offer({ system, config, configIndex, seed, repeat }: PlannedShard): OfferedShard {
-    const { timeoutMs, resources } = this.board.study;
+    const { timeoutMs, resources, rerunOf } = this.board.study;
     const shard: Shard = {
       key: this.#keyOf(system.name, config, seed),
       code: system.code,
@@ -88,6 +96,13 @@ export class Feed {
       timeoutMs,
       resources,
     };
-    return { shard, repeat, results: [] };
+    const earlier = rerunOf && this.#ledger.counted.attemptOf(rerunOf, system.name, config, seed);
+    return {
+      shard,
+      repeat,
+      results: [],
+      runsAs: system.runsAs === undefined ? undefined : asRun(system, seed),
+      avoids: earlier ? this.#ledger.attempt(earlier)?.attempt.agentId : undefined,
+    };
   }
 }

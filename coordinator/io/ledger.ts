@@ -77,9 +77,28 @@ export class Ledger {
 
   addStudy(id: string, study: Study, { fresh, priority, member }: Terms, shards: number): void {
     this.database.write(
-      `INSERT INTO studies (id, name, state, fresh, priority, shards, token_id, submitted_at, study)
-       VALUES (?, ?, 'running', ?, ?, ?, ?, ?, ?)`,
-      ...[id, study.name, Number(fresh), priority, shards, member, now(), JSON.stringify(study)],
+      `INSERT INTO studies (id, name, state, fresh, priority, shards, token_id, submitted_at, study, rerun_of)
+       VALUES (?, ?, 'running', ?, ?, ?, ?, ?, ?, ?)`,
+      ...[
+        id,
+        study.name,
+        Number(fresh),
+        priority,
+        shards,
+        member,
+        now(),
+        JSON.stringify(study),
+        study.rerunOf ?? null,
+      ],
+    );
+  }
+
+  replaceStudy(id: string, study: Study, shards: number): void {
+    this.database.write(
+      'UPDATE studies SET study = ?, shards = ? WHERE id = ?',
+      JSON.stringify(study),
+      shards,
+      id,
     );
   }
 
@@ -223,8 +242,9 @@ export class Ledger {
       'a.key, a.id, a.study_id, a.device_class, json(r.metrics)',
       `json_each(?) k CROSS JOIN attempts a ON a.key = k.value JOIN results r ON r.attempt_id = a.id
        JOIN studies s ON s.id = a.study_id
-       WHERE NOT ${IS_STRUCK} ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
-      ...[JSON.stringify(keys), studyId],
+       WHERE NOT ${IS_STRUCK} AND (a.study_id = ? OR a.study_id NOT IN (SELECT id FROM studies INDEXED BY reruns WHERE rerun_of IS NOT NULL))
+       ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
+      ...[JSON.stringify(keys), studyId, studyId],
     );
     for (const [key, attemptId, studyId, deviceClass, metrics] of rows)
       known.set(key, [

@@ -126,6 +126,10 @@ export const migrations: readonly string[] = [
   INSERT INTO counted_in_order
     SELECT study_id, phase, seed, config, system, key, attempt_id FROM counted ORDER BY 1, 2, 3, 4, 5;
   DROP TABLE counted;
-  ALTER TABLE counted_in_order RENAME TO counted
+  ALTER TABLE counted_in_order RENAME TO counted;
+
+  -- Set for a study that checks another's results, and must not replace them in the cache.
+  ALTER TABLE studies ADD COLUMN rerun_of TEXT;
+  CREATE INDEX reruns ON studies (id) WHERE rerun_of IS NOT NULL
   `,
 ];

@@ -4,10 +4,13 @@ import { metricValue } from '#shared/metrics';
 import type { MechanismSignature, Report, Runs, SeedSummary, SystemSummary } from '#shared/report';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { mean, populationSd } from '#shared/stats/summary';
+import { bareName, baselineOf } from '#shared/tasks';
 import { withoutRepeats } from '../study/design-warnings.ts';
 import { checkSignature, signatureMetrics } from '../study/signature.ts';
-import { ignoresSeed, judgeIdeas, scoresOf } from './comparisons.ts';
+import { censusOf, computeOf } from './census.ts';
+import { ignoresSeed, judgeIdeas, rankOf, scoresOf } from './comparisons.ts';
 import type { Arm, Evidence } from './evidence.ts';
+import { rateDifferences } from './learning-rates.ts';
 import { predictionPhrase, systemSentence, verdictSentence } from './sentences.ts';
 import { runWarnings } from './warnings.ts';
 
@@ -28,19 +31,24 @@ function seedSummary(scores: number[]): SeedSummary {
 }
 
 function mechanismSignature(evidence: Evidence): MechanismSignature | null {
-  const { question, baseline, ideas } = evidence;
+  const { question, systems: arms, looks } = evidence;
   const { signature, about } = question;
   if (signature.length === 0) return null;
-  const arms = [baseline, ...ideas];
   const checks = signature.map((check) => {
-    const own = arms.find((arm) => arm.name === check.system) ?? baseline;
+    const own = arms.find((arm) => arm.name === check.system) ?? arms[0];
+    const baseline = baselineOf(evidence, own);
     // Copies of one pair are one pair here too.
     const length = [own, baseline].every((arm) => ignoresSeed(evidence, arm)) ? 1 : undefined;
-    return checkSignature(check, own.paired.slice(0, length), baseline.paired.slice(0, length));
+    return checkSignature(
+      check,
+      own.paired.slice(0, length),
+      baseline.paired.slice(0, length),
+      length ? undefined : looks,
+    );
   });
   const row = (arm: Arm): Record<string, number | null> =>
     Object.fromEntries(
-      signatureMetrics(signature, arm.name, arm === baseline).map((name) => [
+      signatureMetrics(signature, arm.name, arm === baselineOf(evidence, arm)).map((name) => [
         name,
         finiteOrNull(mean(arm.paired.map((metrics) => metricValue(metrics, name)))),
       ]),
@@ -54,22 +62,29 @@ function mechanismSignature(evidence: Evidence): MechanismSignature | null {
 }
 
 export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Report<Held> {
-  const { question, baseline, ideas } = evidence;
+  const { question, systems } = evidence;
+  const [baseline] = systems;
   const { about, metric, goal } = question;
   const judged = judgeIdeas(evidence);
   const [first] = judged;
   if (!first) throw new Error('A report needs an idea.');
 
-  const several = ideas.length > 1;
+  const several = judged.length > 1;
   const seedsOf = (arm: Arm): SeedSummary => seedSummary(scoresOf(evidence, arm));
-  const summaryOf = (arm: Arm): SystemSummary => ({ name: arm.name, ...seedsOf(arm), ...arm.tuning });
+  const summaryOf = (arm: Arm): SystemSummary => ({
+    name: arm.name,
+    ...(arm.task && { task: arm.task }),
+    ...seedsOf(arm),
+    ...arm.tuning,
+  });
+  const census = censusOf(evidence.runs);
   const signature = mechanismSignature(evidence);
   const warnings = withoutRepeats([
     ...judged.flatMap((idea) => idea.warnings),
     ...evidence.warnings,
-    ...runWarnings(evidence),
+    ...runWarnings(evidence, census),
   ]);
-  const verdicts = judged.map(({ idea, comparison, pAdjusted }) =>
+  const verdicts = judged.map(({ baseline, idea, comparison, pAdjusted }) =>
     verdictSentence(
       metric,
       [summaryOf(baseline), summaryOf(idea)],
@@ -110,13 +125,19 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
     },
     ...(several && {
       comparisons: judged.map(({ idea, comparison, pAdjusted }) => ({
-        system: idea.name,
-        task: about.track,
+        system: bareName(idea),
+        task: idea.task ?? about.track,
         ...comparison,
         p_adjusted: pAdjusted,
+        rank: rankOf(evidence, judged, idea),
       })),
     }),
-    systems: [baseline, ...ideas].map(summaryOf),
+    systems: systems.map(summaryOf),
+    by_learning_rate: rateDifferences(evidence),
+    compute: computeOf(
+      census,
+      systems.map(({ name }) => name),
+    ),
     system_verdict: first.comparison.system_worked ? 'worked' : 'failed',
     practical_verdict: PRACTICAL_VERDICTS[first.comparison.conclusion],
     mechanism_ok: signature && (signature.confirmed ? 1 : 0),

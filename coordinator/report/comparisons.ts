@@ -1,21 +1,30 @@
 // Holds each idea against the baseline, and withholds a verdict that the runs cannot support.
+
 import { metricValue } from '#shared/metrics';
 import type { Warning } from '#shared/report';
 import {
-  bothFinite,
+  areIdentical,
   type Comparison,
   drawVerdict,
   type PairedStatistics,
   pairedStatistics,
   withinMargin,
+  withPairsNeeded,
 } from '#shared/stats/comparison';
 import { holm } from '#shared/stats/holm';
 import type { Pair } from '#shared/stats/sign-flip';
 import { mean } from '#shared/stats/summary';
+import { comparisonsOf } from '#shared/tasks';
 import { hasDiverged } from '../study/selection.ts';
 import type { Arm, Evidence } from './evidence.ts';
 
+/** The part of the evidence that decides a verdict. */
+type Scored = Pick<Evidence, 'systems' | 'looks'> & {
+  question: Pick<Evidence['question'], 'metric' | 'selectOn' | 'goal' | 'margin'>;
+};
+
 export interface Judged {
+  baseline: Arm;
   idea: Arm;
   comparison: Comparison;
   pAdjusted: number;
@@ -23,12 +32,12 @@ export interface Judged {
 }
 
 /** An arm's metric in seed order, with NaN for a diverged run. */
-export const scoresOf = ({ question }: Evidence, arm: Arm): number[] =>
+export const scoresOf = ({ question }: Scored, arm: Arm): number[] =>
   arm.paired.map((metrics) =>
     hasDiverged(question, metrics) ? Number.NaN : metricValue(metrics, question.metric),
   );
 
-export function ignoresSeed({ question }: Evidence, { paired }: Arm): boolean {
+export function ignoresSeed({ question }: Scored, { paired }: Arm): boolean {
   const isConstant = (name: string): boolean => {
     const first = metricValue(paired[0] ?? {}, name);
     return Number.isFinite(first) && paired.every((metrics) => metricValue(metrics, name) === first);
@@ -43,16 +52,17 @@ function seedIgnored(metric: string, arms: Arm[], consequence: string): Warning 
 }
 
 function measure(
-  evidence: Evidence,
+  evidence: Scored,
+  baseline: Arm,
   idea: Arm,
 ): { statistics: PairedStatistics; warnings: Warning[]; withheld: Comparison['withheld'] } {
-  const { baseline, question } = evidence;
+  const { question, looks } = evidence;
   const baselineScores = scoresOf(evidence, baseline);
   const pairs: Pair[] = scoresOf(evidence, idea).map((score, index) => ({
     idea: score,
     baseline: baselineScores[index] ?? Number.NaN,
   }));
-  let statistics = pairedStatistics(pairs, question.goal);
+  let statistics = pairedStatistics(pairs, question.goal, looks);
   const warnings: Warning[] = [];
 
   const constant = [baseline, idea].filter((arm) => ignoresSeed(evidence, arm));
@@ -66,8 +76,7 @@ function measure(
     warnings.push(seedIgnored(question.metric, constant, ''));
   }
 
-  const finite = pairs.filter(bothFinite);
-  const identical = finite.length > 0 && pairs.every((pair) => Object.is(pair.baseline, pair.idea));
+  const identical = areIdentical(pairs);
   if (identical) {
     const message = `${idea.name} and ${baseline.name} gave the same ${question.metric} on every seed. Check that the code uses its system, or a config key in which they differ.`;
     warnings.push({ code: 'identical_systems', message });
@@ -76,25 +85,44 @@ function measure(
   return { statistics, warnings, withheld: identical ? 'identical_systems' : copies };
 }
 
-export function judgeIdeas(evidence: Evidence): Judged[] {
+export function judgeIdeas(evidence: Scored): Judged[] {
   const { goal, margin } = evidence.question;
-  const baselineMean = mean(scoresOf(evidence, evidence.baseline));
-  const measured = evidence.ideas.map((idea) => ({ idea, ...measure(evidence, idea) }));
+  const measured = comparisonsOf(evidence).map(({ baseline, idea }) => ({
+    baseline,
+    idea,
+    ...measure(evidence, baseline, idea),
+  }));
   const adjusted = holm(measured.map(({ statistics }) => statistics.p_value));
 
-  return measured.map(({ idea, statistics, warnings, withheld }, index) => {
+  return measured.map(({ baseline, idea, statistics, warnings, withheld }, index) => {
     const pAdjusted = adjusted[index] ?? 1;
-    const small = !withheld && withinMargin(statistics, margin, baselineMean);
+    const small = !withheld && withinMargin(statistics, margin, mean(scoresOf(evidence, baseline)));
     const verdict = drawVerdict(statistics, goal, pAdjusted, small);
     if (small && verdict.conclusion !== 'equivalent') {
       const message = `The difference for ${idea.name} is significant, but its whole interval lies within the margin, so it is too small to matter.`;
       warnings.push({ code: 'within_margin', message });
     }
     return {
+      baseline,
       idea,
-      comparison: { ...statistics, ...verdict, ...(withheld && { withheld }) },
+      comparison: withPairsNeeded(
+        { ...statistics, ...verdict, ...(withheld && { withheld }) },
+        measured.length,
+      ),
       pAdjusted,
       warnings,
     };
   });
+}
+
+/** As tuning ranks configs: the fewest diverged runs, then the best mean. Equals share a rank. */
+export function rankOf(evidence: Scored, judged: readonly Judged[], arm: Arm): number {
+  const sign = evidence.question.goal === 'minimize' ? 1 : -1;
+  const standing = (idea: Arm): [number, number] => {
+    const finite = scoresOf(evidence, idea).filter(Number.isFinite);
+    return [-finite.length, sign * mean(finite)];
+  };
+  const own = standing(arm);
+  const rivals = judged.filter(({ idea }) => idea.task === arm.task).map(({ idea }) => standing(idea));
+  return 1 + rivals.filter(([lost, score]) => lost < own[0] || (lost === own[0] && score < own[1])).length;
 }

@@ -1,11 +1,13 @@
 // What a report is made from, whether a study ran it or a file recorded it.
 import type { Metrics } from '#shared/metrics';
 import type { Protocol, Report, Runs, Tuning, Warning } from '#shared/report';
+import type { Looks } from '#shared/stats/sequential';
 import type { Study } from '#shared/study';
 
 /** One system's side of the comparison. */
 export interface Arm {
   name: string;
+  task?: string;
   tuning: Tuning;
   /** In seed order. */
   paired: Metrics[];
@@ -13,8 +15,10 @@ export interface Arm {
 
 export interface Evidence<Held extends Runs = Runs> {
   question: Pick<Study, 'name' | 'metric' | 'goal' | 'selectOn' | 'margin' | 'signature' | 'about'>;
-  baseline: Arm;
-  ideas: [Arm, ...Arm[]];
+  /** Each task's baseline comes before its ideas. */
+  systems: [Arm, Arm, ...Arm[]];
+  /** Where the number of pairs depended on their results. */
+  looks?: Looks;
   protocol: Protocol;
   /** Those that the runs themselves do not show. */
   warnings: Warning[];

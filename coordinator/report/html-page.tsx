@@ -3,45 +3,13 @@ import type { CurveFigure } from '#shared/figures';
 import type { AnyReport } from '#shared/report';
 import { count, oneLine } from '#shared/text';
 import { Charts, FurtherCurves, SystemsPanel, Warnings } from '../console/charts/findings.tsx';
-import { shortName } from '../console/charts/marks.tsx';
 import { Panel } from '../console/charts/panel.tsx';
 import { SignaturesPanel } from '../console/charts/signatures.tsx';
+import { TablePanel } from '../console/charts/table.tsx';
 import { Verdicts } from '../console/charts/verdicts.tsx';
 import { reportFigures } from '../console/figures/report.ts';
 import { devicePhrases } from './sentences.ts';
-import { pairTable, sweepTable, type Table } from './tables.ts';
-
-function TablePanel({ table }: { table: Table | undefined }) {
-  if (!table) return null;
-  return (
-    <Panel title={table.title} kind="half">
-      <div class="scroll">
-        <table class="table">
-          <thead>
-            <tr>
-              {table.header.map((cell) => (
-                <th key={cell} scope="col">
-                  {oneLine(cell)}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {table.rows.map(([label = '', ...cells]) => (
-              <tr key={label}>
-                <th scope="row">{oneLine(label)}</th>
-                {cells.map((cell) => (
-                  <td key={cell}>{shortName(cell, 24)}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      {table.omitted > 0 && <p class="note">report.json has {count(table.omitted, 'more row')}.</p>}
-    </Panel>
-  );
-}
+import { computeTables, pairTables, tuningTables } from './tables.ts';
 
 function provenanceOf(report: AnyReport): [label: string, value: string][] {
   const { pairgrid, study_id, snapshot, git, runtime, read_from } = report.provenance;
@@ -81,8 +49,9 @@ export function ReportPage({ report, curves }: { report: AnyReport; curves: Curv
         <SignaturesPanel signatures={figures.signatures} />
       </div>
       <div class="panels">
-        <TablePanel table={sweepTable(report)} />
-        <TablePanel table={pairTable(report)} />
+        {[...tuningTables(report), ...computeTables(report), ...pairTables(report)].map((table) => (
+          <TablePanel key={table.title} table={table} kind="half" />
+        ))}
       </div>
       <Panel title="Limitations">
         <p>{oneLine(scope)}</p>

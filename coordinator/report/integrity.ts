@@ -45,3 +45,12 @@ export function struckResults(studyId: string, struck: number): Warning[] {
   const message = `The pool's owner has struck ${count(struck, 'result')} that this report counts. "pairgrid retry ${studyId}" runs those shards again.`;
   return [{ code: 'struck_results', message }];
 }
+
+export function peeking(
+  { seeds, rerunOf }: Study,
+  earlier: { id: string; pairs: number } | undefined,
+): Warning[] {
+  if (!earlier || rerunOf || earlier.pairs >= seeds.length) return [];
+  const message = `Study ${earlier.id} had already judged ${earlier.pairs} of these ${count(seeds.length, 'pair')}. Adding seeds after seeing a verdict is peeking: this p does not allow for that look, so it is too small. Confirm on seeds that have not been seen, with "max_seeds" set from the start.`;
+  return [{ code: 'peeking', message }];
+}

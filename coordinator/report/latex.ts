@@ -2,8 +2,8 @@
 import { labelOf, sweptKeys } from '#shared/config';
 import type { AnyReport, SystemSummary } from '#shared/report';
 import { count, formatNumber, formatP, formatSigned } from '#shared/text';
+import { type Finding, findings } from './findings.ts';
 import { latexText as text } from './latex-text.ts';
-import { type Finding, findings } from './tables.ts';
 
 const NOTHING = '--';
 
@@ -40,7 +40,12 @@ function caption(report: AnyReport, found: Finding[]): string {
   const tests = [...new Set(found.map(({ comparison }) => comparison.test))].join(' or ');
   return [
     `${text(name)}: ${text(metric)} (${bench_report.metric_direction}), as mean $\\pm$ standard deviation over ${count(bench_report.n_seeds, 'paired seed')}.`,
-    `Differences are from ${text(systems[0]?.name ?? '')}, and $p$ is from a two-sided ${tests} test.`,
+    `Differences are from ${systems[0]?.task ? "each task's baseline" : text(systems[0]?.name ?? '')}, and $p$ is from a two-sided ${tests} test.`,
+    ...(bench_report.comparison.looks
+      ? [
+          `Pairs were added until the verdict was in, up to ${bench_report.comparison.max_pairs}; $p$ and the intervals allow for that.`,
+        ]
+      : []),
     ...(comparisons ? ["Verdicts use Holm's correction; the intervals are not corrected."] : []),
     ...(systems.some(({ mean }) => mean === null) ? ['A diverged run loses its pair to a finite one.'] : []),
     ...found.map(({ conclusion }) => `${text(conclusion)}.`),
@@ -55,13 +60,13 @@ export function reportLatex(report: AnyReport): string {
   const names = ['System', ...(hasConfigs ? ['Config'] : [])];
   const figures = [text(metric), 'Difference', '95\\% interval', '$p$', ...(comparisons ? ['Holm $p$'] : [])];
   const rows = systems.map((system, index) => {
-    const comparison = found[index - 1]?.comparison;
+    const { comparison, pAdjusted } = found.find(({ idea }) => idea === system.name) ?? {};
     return [
       text(system.name),
       ...(hasConfigs ? [text(configs[index] ?? '') || NOTHING] : []),
       scoreCell(system, comparison?.conclusion === 'better'),
       ...(comparison ? comparisonCells(comparison) : [NOTHING, NOTHING, NOTHING]),
-      ...(comparisons ? [pCell(comparison?.withheld ? undefined : comparisons[index - 1]?.p_adjusted)] : []),
+      ...(comparisons ? [pCell(comparison?.withheld ? undefined : pAdjusted)] : []),
     ];
   });
   const row = (cells: string[]): string => `    ${cells.join(' & ')} \\\\`;

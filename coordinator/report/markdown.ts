@@ -1,8 +1,11 @@
 // report.md
+
+import type { Table } from '#shared/figures';
 import type { AnyReport } from '#shared/report';
 import { count, oneLine } from '#shared/text';
+import { findings } from './findings.ts';
 import { devicePhrases, observationPhrase, predictionPhrase, systemSentence } from './sentences.ts';
-import { findings, pairTable, sweepTable, type Table } from './tables.ts';
+import { computeTables, pairTables, rankingTables, tuningTables } from './tables.ts';
 
 /** Users' text, with nothing left in it that Markdown or HTML would act on. */
 const text = (raw: string): string =>
@@ -15,8 +18,7 @@ function grid(header: string[], rows: string[][]): string {
   return [line(header), `|${'---|'.repeat(header.length)}`, ...rows.map(line)].join('\n');
 }
 
-function tableSection(table: Table | undefined): string[] {
-  if (!table) return [];
+function tableSection(table: Table): string[] {
   const rest = table.omitted > 0 ? [`report.json has ${count(table.omitted, 'more row')}.`] : [];
   return [`## ${text(table.title)}`, grid(table.header, table.rows), ...rest];
 }
@@ -56,14 +58,14 @@ export function reportMarkdown(report: AnyReport): string {
   const scope = report.limitations.slice(0, report.limitations.length - warnings.join(' ').length).trim();
   const blocks = [
     `# ${text(report.name)}`,
+    ...rankingTables(report).flatMap(tableSection),
     ...findings(report).flatMap(({ conclusion, figures }) => [
       `**${text(conclusion)}.**`,
       bullets(figures.map(([label, value]) => `${label}: ${value}`)),
     ]),
     '## Systems',
     bullets(report.systems.map((system) => systemSentence(system, report.metric))),
-    ...tableSection(sweepTable(report)),
-    ...tableSection(pairTable(report)),
+    ...[...tuningTables(report), ...pairTables(report), ...computeTables(report)].flatMap(tableSection),
     ...signatureSection(report),
     ...(warnings.length > 0 ? ['## Warnings', bullets(warnings)] : []),
     '## Limitations',

@@ -3,10 +3,13 @@ import { describeConfig } from '#shared/config';
 import type { AnyReport, SignatureCheck, SystemSummary } from '#shared/report';
 import type { Comparison } from '#shared/stats/comparison';
 import type { Interval } from '#shared/stats/sign-flip';
-import { count, formatNumber, formatP, formatSigned } from '#shared/text';
+import { count, formatDuration, formatNumber, formatP, formatSigned } from '#shared/text';
 
 export const formatInterval = ([low, high]: Interval): string =>
   `${formatSigned(low)} to ${formatSigned(high)}`;
+
+export const formatSeconds = (seconds: number): string =>
+  seconds < 60 ? `${Number(seconds.toPrecision(3))}s` : formatDuration(seconds);
 
 const divergedCount = (system: SystemSummary): number =>
   system.per_seed.filter((value) => value === null).length;
@@ -58,7 +61,11 @@ export function verdictSentence(
       ? `${count(divergedCount(idea), 'run')} of ${idea.name} and ${divergedCount(baseline)} of ${baseline.name} diverged`
       : `mean ${metric} ${formatNumber(idea.mean)} against ${formatNumber(baseline.mean)}, a difference of ${formatSigned(delta_mean)}${interval}`;
   const wins = `${idea.name} won ${idea_wins} of ${count(n_pairs, 'pair')}`;
-  return `${conclusionPhrase(idea.name, baseline.name, comparison)}: ${figures}; ${wins}, ${pPhrase(comparison, pAdjusted)}.`;
+  const { pairs_needed } = comparison;
+  const outlook = pairs_needed
+    ? ` About ${count(pairs_needed, 'pair')} would find such a difference 80% of the time.`
+    : '';
+  return `${conclusionPhrase(idea.name, baseline.name, comparison)}: ${figures}; ${wins}, ${pPhrase(comparison, pAdjusted)}.${outlook}`;
 }
 
 /** `idea's slope is predicted_slope ± 10%` */

@@ -1,6 +1,6 @@
 // Arranges a finished study's counted runs as evidence.
 import type { Report } from '#shared/report';
-import type { System } from '#shared/study';
+import { looksOf, type System } from '#shared/study';
 import type { SystemBoard } from '../study/board.ts';
 import { designWarnings } from '../study/design-warnings.ts';
 import { isTuned } from '../study/selection.ts';
@@ -15,6 +15,7 @@ function armOf(runs: StudyRuns, own: SystemBoard): Arm {
   });
   return {
     name: system.name,
+    task: system.task,
     tuning: { best_cfg: configs[own.leader()] ?? {}, sweep },
     paired: runs.pairedMetrics(system.name),
   };
@@ -23,13 +24,13 @@ function armOf(runs: StudyRuns, own: SystemBoard): Arm {
 export function studyEvidence(runs: StudyRuns, provenance: Report['provenance']): Evidence<StudyRuns> {
   const { study, systems } = runs.board;
   const boardOf = ({ name }: System): SystemBoard => systems.get(name) as SystemBoard;
-  const [baseline, idea, ...otherIdeas] = study.systems;
+  const [baseline, idea, ...others] = study.systems;
   const arm = (system: System): Arm => armOf(runs, boardOf(system));
   const sweepSeeds = (system: System): number[] => (isTuned(system) ? study.tuningSeeds : []);
   return {
     question: study,
-    baseline: arm(baseline),
-    ideas: [arm(idea), ...otherIdeas.map(arm)],
+    systems: [arm(baseline), arm(idea), ...others.map(arm)],
+    looks: looksOf(study),
     protocol: {
       name: study.protocol,
       paired_seeds: study.seeds,

@@ -5,7 +5,7 @@ import type { Metrics } from '#shared/metrics';
 import { pagesOf } from '#shared/pages';
 import type { ConfigValues, Run, Runs } from '#shared/report';
 import { finiteOrNull } from '#shared/stats/comparison';
-import type { Phase, Study } from '#shared/study';
+import { asRun, isTwin, type Phase, type Study } from '#shared/study';
 import { Board, type CountedScore } from '../study/board.ts';
 import { hasDiverged } from '../study/selection.ts';
 
@@ -103,10 +103,12 @@ export class StudyRuns implements Runs {
   }
 
   #runOf({ phase, system, config, seed, attemptId, pairedAttemptId }: Entry, run: RecordedRun): Run {
+    const own = this.board.systems.get(system)?.system;
     return {
       system,
       config,
       seed,
+      ...(own && isTwin(own) && { run_seed: asRun(own, seed).seed }),
       phase,
       paired: attemptId === pairedAttemptId,
       metrics: jsonMetrics(run.metrics),

@@ -1,27 +1,16 @@
-// The report's tables and figures as plain cells, which the terminal and Markdown each lay out.
+// The report's tables as plain cells, which each format lays out.
 import { labelOf, sweptKeys } from '#shared/config';
+import type { Table } from '#shared/figures';
 import type { AnyReport, SystemSummary } from '#shared/report';
-import { type Comparison, winnerOf } from '#shared/stats/comparison';
-import { count, formatNumber, formatSigned } from '#shared/text';
-import { conclusionPhrase, formatInterval, pPhrase } from './sentences.ts';
-
-export interface Table {
-  title: string;
-  header: string[];
-  rows: string[][];
-  /** How many rows were left out to keep it readable. */
-  omitted: number;
-}
-
-export interface Finding {
-  idea: string;
-  comparison: Comparison;
-  conclusion: string;
-  figures: [label: string, value: string][];
-}
+import { winnerOf } from '#shared/stats/comparison';
+import { bareName, byTask, comparisonsOf } from '#shared/tasks';
+import { formatNumber, formatP, formatSigned } from '#shared/text';
+import { formatInterval, formatSeconds } from './sentences.ts';
 
 const MOST_ROWS = 32;
 export const CHOSEN = '*';
+
+const onTask = ([first]: SystemSummary[]): string => (first?.task ? ` on ${first.task}` : '');
 
 function sweepCells({ sweep, best_cfg }: SystemSummary): { label: string; cell: string; chosen: boolean }[] {
   const keys = sweptKeys(sweep.map(({ cfg }) => cfg));
@@ -34,7 +23,7 @@ function sweepCells({ sweep, best_cfg }: SystemSummary): { label: string; cell: 
 }
 
 /** A row per config and a column per tuned system; undefined where none was tuned. */
-export function sweepTable({ systems, bench_report: { protocol } }: AnyReport): Table | undefined {
+function sweepTable({ bench_report: { protocol } }: AnyReport, systems: SystemSummary[]): Table | undefined {
   const tuned = systems.filter((system) => system.sweep.length > 0);
   if (tuned.length === 0) return undefined;
   const byLabel = new Map<string, { cells: string[]; chosen: boolean }>();
@@ -48,14 +37,14 @@ export function sweepTable({ systems, bench_report: { protocol } }: AnyReport): 
   }
   const shown = [...byLabel].filter(([, row], index) => row.chosen || index < MOST_ROWS);
   return {
-    title: `Sweep: mean ${protocol.select_on} over the tuning seeds (${CHOSEN} chosen)`,
-    header: ['config', ...tuned.map((system) => system.name)],
+    title: `Sweep${onTask(systems)}: mean ${protocol.select_on} over the tuning seeds (${CHOSEN} chosen)`,
+    header: ['config', ...tuned.map(bareName)],
     rows: shown.map(([label, row]) => [label, ...row.cells]),
     omitted: byLabel.size - shown.length,
   };
 }
 
-export function pairTable({ systems, metric, goal, bench_report }: AnyReport): Table {
+function pairTable({ metric, goal, bench_report }: AnyReport, systems: SystemSummary[]): Table {
   const seeds = bench_report.protocol.paired_seeds;
   const [baseline, idea] = systems;
   const single = systems.length === 2 && baseline && idea;
@@ -66,52 +55,100 @@ export function pairTable({ systems, metric, goal, bench_report }: AnyReport): T
     );
     if (!single) return [String(seed), ...cells];
     const winner = winnerOf({ baseline: score(baseline), idea: score(idea) }, goal);
-    const names = { baseline: baseline.name, idea: idea.name, tie: 'tie' };
+    const names = { baseline: bareName(baseline), idea: bareName(idea), tie: 'tie' };
     return [String(seed), ...cells, formatSigned(score(idea) - score(baseline)), names[winner]];
   });
-  const meanDifference = single ? [formatSigned(bench_report.comparison.delta_mean), ''] : [];
+  const meanDifference = single
+    ? [formatSigned((idea.mean ?? Number.NaN) - (baseline.mean ?? Number.NaN)), '']
+    : [];
   return {
-    title: `Pairs: ${metric} by seed (${bench_report.metric_direction})`,
-    header: ['seed', ...systems.map((system) => system.name), ...(single ? ['difference', 'better'] : [])],
+    title: `Pairs${onTask(systems)}: ${metric} by seed (${bench_report.metric_direction})`,
+    header: ['seed', ...systems.map(bareName), ...(single ? ['difference', 'better'] : [])],
     rows: [...rows, ['mean', ...systems.map((system) => formatNumber(system.mean)), ...meanDifference]],
     omitted: seeds.length - rows.length,
   };
 }
 
-function figuresOf(
-  comparison: Comparison,
-  baselineMean: number | null,
-  pAdjusted?: number,
-): Finding['figures'] {
-  const { delta_mean, ci95, mde80, idea_wins, n_pairs } = comparison;
-  const figures: Finding['figures'] = [];
-  if (delta_mean !== null) {
-    const percent = baselineMean ? (100 * delta_mean) / Math.abs(baselineMean) : undefined;
-    const share =
-      percent === undefined ? '' : ` (${percent > 0 ? '+' : ''}${Number(percent.toPrecision(3))}%)`;
-    figures.push(['Difference', formatSigned(delta_mean) + share]);
-  }
-  if (ci95) figures.push(['95% interval', formatInterval(ci95)]);
-  figures.push(['Test', `${pPhrase(comparison, pAdjusted)}; won ${idea_wins} of ${count(n_pairs, 'pair')}`]);
-  if (comparison.conclusion === 'inconclusive' && ci95 && mde80) {
-    figures.push([
-      'Sensitivity',
-      `a t-test would find a difference of ${formatNumber(mde80)} 80% of the time`,
-    ]);
-  }
-  return figures;
+/** A row per shared learning rate and a column per idea. A report from an earlier coordinator has none. */
+function rateTable({ by_learning_rate = [], bench_report }: AnyReport, systems: SystemSummary[]): Table[] {
+  const columns = systems
+    .slice(1)
+    .map(
+      ({ name }) =>
+        new Map(
+          by_learning_rate
+            .filter(({ system }) => system === name)
+            .map(({ lr, difference }) => [lr, difference]),
+        ),
+    );
+  const rates = [...new Set(columns.flatMap((column) => [...column.keys()]))].sort((a, b) => a - b);
+  const cell = (difference: number | null | undefined): string =>
+    difference === undefined ? '' : difference === null ? 'diverged' : formatSigned(difference);
+  const rows = rates
+    .slice(0, MOST_ROWS)
+    .map((lr) => [String(lr), ...columns.map((column) => cell(column.get(lr)))]);
+  const title = `Difference${onTask(systems)} at each shared learning rate: ${bench_report.protocol.select_on} over the tuning seeds`;
+  return rows.length > 0
+    ? [
+        {
+          title,
+          header: ['lr', ...systems.slice(1).map(bareName)],
+          rows,
+          omitted: rates.length - rows.length,
+        },
+      ]
+    : [];
 }
 
-/** One per idea. */
-export function findings({ systems, comparisons, bench_report }: AnyReport): Finding[] {
-  const [baseline, ...ideas] = systems;
-  return ideas.map(({ name }, index) => {
-    const comparison = comparisons?.[index] ?? bench_report.comparison;
-    return {
-      idea: name,
-      comparison,
-      conclusion: conclusionPhrase(name, baseline?.name ?? '', comparison),
-      figures: figuresOf(comparison, baseline?.mean ?? null, comparisons?.[index]?.p_adjusted),
-    };
-  });
+export const tuningTables = (report: AnyReport): Table[] =>
+  byTask(report).flatMap((systems) => [sweepTable(report, systems) ?? [], rateTable(report, systems)].flat());
+
+export const pairTables = (report: AnyReport): Table[] =>
+  byTask(report).map((systems) => pairTable(report, systems));
+
+export function computeTables({ compute = [] }: AnyReport): Table[] {
+  const rows = compute.map(({ system, seconds, seconds_per_paired_run }) => [
+    system,
+    formatSeconds(seconds),
+    formatSeconds(seconds_per_paired_run),
+  ]);
+  return rows.length > 0
+    ? [{ title: 'Compute time', header: ['system', 'in all, with tuning', 'a paired run'], rows, omitted: 0 }]
+    : [];
+}
+
+/** Each task's ideas, the best first. Empty where there is only one comparison. */
+export function rankingTables(report: AnyReport): Table[] {
+  const { comparisons, metric, bench_report } = report;
+  if (!comparisons) return [];
+  const tasks = [...new Set(report.systems.flatMap(({ task }) => task ?? []))];
+  const rows = comparisonsOf(report)
+    .flatMap(({ idea }, index) => (comparisons[index] ? [{ ...comparisons[index], mean: idea.mean }] : []))
+    .sort((a, b) => tasks.indexOf(a.task) - tasks.indexOf(b.task) || a.rank - b.rank)
+    .map(({ task, rank, system, mean, delta_mean, ci95, p_adjusted, conclusion, withheld }) => [
+      ...(tasks.length > 0 ? [task] : []),
+      rank ? `${rank}. ${system}` : system,
+      mean === null ? 'diverged' : formatNumber(mean),
+      formatSigned(delta_mean),
+      ci95 ? formatInterval(ci95) : 'n/a',
+      formatP(p_adjusted),
+      withheld ? 'none' : conclusion,
+    ]);
+  const header = [
+    ...(tasks.length > 0 ? ['task'] : []),
+    'idea',
+    'mean',
+    'difference',
+    '95% interval',
+    'Holm p',
+    'verdict',
+  ];
+  return [
+    {
+      title: `Ranking: ${metric} against the baseline (${bench_report.metric_direction})`,
+      header,
+      rows,
+      omitted: 0,
+    },
+  ];
 }

@@ -1,8 +1,11 @@
 // What the finished runs show to be wrong with a study.
+
 import { matchingNames } from '#shared/metrics';
 import type { Warning } from '#shared/report';
+import { baselineOf } from '#shared/tasks';
 import { count } from '#shared/text';
 import { signatureMetrics } from '../study/signature.ts';
+import type { Census } from './census.ts';
 import type { Arm, Evidence } from './evidence.ts';
 
 /** The swept numbers of the winner that are their grid's smallest or largest. */
@@ -22,30 +25,12 @@ function edgesOf({ tuning: { best_cfg, sweep } }: Arm): string[] {
 function gridEdge(arm: Arm): Warning[] {
   const edges = edgesOf(arm);
   if (edges.length === 0) return [];
-  const message = `${arm.name} did best at ${edges.join(' and ')} of its grid, so it may be under-tuned. Extend the grid past that.`;
+  const message = `${arm.name} did best at ${edges.join(' and ')} of its grid, so it may be under-tuned. Extend the grid past that, by hand or with "extend_grid".`;
   return [{ code: 'grid_edge', message }];
 }
 
-interface Census {
-  /** By system. */
-  diverged: Map<string, { all: number; paired: number }>;
-  classes: Set<string>;
-}
-
-/** One walk, since a large study's runs are read from the ledger each time. */
-function censusOf({ runs }: Evidence): Census {
-  const census: Census = { diverged: new Map(), classes: new Set() };
-  for (const { system, diverged, paired, device_class, resumed_from = [] } of runs) {
-    for (const name of [device_class, ...resumed_from]) if (name) census.classes.add(name);
-    if (!diverged) continue;
-    const before = census.diverged.get(system) ?? { all: 0, paired: 0 };
-    census.diverged.set(system, { all: before.all + 1, paired: before.paired + Number(paired) });
-  }
-  return census;
-}
-
 function diverged(census: Census, arm: Arm): Warning[] {
-  const { all = 0, paired = 0 } = census.diverged.get(arm.name) ?? {};
+  const { diverged: all = 0, divergedPaired: paired = 0 } = census.systems.get(arm.name) ?? {};
   if (all === 0) return [];
   const where = paired > 0 ? `${paired} of them paired, so the sign test decides` : 'only in tuning';
   return [{ code: 'diverged', message: `${count(all, 'run')} of ${arm.name} diverged, ${where}.` }];
@@ -58,8 +43,9 @@ function mixedHardware(census: Census): Warning[] {
   return [{ code: 'mixed_hardware', message }];
 }
 
-function signatureUnmeasured({ question, baseline }: Evidence, arm: Arm): Warning[] {
-  const names = new Set(signatureMetrics(question.signature, arm.name, arm === baseline));
+function signatureUnmeasured(evidence: Evidence, arm: Arm): Warning[] {
+  const isBaseline = arm === baselineOf(evidence, arm);
+  const names = new Set(signatureMetrics(evidence.question.signature, arm.name, isBaseline));
   const missing = [...names].filter((name) =>
     arm.paired.some((metrics) => matchingNames(metrics, name).length !== 1),
   );
@@ -69,9 +55,8 @@ function signatureUnmeasured({ question, baseline }: Evidence, arm: Arm): Warnin
   return [{ code: 'signature_unmeasured', message }];
 }
 
-export function runWarnings(evidence: Evidence): Warning[] {
-  const arms = [evidence.baseline, ...evidence.ideas];
-  const census = censusOf(evidence);
+export function runWarnings(evidence: Evidence, census: Census): Warning[] {
+  const arms = evidence.systems;
   return [
     ...arms.flatMap((arm) => diverged(census, arm)),
     ...arms.flatMap((arm) => signatureUnmeasured(evidence, arm)),

@@ -123,6 +123,15 @@ export class Board {
     this.#columns = { tune: columnsOf(study.tuningSeeds), pair: columnsOf(study.seeds) };
   }
 
+  /** The same scores, for the study that this one has grown into. Configs and seeds are only ever added at the end. */
+  grownTo(study: Study): Board {
+    const board = new Board(study);
+    for (const [name, { scores }] of this.systems)
+      for (const phase of ['tune', 'pair'] as const)
+        board.systems.get(name)?.scores[phase].set(scores[phase]);
+    return board;
+  }
+
   seedsOf = (phase: Phase): number[] => (phase === 'tune' ? this.study.tuningSeeds : this.study.seeds);
 
   columnOf = (phase: Phase, seed: number): number | undefined => this.#columns[phase].get(seed);

@@ -1,9 +1,11 @@
 // What is wrong with a study before any shard has run.
+
 import { keysOf } from '#shared/config';
 import { placeholdersOf } from '#shared/placeholders';
 import type { Warning } from '#shared/report';
 import { fewestPairs } from '#shared/stats/power';
-import type { Study } from '#shared/study';
+import { isTwin, looksOf, type Study, type System } from '#shared/study';
+import { byTask, comparisonsOf } from '#shared/tasks';
 import { count, formatP } from '#shared/text';
 import { isTuned } from './selection.ts';
 
@@ -19,7 +21,7 @@ export function tooFewPairs(pairCount: number, comparisons: number): Warning[] {
   return [{ code: 'too_few_pairs', message }];
 }
 
-function unequalBudgets({ systems }: Study): Warning[] {
+function unequalBudgets({ systems }: { systems: System[] }): Warning[] {
   if (new Set(systems.map((system) => system.configs.length)).size === 1) return [];
   const budgets = systems
     .map((system) => `${system.name} has ${count(system.configs.length, 'config')}`)
@@ -30,7 +32,7 @@ function unequalBudgets({ systems }: Study): Warning[] {
 
 const TRAINING_LENGTH = /^((max|num|n|total|train)[_-])*(epochs|steps|iters|iterations|timesteps)$/i;
 
-function unequalLengths({ systems }: Study): Warning[] {
+function unequalLengths({ systems }: { systems: System[] }): Warning[] {
   const keys = keysOf(systems.flatMap((system) => system.configs)).filter((key) => TRAINING_LENGTH.test(key));
   return keys.flatMap((key): Warning[] => {
     const lengths = systems.map(({ configs }) =>
@@ -49,12 +51,23 @@ function selectedOnTest({ systems, selectOn }: Study): Warning[] {
   return [{ code: 'selected_on_test', message }];
 }
 
-export const designWarnings = (study: Study): Warning[] => [
-  ...tooFewPairs(study.seeds.length, study.systems.length - 1),
-  ...unequalBudgets(study),
-  ...unequalLengths(study),
-  ...selectedOnTest(study),
-];
+function nullStudy({ systems }: Study): Warning[] {
+  if (!systems.some(isTwin)) return [];
+  const message =
+    'Both sides are the baseline, on different seeds, so the difference and its interval show the noise floor. One such study in 20 is significant by chance.';
+  return [{ code: 'null_study', message }];
+}
+
+export function designWarnings(study: Study): Warning[] {
+  const rivals = byTask(study).map((systems) => ({ systems: systems.filter((system) => !isTwin(system)) }));
+  return [
+    ...nullStudy(study),
+    ...tooFewPairs(looksOf(study)?.most ?? study.seeds.length, comparisonsOf(study).length),
+    ...rivals.flatMap(unequalBudgets),
+    ...rivals.flatMap(unequalLengths),
+    ...selectedOnTest(study),
+  ];
+}
 
 /** A command may read the environment in place of a placeholder, so these are doubts that the runs then settle. */
 function commandWarnings({ systems }: Study): Warning[] {

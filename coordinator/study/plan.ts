@@ -8,6 +8,8 @@ import type { Phase, Study, System } from '#shared/study';
 import { count, formatCount } from '#shared/text';
 import type { ShardPlace } from '#shared/views';
 import type { Board } from './board.ts';
+import { configsPast } from './extension.ts';
+import { grown } from './growth.ts';
 import { isTuned } from './selection.ts';
 
 export interface PlannedShard {
@@ -39,6 +41,22 @@ export function studySize(study: Study): { tune: number; pair: number; total: nu
   return { tune, pair, total: tune + pair };
 }
 
+/** The most that it could grow to. */
+export function largestSize(study: Study): number {
+  const { sequential, extendGrid, systems, tuningSeeds } = study;
+  const further = sequential
+    ? sequential.firstPairs + sequential.furtherSeeds.length - study.seeds.length
+    : 0;
+  const perPoint = (system: System): number =>
+    Math.max(
+      ...(['low', 'high'] as const).map((side) => configsPast(system, extendGrid?.key ?? '', side).length),
+    );
+  const configs = extendGrid
+    ? extendGrid.points * systems.reduce((sum, system) => sum + perPoint(system), 0)
+    : 0;
+  return studySize(study).total + further * systems.length + configs * tuningSeeds.length;
+}
+
 /** Refuses a study that is too large to run. */
 export function checkSize(shards: number): void {
   if (shards <= limits.shardsPerStudy) return;
@@ -60,9 +78,15 @@ function* groupsOf(board: Board, phase: Phase): Generator<PlannedShard[]> {
     yield places.map((place) => planned(board, phase, place));
 }
 
-/** What is left of the current stage, or undefined when the study is finished. */
+/** What is left of the current stage, or undefined when the study as it stands is finished. */
 export function nextStage(board: Board): Stage | undefined {
   const phase = board.isTuning ? 'tune' : 'pair';
   const { done, total } = board.progress(phase);
   return done < total ? { phase, groups: groupsOf(board, phase) } : undefined;
+}
+
+/** The next stage, and the board that it is of, which is a new one if the study has grown. */
+export function plan(board: Board): { board: Board; stage: Stage | undefined } {
+  const study = grown(board);
+  return study ? plan(board.grownTo(study)) : { board, stage: nextStage(board) };
 }

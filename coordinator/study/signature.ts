@@ -2,9 +2,9 @@
 import { absoluteAmount, formatAmount } from '#shared/amount';
 import { type Metrics, metricValue } from '#shared/metrics';
 import type { SignatureCheck } from '#shared/report';
-import { bothFinite, finiteOrNull } from '#shared/stats/comparison';
+import { bothFinite, finiteOrNull, testPairs } from '#shared/stats/comparison';
 import { ALPHA } from '#shared/stats/power';
-import { signFlipTest } from '#shared/stats/sign-flip';
+import type { Looks } from '#shared/stats/sequential';
 import { mean } from '#shared/stats/summary';
 import type { Signature } from '#shared/study';
 
@@ -25,13 +25,18 @@ export function signatureMetrics(
   });
 }
 
-function judge(check: Signature, observed: number[], reference: number[]): Judgement {
+function judge(
+  check: Signature,
+  observed: number[],
+  reference: number[],
+  looks: Looks | undefined,
+): Judgement {
   const pairs = observed.map((idea, index) => ({ idea, baseline: reference[index] ?? Number.NaN }));
   // A mechanism that could not be measured on some seed has not been shown.
   if (!pairs.every(bothFinite)) return UNCONFIRMED;
 
   if (check.kind === 'value') {
-    const ci90 = signFlipTest(pairs, 2 * ALPHA).interval;
+    const ci90 = testPairs(pairs, looks, 2 * ALPHA).interval;
     const tolerance = absoluteAmount(check.tolerance, mean(reference));
     return { p_value: null, ci90, confirmed: ci90?.every((end) => Math.abs(end) <= tolerance) ?? false };
   }
@@ -42,7 +47,7 @@ function judge(check: Signature, observed: number[], reference: number[]): Judge
     idea,
     baseline: baseline + (by ? sign * absoluteAmount(by, baseline) : 0),
   }));
-  const { pValue } = signFlipTest(moved);
+  const { pValue } = testPairs(moved, looks);
   const rightSign = sign * mean(moved.map((pair) => pair.idea - pair.baseline)) > 0;
   return { p_value: pValue, ci90: null, confirmed: pValue < ALPHA && rightSign };
 }
@@ -52,6 +57,7 @@ export function checkSignature(
   check: Signature,
   own: readonly Metrics[],
   baseline: readonly Metrics[],
+  looks?: Looks,
 ): SignatureCheck {
   const { metric, system, expect } = check;
   const observed = own.map((metrics) => metricValue(metrics, metric));
@@ -68,6 +74,6 @@ export function checkSignature(
       : check.by && { by: formatAmount(check.by) }),
     observed: finiteOrNull(mean(observed)),
     reference: finiteOrNull(mean(reference)),
-    ...judge(check, observed, reference),
+    ...judge(check, observed, reference, looks),
   };
 }

@@ -41,8 +41,9 @@ export function boardFigures(
     goal: study.goal,
     select_on: study.selectOn,
     select_goal: study.selectGoal,
-    systems: [...board.systems].map(([name, { configs }]) => ({
+    systems: [...board.systems].map(([name, { system, configs }]) => ({
       name,
+      task: system.task,
       chosen: configs[chosen.get(name) ?? -1] ?? null,
     })),
     sweep: layout.figure(scores, study.selectGoal),

@@ -46,7 +46,20 @@ export const withStudyFile = (command: Command): Command =>
 export const withStudy = (command: Command): Command =>
   withStudyFile(withResults(command))
     .option('--fresh', 'run every shard again, even those with a result')
+    .option('--null', 'compare the baseline with itself on other seeds, to show the noise floor')
     .option('--dry-run', 'print the shard count and the first command, and run nothing');
+
+/** How to read a file of results. */
+export const withColumns = (command: Command): Command =>
+  command
+    .option('--baseline <name>', 'the system to compare against')
+    .option('--idea <name>', 'the system to judge; repeat it for several', repeated)
+    .option('--metric <name>', 'the column to compare; with a column per system, what the numbers are')
+    .addOption(new Option('--goal <goal>', 'which way is better').choices(['minimize', 'maximize']))
+    .option('--system-column <name>', "the column that names each row's system")
+    .option('--seed-column <name>', 'the column that pairs the runs')
+    .option('--margin <amount>', 'a smaller difference is equivalence: 1% of the baseline, or absolute')
+    .addOption(new Option('--decimal <mark>', 'settles numbers such as 1,234').choices(['point', 'comma']));
 
 export const PYTHON = [
   '--python <path>',

@@ -10,6 +10,7 @@ import { addRemoteCommands } from './deploy-remote-commands.ts';
 import {
   GPUS,
   PYTHON,
+  withColumns,
   withJson,
   withLending,
   withMachine,
@@ -67,17 +68,42 @@ export function buildProgram(): Command {
     (await import('./tracks.ts')).tracks(options),
   );
 
-  withResults(program.command('compare').description('give the verdict on results that already exist'))
+  withColumns(
+    withResults(program.command('compare').description('give the verdict on results that already exist')),
+  )
     .argument('<file>', 'a CSV, TSV, JSON Lines or JSON file of runs, or a report')
-    .option('--baseline <name>', 'the system to compare against')
-    .option('--idea <name>', 'the system to judge; repeat it for several', repeated)
-    .option('--metric <name>', 'the column to compare; with a column per system, what the numbers are')
-    .addOption(new Option('--goal <goal>', 'which way is better').choices(['minimize', 'maximize']))
-    .option('--system-column <name>', "the column that names each row's system")
-    .option('--seed-column <name>', 'the column that pairs the runs')
-    .option('--margin <amount>', 'a smaller difference is equivalence: 1% of the baseline, or absolute')
-    .addOption(new Option('--decimal <mark>', 'settles numbers such as 1,234').choices(['point', 'comma']))
     .action(async (file, options) => (await import('./compare.ts')).compare(file, options));
+
+  withPool(
+    withColumns(
+      withJson(program.command('power').description('say from a pilot how many seeds a question needs')),
+    ),
+  )
+    .argument('<pilot>', 'a finished study\'s id, or any file that "compare" reads')
+    .option(
+      '--effect <amount>',
+      "the difference to find: 1% of the baseline, or absolute (default: the pilot's)",
+    )
+    .option('--power <share>', 'how often it should be found', '80%')
+    .action(async (pilot, options) => (await import('./power.ts')).power(pilot, options));
+
+  withMachine(
+    withPool(
+      withJson(
+        program.command('verify').description("recompute a study's report, and run some of its pairs again"),
+      ),
+    ),
+  )
+    .argument('<id>', 'the id that run or submit printed')
+    .option('--report <file>', 'check this saved report.json, and not a fresh one')
+    .option(
+      '--pairs <n>',
+      'how many to run again, on other agents where there are any',
+      wholeNumber(limits.shardsPerStudy, 0),
+      3,
+    )
+    .option('--tolerance <amount>', 'how far the metric may differ: a share of it, or absolute', '0.1%')
+    .action(async (id, options) => (await import('./verify.ts')).verify(id, options));
 
   program
     .command('coordinator')

@@ -2,12 +2,13 @@
 
 import { Board } from '#coordinator/study/board';
 import { warningsBeforeRunning } from '#coordinator/study/design-warnings';
-import { nextStage, studySize } from '#coordinator/study/plan';
+import { largestSize, nextStage, studySize } from '#coordinator/study/plan';
+import { nullStudyOf } from '#coordinator/study/variants';
 import type { Submitted } from '#shared/api';
 import { configJson } from '#shared/config';
 import { fillPlaceholders } from '#shared/placeholders';
 import type { Study } from '#shared/study';
-import { count, formatBytes, jsonText, printable, shellLine } from '#shared/text';
+import { count, formatBytes, formatCount, jsonText, printable, shellLine } from '#shared/text';
 import { defaultOutFolder } from '../client/folders.ts';
 import type { PoolClient } from '../client/pool-client.ts';
 import { checkOutFolder } from '../client/result-files.ts';
@@ -19,18 +20,22 @@ export interface StudyOptions extends ResultOptions {
   set?: string[];
   fresh?: boolean;
   priority?: number;
+  null?: boolean;
   dryRun?: boolean;
 }
 
-export async function readStudy(argument: string, { set = [], out }: StudyOptions): Promise<LoadedStudy> {
+export async function readStudy(argument: string, options: StudyOptions): Promise<LoadedStudy> {
+  const { set = [], out } = options;
   const loaded = await loadStudy(argument, set, out);
+  if (options.null) loaded.study = nullStudyOf(loaded.study);
   checkOutFolder(out ?? defaultOutFolder(loaded.study.name));
   return loaded;
 }
 
 function describeStudy({ study, frozen }: LoadedStudy): string[] {
   const { tune, pair, total } = studySize(study);
-  const size = `${study.name}: ${count(total, 'shard')} (${tune} tuning, ${pair} paired)`;
+  const most = largestSize(study);
+  const size = `${study.name}: ${count(total, 'shard')} (${tune} tuning, ${pair} paired)${most > total ? `, and up to ${formatCount(most - total)} more` : ''}`;
   if (!frozen) return [size];
   const weight = ({ files, bytes }: Parcel): string => `${count(files, 'file')}, ${formatBytes(bytes)}`;
   return [
@@ -47,7 +52,7 @@ function describeStudy({ study, frozen }: LoadedStudy): string[] {
 function firstShard(study: Study): { line: string; words?: string[] } {
   const [planned] = nextStage(new Board(study))?.groups.next().value ?? [];
   const { system, config, seed } = planned;
-  const { code, name } = system;
+  const { code, runsAs: name = system.name } = system;
   if (code.kind === 'command') {
     const words = fillPlaceholders(code.words, { system: name, config, seed });
     return { line: shellLine(words), words };
@@ -63,7 +68,12 @@ export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions): void {
   if (json) {
     const files =
       frozen?.snapshot.entries.filter((entry) => !entry.isFolder).map((entry) => entry.path) ?? [];
-    const plan = { name: study.name, shards: studySize(study), first_command: line, first_words: words };
+    const plan = {
+      name: study.name,
+      shards: { ...studySize(study), most: largestSize(study) },
+      first_command: line,
+      first_words: words,
+    };
     process.stdout.write(jsonText({ ...plan, snapshot: frozen?.snapshot.id ?? null, files, warnings }));
     return;
   }

@@ -30,9 +30,11 @@ export const unitSecretsFile = (role: string): string => join(pairgridHome(), 's
 
 export const repeatsFolder = (): string => join(pairgridHome(), 'repeats');
 
+export const runsFolder = (): string => join(pairgridHome(), 'runs');
+
 /** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */
 export const runFolder = (origin: string): string =>
-  join(pairgridHome(), 'runs', `${safeSegment(basename(origin))}-${sha256(origin).slice(0, 12)}`);
+  join(runsFolder(), `${safeSegment(basename(origin))}-${sha256(origin).slice(0, 12)}`);
 
 export const RESULTS_FOLDER = 'pairgrid-results';
 

@@ -62,6 +62,14 @@ export class PoolClient {
     return requestJson(this.#invite, 'POST', '/studies', { study, fresh, priority });
   }
 
+  design(id: string): Promise<Study> {
+    return requestJson(this.#invite, 'GET', `${studyPath(id)}/design`);
+  }
+
+  rerun(id: string, pairs: number): Promise<Submitted> {
+    return requestJson(this.#invite, 'POST', `${studyPath(id)}/rerun`, { pairs });
+  }
+
   steer(id: string, steering: Steering): Promise<StudyStatus> {
     return requestJson(this.#invite, 'POST', `${studyPath(id)}/${steering}`);
   }

@@ -47,11 +47,13 @@ export function studyOf({
   model,
   custom_track,
   protocol,
-}: BenchReportFile): Pick<StudyRecord, 'about' | 'protocol'> {
+  comparison,
+}: BenchReportFile): Pick<StudyRecord, 'about' | 'protocol' | 'looks'> {
   const { name, select_on, select_goal } = protocol ?? {};
   return {
     about: { track, model, domain: custom_track?.domain },
     protocol: { name, select_on, select_goal },
+    looks: comparison && { first: comparison.looks[0], most: comparison.max_pairs },
   };
 }
 

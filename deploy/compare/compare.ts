@@ -48,8 +48,8 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
       ...flags,
       systemColumn,
       seedColumn,
-      baseline,
-      idea,
+      // Naming them would hold every task against the first one's baseline.
+      ...(!results.taskOf?.(baseline) && { baseline, idea }),
       metric: flags.metric ?? metric,
       goal,
     };

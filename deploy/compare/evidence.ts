@@ -3,6 +3,7 @@ import type { Arm, Evidence } from '#coordinator/report/evidence';
 import { tooFewPairs } from '#coordinator/study/design-warnings';
 import { measuredName } from '#shared/metrics';
 import type { ConfigValues, Protocol, Run, Seed } from '#shared/report';
+import { comparisonsOf } from '#shared/tasks';
 import { pairRuns } from './pairing.ts';
 import type { Results } from './results.ts';
 import { bySeed } from './seeds.ts';
@@ -70,6 +71,7 @@ export function fileEvidence(results: Results, question: Question): Evidence<Run
   const pairedRuns = (system: string): Run[] => pairing.runs.get(system) ?? [];
   const armOf = (name: string): Arm => ({
     name,
+    task: results.taskOf?.(name),
     tuning: results.study?.tuning.get(name) ?? { best_cfg: sharedConfig(pairedRuns(name)), sweep: [] },
     paired: pairedRuns(name).map((run) => ({
       [metric]: scoreOf(run, metric),
@@ -79,17 +81,20 @@ export function fileEvidence(results: Results, question: Question): Evidence<Run
   const [baselineName, ideaName, ...otherIdeas] = results.systems;
   const [baseline, idea] = [armOf(baselineName), armOf(ideaName)];
 
+  const systems: Evidence['systems'] = [baseline, idea, ...otherIdeas.map(armOf)];
+
+  const looks = results.study?.looks;
   const counted = new Set(pairing.seeds);
   const tuningRuns = results.runs
     .filter((run) => run.phase === 'tune')
     .map((run) => ({ ...run, paired: run.paired && counted.has(run.seed) }));
   return {
     question: { ...question, selectOn, signature: [] },
-    baseline,
-    ideas: [idea, ...otherIdeas.map(armOf)],
+    systems,
+    looks: looks && { ...looks, most: Math.max(looks.most, pairing.seeds.length) },
     protocol: protocolOf(results, question, [baseline, idea], tuningRuns, pairing.seeds),
     warnings: [
-      ...tooFewPairs(pairing.seeds.length, results.systems.length - 1),
+      ...tooFewPairs(pairing.seeds.length, comparisonsOf({ systems }).length),
       ...pairing.warnings,
       ...(results.warnings ?? []),
     ],

@@ -33,11 +33,13 @@ export const flagWords = (flags: Flags, except: Flags = {}): string[] =>
     [flags[key] ?? []].flat().flatMap((value) => [spelling, value]),
   );
 
-export function marginOf({ margin }: Flags): Amount | undefined {
-  if (margin === undefined) return undefined;
-  const { data } = studyFileSchema.shape.margin.safeParse(margin.includes('%') ? margin : Number(margin));
+export const marginOf = ({ margin }: Flags): Amount | undefined =>
+  margin === undefined ? undefined : amountFlag('--margin', margin);
+
+export function amountFlag(flag: string, written: string): Amount {
+  const { data } = studyFileSchema.shape.margin.safeParse(written.includes('%') ? written : Number(written));
   if (data !== undefined) return toAmount(data);
   throw new InputError(
-    `--margin must be a positive number or a percentage, such as 0.01 or 1%, not "${margin}".`,
+    `${flag} must be a positive number or a percentage, such as 0.01 or 1%, not "${written}".`,
   );
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { InputError } from '#shared/errors';
+import { limits } from '#shared/limits';
 import type { ConfigValues } from '#shared/report';
 import { isObject } from './json.ts';
 import { numberOf } from './numbers.ts';
@@ -40,6 +41,12 @@ const origin = {
 export const benchReportShape = z.object({
   ...origin,
   metric_direction: detail(z.string()),
+  comparison: detail(
+    z.object({
+      looks: z.tuple([z.int().positive()], z.int()),
+      max_pairs: z.int().max(limits.sequentialPairs),
+    }),
+  ),
   baseline: side.nullish(),
   idea: side.nullish(),
   protocol: detail(
@@ -57,7 +64,7 @@ export const benchReportShape = z.object({
 export const ownReportShape = z.object({
   metric: z.string(),
   goal,
-  systems: z.array(z.object({ name: z.string(), best_cfg: config, sweep })),
+  systems: z.array(z.object({ name: z.string(), task: z.string().optional(), best_cfg: config, sweep })),
   bench_report: benchReportShape,
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
   runs: z.array(

@@ -1,6 +1,7 @@
 // What every kind of file is read into.
 import type { Protocol, Run, Seed, Tuning, Warning } from '#shared/report';
 import { finiteOrNull } from '#shared/stats/comparison';
+import type { Looks } from '#shared/stats/sequential';
 import type { About } from '#shared/study';
 import type { Goal } from '#shared/study-keys';
 
@@ -13,6 +14,8 @@ export interface StudyRecord {
   tuning: Map<string, Tuning>;
   /** By system, for a report that does not list its tuning runs. */
   sweepSeeds?: Map<string, Seed[]>;
+  /** If it added pairs until its verdict was in. */
+  looks?: Looks;
   protocol: Partial<Pick<Protocol, 'name' | 'select_on' | 'select_goal'>>;
 }
 
@@ -32,6 +35,7 @@ export interface Results {
   placeOfSeed?: (seed: Seed) => string;
   systemColumn?: string;
   seedColumn?: string;
+  taskOf?(system: string): string | undefined;
   warnings?: Warning[];
   study?: StudyRecord;
 }

@@ -1,11 +1,12 @@
 // The one shard of a study that `repeat`'s flags name.
 import { shardKeys } from '#coordinator/io/feed';
+import { configsPast } from '#coordinator/study/extension';
 import { type Config, sweptKeys } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { argumentText } from '#shared/placeholders';
 import { hasSetting } from '#shared/settings';
 import type { Shard } from '#shared/shard';
-import { neededMetrics, type Study, type System } from '#shared/study';
+import { asRun, neededMetrics, type Study, type System } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
 import { count, shellLine } from '#shared/text';
 
@@ -20,7 +21,18 @@ function systemOf({ systems }: Study, name: string | undefined): System {
   throw new InputError(`The study has no system "${name}". ${didYouMean(name, names)}`);
 }
 
-function configOf({ name, configs }: System, settings: readonly string[]): Config {
+/** With every point that `extend_grid` could add. */
+function possibleConfigs(system: System, extension: Study['extendGrid']): Config[] {
+  const configs = [...system.configs];
+  for (let point = 0; extension && point < extension.points; point++)
+    for (const side of ['low', 'high'] as const)
+      configs.push(...configsPast({ configs }, extension.key, side));
+  return configs;
+}
+
+function configOf(system: System, settings: readonly string[], extension: Study['extendGrid']): Config {
+  const { name } = system;
+  const configs = possibleConfigs(system, extension);
   const swept = sweptKeys(configs);
   const spelled = (config: Config): string[] =>
     Object.entries(config).flatMap(([key, literal]) =>
@@ -60,14 +72,13 @@ export function chooseShard(
   const system = systemOf(study, wanted.system);
   if (seed === undefined)
     throw new InputError(`Give the shard's seed with --seed, such as --seed ${study.seeds[0]}.`);
-  const config = configOf(system, settings);
+  const config = configOf(system, settings, study.extendGrid);
   return {
     key: shardKeys(study)(system.name, config, seed),
     code: system.code,
-    system: system.name,
+    ...asRun(system, seed),
     config,
-    configIndex: system.configs.indexOf(config),
-    seed,
+    configIndex: Math.max(0, system.configs.indexOf(config)),
     needs: neededMetrics(study),
     resources: study.resources,
   };

@@ -1,5 +1,6 @@
 // A study's design from its keys: what is compared, on which configs and seeds, with every default filled in.
 
+import { keyToExtend } from '#coordinator/study/extension';
 import { checkSize } from '#coordinator/study/plan';
 import { parseDurationMs } from '#shared/duration';
 import { goalOfName } from '#shared/goal';
@@ -7,9 +8,18 @@ import { limits } from '#shared/limits';
 import type { Signature, Study, System } from '#shared/study';
 import type { Goal } from '#shared/study-keys';
 import { didYouMean } from '#shared/suggest';
+import { comparisonsOf, nameInTask } from '#shared/tasks';
 import { type SystemGrid, systemGrid } from './grid.ts';
 import { resourcesOf } from './resources.ts';
 import { toAmount } from './schema.ts';
+import {
+  countOf,
+  DEFAULT_SEEDS,
+  DEFAULT_TUNING_SEEDS,
+  seedList,
+  sequentialOf,
+  tuningSeedsOf,
+} from './seeds.ts';
 import type { StudySource } from './source.ts';
 
 export type SystemDesign = Omit<System, 'code'>;
@@ -17,11 +27,6 @@ export type SystemDesign = Omit<System, 'code'>;
 export interface Design extends Omit<Study, 'version' | 'name' | 'about' | 'systems'> {
   systems: SystemDesign[];
 }
-
-const DEFAULT_SEEDS = 8;
-const DEFAULT_TUNING_SEEDS = 4;
-const FIRST_TUNING_SEED = 1000;
-const SPARE_TUNING_SEED = 1_000_000;
 
 /** The baseline first. */
 function systemNames(source: StudySource): string[] {
@@ -64,44 +69,36 @@ function refuseIdleGridKeys(source: StudySource, grids: readonly (SystemGrid & {
   }
 }
 
+function tasksOf(source: StudySource): string[] | undefined {
+  const { tasks } = source.file;
+  const names = tasks && [...new Set(Array.isArray(tasks) ? tasks : Object.keys(tasks))];
+  if (names?.length === 0) source.fail(['tasks'], 'is empty. List at least one, or remove it.');
+  const slashed = names?.find((name) => name.includes('/'));
+  if (slashed)
+    source.fail(
+      ['tasks'],
+      `has "${slashed}", but a task's name cannot hold a slash. Put a path in its grid.`,
+    );
+  return names;
+}
+
+function extensionOf(source: StudySource, systems: readonly SystemDesign[]): Study['extendGrid'] {
+  const { extend_grid: points } = source.file;
+  if (!points) return undefined;
+  const key = keyToExtend(systems);
+  if (key !== undefined) return { key, points };
+  return source.fail(
+    ['extend_grid'],
+    'has nothing to extend. Sweep "lr", or exactly one other number, over at least two values above 0.',
+  );
+}
+
 function timeoutOf(source: StudySource): number | undefined {
   const { timeout } = source.file;
   if (timeout === undefined) return undefined;
   const ms = parseDurationMs(timeout);
   if (ms > 0 && ms <= limits.timeoutMs) return ms;
   return source.fail(['timeout'], 'must be a duration of up to 24 days, such as 90s, 30m or 1h30m.');
-}
-
-const countOf = (seeds: number | number[]): number => (Array.isArray(seeds) ? new Set(seeds).size : seeds);
-
-const seedList = (seeds: number | number[], first: number): number[] =>
-  Array.isArray(seeds)
-    ? [...new Set(seeds)].sort((a, b) => a - b)
-    : Array.from({ length: seeds }, (_, index) => first + index);
-
-function tuningSeedsOf(source: StudySource, paired: number[]): number[] {
-  const { tuning_seeds: written, protocol } = source.file;
-  const isPaired = Set.prototype.has.bind(new Set(paired));
-  if (protocol === 'reuse') {
-    const seeds = Array.isArray(written)
-      ? seedList(written, 0)
-      : paired.slice(0, written ?? DEFAULT_TUNING_SEEDS);
-    if (seeds.every(isPaired) && seeds.length >= countOf(written ?? 0)) return seeds;
-    source.fail(
-      ['tuning_seeds'],
-      'must all be paired seeds under "protocol: reuse". Tune on fewer, or raise "seeds".',
-    );
-  }
-  const usual = seedList(written ?? DEFAULT_TUNING_SEEDS, FIRST_TUNING_SEED);
-  // Seeds that nobody asked for make way for the paired ones.
-  const seeds =
-    written === undefined && usual.some(isPaired) ? seedList(DEFAULT_TUNING_SEEDS, SPARE_TUNING_SEED) : usual;
-  const shared = seeds.find(isPaired);
-  if (shared === undefined) return seeds;
-  return source.fail(
-    ['tuning_seeds'],
-    `and "seeds" both hold seed ${shared}, so the winner would be judged on a seed that chose it. List other tuning seeds, or set "protocol: reuse".`,
-  );
 }
 
 function goalOf(source: StudySource, key: 'goal' | 'select_goal', metric: string): Goal {
@@ -167,7 +164,10 @@ export function designOf(source: StudySource): Design {
     selectOn === metric ? (file.select_goal ?? goal) : goalOf(source, 'select_goal', selectOn);
 
   const names = systemNames(source);
-  const grids = names.map((name) => ({ name, ...systemGrid(source, name) }));
+  const tasks = tasksOf(source);
+  const grids = (tasks ?? [undefined]).flatMap((task) =>
+    names.map((name) => ({ name, task, ...systemGrid(source, name, task) })),
+  );
   refuseIdleGridKeys(source, grids);
 
   const { seeds: writtenSeeds = DEFAULT_SEEDS, protocol = 'fresh' } = file;
@@ -178,20 +178,33 @@ export function designOf(source: StudySource): Design {
   );
   const tuningShards =
     tuned.reduce((sum, grid) => sum + grid.size - (protocol === 'reuse' ? 1 : 0), 0) * tuningCount;
-  checkSize(tuningShards + pairCount * names.length);
+  checkSize(tuningShards + pairCount * grids.length);
 
   const seeds = seedList(writtenSeeds, 0);
+  const systems = grids.map(
+    ({ name, task, configs }): SystemDesign =>
+      task === undefined
+        ? { name, configs: configs() }
+        : { name: nameInTask(task, name), task, runsAs: name, configs: configs() },
+  );
+  const sequential = sequentialOf(source, seeds, comparisonsOf({ systems }).length);
+  const signature = signatureOf(source, names);
   return {
     metric,
     goal,
     selectOn,
     selectGoal,
-    systems: grids.map((grid) => ({ name: grid.name, configs: grid.configs() })),
+    systems,
     seeds,
-    tuningSeeds: tuned.length > 0 ? tuningSeedsOf(source, seeds) : [],
+    tuningSeeds: tuned.length > 0 ? tuningSeedsOf(source, seeds, sequential?.furtherSeeds ?? []) : [],
+    sequential,
+    extendGrid: extensionOf(source, systems),
     protocol,
     margin: file.margin ? toAmount(file.margin) : undefined,
-    signature: signatureOf(source, names),
+    signature:
+      tasks?.flatMap((task) =>
+        signature.map((check) => ({ ...check, system: nameInTask(task, check.system) })),
+      ) ?? signature,
     timeoutMs: timeoutOf(source),
     resources: resourcesOf(source),
   };

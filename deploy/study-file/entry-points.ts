@@ -112,10 +112,11 @@ function pythonEntry(source: StudySource, path: Path, root: string, written: str
 
 /** The system's own, or else the study's. */
 export function entryPointOf(source: StudySource, root: string, system: SystemDesign): EntryPoint {
-  const own = source.file.systems?.[system.name];
+  const { runsAs: name = system.name } = system;
+  const own = source.file.systems?.[name];
   const hasOwn = own?.command !== undefined || own?.python !== undefined;
   const { command, python } = hasOwn ? own : source.file;
-  const at = (key: string): Path => (hasOwn ? ['systems', system.name, key] : [key]);
+  const at = (key: string): Path => (hasOwn ? ['systems', name, key] : [key]);
   if (command !== undefined && python !== undefined)
     source.fail(at('python'), 'and "command" are both given. Keep one of them.');
   if (python !== undefined) {

@@ -2,6 +2,7 @@
 import { type Config, configIdentity, configJson } from '#shared/config';
 import { KiB, limits } from '#shared/limits';
 import { isMapping, type Path } from './layer.ts';
+import { isRange, rangeValues } from './range.ts';
 import { type StudySource, valueAt } from './source.ts';
 
 /** By key, the JSON text of each value that it takes. */
@@ -37,7 +38,10 @@ function axesAt(source: StudySource, path: Path, { sweeps }: { sweeps: boolean }
       const at = [...path, key];
       if (key === 'seed' || key === 'system')
         source.fail(at, `is not a config key. Use the study's "${key}s".`);
-      const values: unknown[] = sweeps && Array.isArray(value) ? value : [value];
+      if (key === 'task' && source.file.tasks) source.fail(at, 'is set by "tasks". Remove one of the two.');
+      const written =
+        sweeps && isRange(value) ? rangeValues(value, at, (...fault) => source.fail(...fault)) : value;
+      const values: unknown[] = sweeps && Array.isArray(written) ? written : [written];
       if (values.length === 0) source.fail(at, 'is an empty list. Give it a value.');
       const literals = values.map((item) => literalOf(source, at, item));
       if (literals.some((literal) => literal.length > limits.configBytes / 2)) {
@@ -69,8 +73,12 @@ function product(axes: Axes): Config[] {
   );
 }
 
-export function systemGrid(source: StudySource, system: string): SystemGrid {
+export function systemGrid(source: StudySource, system: string, task?: string): SystemGrid {
   const shared = axesAt(source, ['grid'], { sweeps: true });
+  if (task !== undefined) {
+    shared.set('task', [JSON.stringify(task)]);
+    for (const axis of axesAt(source, ['tasks', task, 'grid'], { sweeps: true })) shared.set(...axis);
+  }
   const own = axesAt(source, ['systems', system, 'grid'], { sweeps: true });
   const listed = source.file.systems?.[system]?.configs?.map((_, index) =>
     axesAt(source, ['systems', system, 'configs', index], { sweeps: false }),

@@ -52,6 +52,7 @@ function foldCase(node: unknown, known: readonly string[]): void {
     key.value = folded;
     if (folded === 'systems' && isMap(value))
       for (const item of value.items) foldCase(item.value, knownKeys.system);
+    if (folded === 'tasks' && isMap(value)) for (const item of value.items) foldCase(item.value, ['grid']);
     if (folded === 'signature' && isSeq(value))
       for (const item of value.items) foldCase(item, knownKeys.signature);
     if (folded === 'resources') foldCase(value, knownKeys.resources);

@@ -33,6 +33,22 @@ it("fills in the defaults, and takes the rest from the track's", async () => {
   });
 });
 
+it.each([
+  ['{ log: [1e-4, 1e-1], n: 7 }', '0.0001 0.000316 0.001 0.00316 0.01 0.0316 0.1'],
+  ['{ log: [16, 256], n: 5 }', '16 32 64 128 256'],
+  ['{ linear: [0, 1], n: 3 }', '0.0 0.5 1.0'],
+  ['{ linear: [-0.3, 0.1], n: 5 }', '-0.3 -0.2 -0.1 0.0 0.1'],
+  ['{ linear: [0.999, 0.9999], n: 4 }', '0.999 0.9993 0.9996 0.9999'],
+  ['{ log: true, n: 2 }', '{"log":true,"n":2}'],
+])('reads %s in a grid', async (range, values) => {
+  const { systems } = await load(
+    'command: x {a}\nmetric: loss\ngrid: { a: { linear: [1, 2], n: 2 } }',
+    'grid.a=1',
+    `grid.a=${range}`,
+  );
+  expect(systems[0].configs.map(({ a }) => a).join(' ')).toBe(values);
+});
+
 it('tunes on the first paired seeds under reuse', async () => {
   expect((await load(`${BLOCH}protocol: reuse\nseeds: [9, 5, 7, 5, 3, 1]`)).tuningSeeds).toEqual([
     1, 3, 5, 7,
@@ -195,7 +211,21 @@ describe('a study of your own code', () => {
     ['command: x\ntimeout: 5ms', ':3: "timeout" must be a duration'],
     ['command: x\ngrid: { seed: [1, 2] }', 'Use the study\'s "seeds"'],
     ['command: x\ngrid: { a: "x\\0y" }', 'NUL'],
-    ['command: x\nmax_seeds: 32', 'not supported by this version'],
+    ['command: x\nmax_seeds: 6', ':3: "max_seeds" is 6, which is below the 8 seeds'],
+    ['command: x\nseeds: 2\nmax_seeds: 5', 'Make it at least 6.'],
+    ['command: x\nmax_seeds: 1001', 'up to 1000'],
+    ['command: x\nmargin: 0', '"margin" must be a positive number'],
+    ['command: x\nmargin: 0%', '"margin" must be a positive number'],
+    [
+      'command: x {a}\ngrid: { a: [1, 2] }\nmax_seeds: 32\ntuning_seeds: [20]',
+      'and "max_seeds" both hold seed 20',
+    ],
+    ['command: x\ngrid: { a: [1, 2], b: [3, 4] }\nextend_grid: 1', 'has nothing to extend'],
+    ['command: x\ngrid: { a: { log: [0, 1], n: 3 } }', '"grid.a.log" must be above 0'],
+    ['command: x\ngrid: { a: { log: [1, 2, 3], n: 3 } }', 'must be two different numbers'],
+    ['command: x\ngrid: { a: { log: [1, 2] } }', '"grid.a.n" must be the number of points'],
+    ['command: x\ntasks: []', '"tasks" is empty'],
+    ['command: x\ntasks: [a]\ngrid: { task: b }', 'is set by "tasks"'],
   ])('refuses %j', async (lines, message) => {
     const error = await load(LOSS + lines).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(InputError);

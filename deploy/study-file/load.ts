@@ -1,6 +1,7 @@
 // Turns a STUDY argument and its --set flags into a study that can be submitted.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
+import { checkSize, largestSize } from '#coordinator/study/plan';
 import type { Code, Project } from '#shared/code';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
@@ -176,7 +177,10 @@ export async function loadStudy(
       leftOut: frozen?.snapshot.leftOut.toSorted((a, b) => a.length - b.length).slice(0, MOST_LEFT_OUT),
     },
   });
-  if (study.success) return { study: study.data, origin, frozen };
+  if (study.success) {
+    checkSize(largestSize(study.data));
+    return { study: study.data, origin, frozen };
+  }
   const [issue] = study.error.issues;
   throw new InputError(`${text}: the study's ${issue?.path.join('.')} is not valid: ${issue?.message}.`);
 }

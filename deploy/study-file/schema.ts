@@ -94,6 +94,16 @@ const system = mapping(
   '{ grid: { warmup: 100 } }',
 );
 
+const TASKS =
+  'must be a list of names, such as [vision, language], or a mapping such as { vision: { grid: { epochs: 5 } } }.';
+const task = mapping(
+  { grid: grid.optional().describe("Laid over the shared grid, and under each system's.") },
+  '{ grid: { epochs: 5 } }',
+);
+
+const MAX_SEEDS = `must be a whole number up to ${limits.sequentialPairs}, such as 32.`;
+const EXTEND_GRID = `must be a whole number from 0 to ${limits.gridExtensions}, such as 2.`;
+
 const signature = mapping(
   {
     metric: name,
@@ -155,12 +165,34 @@ export const studyFileSchema = mapping(
     diverged_if: text
       .optional()
       .describe('A regular expression. A failed run whose output matches has diverged.'),
-    grid: grid.optional().describe("Every system's. A list is swept, and a scalar is fixed."),
+    grid: grid
+      .optional()
+      .describe(
+        "Every system's. A list or a range, such as { log: [1e-4, 1e-1], n: 7 }, is swept. A scalar is fixed.",
+      ),
     systems: z
       .record(name, system.nullable(), 'must be a mapping, such as { baseline: {}, idea: {} }.')
       .optional()
       .describe('The one named baseline, else the first, is the reference. Default: baseline and idea.'),
     seeds: seeds.optional().describe('The paired seeds: a count from 0, or a list. Default: 8.'),
+    max_seeds: z
+      .int(MAX_SEEDS)
+      .min(1, MAX_SEEDS)
+      .max(limits.sequentialPairs, MAX_SEEDS)
+      .optional()
+      .describe('Pairs are added, four at a time, until the verdict is in or there are this many.'),
+    extend_grid: z
+      .int(EXTEND_GRID)
+      .min(0, EXTEND_GRID)
+      .max(limits.gridExtensions, EXTEND_GRID)
+      .optional()
+      .describe('Further learning rates to try past a winning edge, for all systems alike.'),
+    tasks: z
+      .union([z.array(name), z.record(name, task.nullable())], TASKS)
+      .optional()
+      .describe(
+        'Each gets every system and a verdict of its own. Its name reaches the code as the config key "task".',
+      ),
     tuning_seeds: seeds.optional().describe('A count from 1000, or a list. Default: 4.'),
     protocol: z
       .enum(['fresh', 'reuse'], 'must be fresh or reuse.')

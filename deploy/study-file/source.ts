@@ -1,6 +1,7 @@
 // A study's layers, merged and checked against the schema. It can say where any key came from.
 import { InputError } from '#shared/errors';
 import { isMapping, type Keys, type Layer, mapLeaves, type Path } from './layer.ts';
+import { isRange } from './range.ts';
 import { type StudyFile, studyFileSchema } from './schema.ts';
 
 export const valueAt = (tree: unknown, path: Path): unknown =>
@@ -15,7 +16,7 @@ export const valueAt = (tree: unknown, path: Path): unknown =>
 /** Mappings merge key by key. Anything else replaces what is under it. */
 function merge(under: unknown, over: unknown): unknown {
   if (isMapping(under) && over === null) return under;
-  if (!isMapping(under) || !isMapping(over)) return over;
+  if (!isMapping(under) || !isMapping(over) || (isRange(over) && 'n' in over)) return over;
   const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
   return Object.fromEntries(
     [...keys].map((key) => [
@@ -29,9 +30,6 @@ const pathText = (path: Path): string =>
   path
     .map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${String(step)}`))
     .join('');
-
-/** Reserved names, for which the nearest known key would be a misleading hint. */
-const NOT_YET = ['max_seeds', 'extend_grid', 'tasks'];
 
 export class StudySource {
   /** With every number a plain number. */
@@ -58,8 +56,6 @@ export class StudySource {
     const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
     if (issue?.code !== 'unrecognized_keys') this.fail(issue?.path ?? [], issue?.message ?? 'is not valid.');
     const [key = ''] = issue.keys;
-    if (issue.path.length === 0 && NOT_YET.includes(key))
-      this.fail([key], 'is not supported by this version of pairgrid. Remove it.');
     const belongsInGrid = issue.path.length === 0 && valueAt(this.exact, ['grid', key]) !== undefined;
     this.fail(
       [...issue.path, key],

@@ -46,7 +46,7 @@ function refuseOtherKeys(chosen: StudySource, isBuiltin: boolean): void {
     'command',
     'python',
     'extract',
-    ...(isBuiltin ? (['data', 'setup'] as const) : []),
+    ...(isBuiltin ? (['data', 'setup', 'tasks'] as const) : []),
   ] as const) {
     if (file[key] !== undefined) chosen.fail([key], 'does not go with this "track". Remove one of the two.');
   }

@@ -34,7 +34,9 @@ const COMPUTES = /^(wasm|tensorflow|webgpu|gradients|common-js|replica)/;
 /** Of what in this copy computes a TypeScript track's result: the kit, its libraries and, if built in, the track. */
 export function kitDigest(builtinTrack?: string): string {
   const files = [
-    ...scriptsIn('tracks/kit').map((file) => `tracks/kit/${file}`),
+    ...['tracks/kit', 'tracks/kit/stock'].flatMap((folder) =>
+      scriptsIn(folder).map((file) => `${folder}/${file}`),
+    ),
     ...scriptsIn('agent/runners/tfjs').flatMap((file) =>
       COMPUTES.test(file) ? `agent/runners/tfjs/${file}` : [],
     ),

@@ -1,5 +1,6 @@
 // How large an effect, and how many pairs, a paired test needs.
-import { chiSquareQuantile, normalCdf, tQuantile } from './distributions.ts';
+import { limits } from '../limits.ts';
+import { chiSquareQuantile, normalCdf, normalQuantile, tQuantile } from './distributions.ts';
 import { mean } from './summary.ts';
 
 export const ALPHA = 0.05;
@@ -7,29 +8,54 @@ export const ALPHA = 0.05;
 const QUADRATURE_POINTS = 1000;
 
 /** The effect, in standard errors, that a paired t-test just calls significant. */
-export const criticalEffect = (pairCount: number): number => tQuantile(1 - ALPHA / 2, pairCount - 1);
+export const criticalEffect = (pairCount: number, alpha: number = ALPHA): number =>
+  tQuantile(1 - alpha / 2, pairCount - 1);
 
-/** The effect, in standard errors, that a two-sided paired t-test finds with the given power. */
-export function detectableEffect(pairCount: number, power: number): number {
+/** The estimated standard error's equally likely values, times the critical effect. Averaging over them gives the noncentral t. */
+function thresholdsOf(pairCount: number, alpha: number): number[] {
   const degrees = pairCount - 1;
-  const critical = criticalEffect(pairCount);
-  // The noncentral t, as an average over equally likely values of the estimated standard error.
-  const thresholds = Array.from(
+  const critical = criticalEffect(pairCount, alpha);
+  return Array.from(
     { length: QUADRATURE_POINTS },
     (_, index) =>
       critical * Math.sqrt(chiSquareQuantile((index + 0.5) / QUADRATURE_POINTS, degrees) / degrees),
   );
-  const powerAt = (effect: number): number =>
-    mean(thresholds.map((threshold) => normalCdf(effect - threshold) + normalCdf(-effect - threshold)));
+}
 
+const powerAt = (thresholds: readonly number[], effect: number): number =>
+  mean(thresholds.map((threshold) => normalCdf(effect - threshold) + normalCdf(-effect - threshold)));
+
+const detectable = new Map<string, number>();
+
+/** The effect, in standard errors, that a two-sided paired t-test finds with the given power. */
+export function detectableEffect(pairCount: number, power: number, alpha: number = ALPHA): number {
+  const question = `${pairCount} ${power} ${alpha}`;
+  const known = detectable.get(question);
+  if (known !== undefined) return known;
+  const thresholds = thresholdsOf(pairCount, alpha);
   let low = 0;
-  let high = 4 * critical;
+  let high = 4 * criticalEffect(pairCount, alpha);
   while (high - low > 1e-6) {
     const middle = (low + high) / 2;
-    if (powerAt(middle) < power) low = middle;
+    if (powerAt(thresholds, middle) < power) low = middle;
     else high = middle;
   }
+  detectable.set(question, high);
   return high;
+}
+
+/**
+ * The pairs at which a t-test finds an effect of so many standard deviations with the given power, when that many
+ * comparisons share alpha. Never fewer than the sign-flip test needs, and null where no study could have as many.
+ */
+export function pairsNeeded(effectInSds: number, power: number, comparisons: number): number | null {
+  const alpha = ALPHA / comparisons;
+  const ifSdWereKnown = ((normalQuantile(1 - alpha / 2) + normalQuantile(power)) / effectInSds) ** 2;
+  if (!(ifSdWereKnown <= limits.shardsPerStudy / 2)) return null;
+  let pairCount = Math.max(fewestPairs(comparisons), Math.ceil(ifSdWereKnown));
+  const effectAt = (count: number): number => Math.min(Math.abs(effectInSds) * Math.sqrt(count), 1e6);
+  while (powerAt(thresholdsOf(pairCount, alpha), effectAt(pairCount)) < power) pairCount++;
+  return pairCount;
 }
 
 /** The fewest pairs at which a clean sweep is significant, when this many comparisons share alpha. */

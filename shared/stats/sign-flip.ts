@@ -19,9 +19,9 @@ const DRAWS_PER_BATCH = 1000;
 const BITS_PER_BATCH = 10;
 
 /** The rounding error of a sum of differences, as a share of the values behind it. */
-const ROUNDING = 16 * Number.EPSILON;
+export const ROUNDING = 16 * Number.EPSILON;
 
-const magnitude = (pair: Pair): number => Math.abs(pair.baseline) + Math.abs(pair.idea);
+export const magnitude = (pair: Pair): number => Math.abs(pair.baseline) + Math.abs(pair.idea);
 
 /** Whether the two values differ by no more than rounding. */
 export const isTie = (pair: Pair): boolean =>

@@ -4,7 +4,7 @@ import { assembleReport } from '#coordinator/report/assemble';
 import { studyEvidence } from '#coordinator/report/study-evidence';
 import { StudyRuns } from '#coordinator/report/study-runs';
 import { Board } from '#coordinator/study/board';
-import { nextStage } from '#coordinator/study/plan';
+import { plan } from '#coordinator/study/plan';
 import { configValues } from '#shared/config';
 
 export const DIGEST = 'd'.repeat(64);
@@ -48,10 +48,12 @@ const asCounted = (run) => ({ ...run, config: JSON.stringify(run.config) });
 
 const count = (board, run) => board.count(run.phase, board.placeOf(asCounted(run)), run.metrics);
 
+const grownStudies = new WeakMap();
+
 export function runPlan(study, measure) {
   const runs = [];
-  const board = new Board(study);
-  for (let stage = nextStage(board); stage; stage = nextStage(board)) {
+  let { board, stage } = plan(new Board(study));
+  for (; stage; { board, stage } = plan(board)) {
     for (const { system, config, seed } of [...stage.groups].flat()) {
       const metrics = measure({ system: system.name, seed, ...configValues(config) });
       const attemptId = JSON.stringify([system.name, config, seed]);
@@ -68,6 +70,7 @@ export function runPlan(study, measure) {
       count(board, runs.at(-1));
     }
   }
+  grownStudies.set(runs, board.study);
   return runs;
 }
 
@@ -75,7 +78,9 @@ export const whole = (report) => ({ ...report, runs: [...report.runs] });
 
 export function reportOfRuns(study, runs) {
   const byAttempt = new Map(runs.map((run) => [run.attemptId, run]));
-  const ordered = new StudyRuns(study, runs.map(asCounted), (ids) => ids.map((id) => byAttempt.get(id)));
+  const ordered = new StudyRuns(grownStudies.get(runs) ?? study, runs.map(asCounted), (ids) =>
+    ids.map((id) => byAttempt.get(id)),
+  );
   return whole(assembleReport(studyEvidence(ordered, { runtime: {}, read_from: {} })));
 }
 

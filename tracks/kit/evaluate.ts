@@ -1,6 +1,6 @@
 // Runs a model on the backend: numbers in, numbers out. Every tensor is freed before a call ends or throws.
 import { batches, type Example, type Vector } from './data.ts';
-import { type Model, unflatten } from './model.ts';
+import { type Model, squaredError, unflatten } from './model.ts';
 import type { Tensor, Tf } from './tf.ts';
 
 /** Bounds the memory that a prediction takes, whatever the number of inputs. */
@@ -23,7 +23,7 @@ export async function predict(
   return outputs;
 }
 
-/** The mean squared error of a batch, and its gradient as one flat vector. */
+/** The mean loss of a batch, and its gradient as one flat vector. */
 export interface Step {
   loss: number;
   gradient: Float32Array;
@@ -47,7 +47,7 @@ export async function lossAndGradient(
       if (!tf.util.arraysEqual(output.shape, y.shape)) {
         throw new Error(`The model's output has shape [${output.shape}], but the targets have [${y.shape}].`);
       }
-      return tf.mean(tf.square(tf.sub(output, y)));
+      return tf.mean((model.loss ?? squaredError)(tf, output, y));
     });
   });
   return { loss: values[0] ?? NaN, gradient: values.subarray(1) };

@@ -4,6 +4,7 @@ import * as kit from './index.ts';
 test('the public names change only on purpose', () => {
   expect(Object.keys(kit).sort()).toEqual([
     'bySystem',
+    'defineIdeas',
     'defineTrack',
     'drawSplits',
     'mlp_tiny',

@@ -12,3 +12,7 @@ export function fanInUniform(fanIn: number, shape: readonly number[]): Parameter
 export function linear(tf: Tf, x: Tensor, weight: Tensor, bias: Tensor): Tensor {
   return tf.add(tf.matMul(x, weight), bias);
 }
+
+export type Activation = (tf: Tf, x: Tensor) => Tensor;
+
+export const relu: Activation = (tf, x) => tf.relu(x);

@@ -1,15 +1,17 @@
 // The kit's multilayer perceptron.
-import { fanInUniform, linear } from './layers.ts';
+import { type Activation, fanInUniform, linear, relu } from './layers.ts';
 import type { Model } from './model.ts';
 
 const HIDDEN = 64;
 
-/** Two hidden layers of 64 units with ReLU. */
+/** Two hidden layers of 64 units. */
 export function mlp_tiny(sizes: {
   inputs: number;
   outputs: number;
+  /** Default: ReLU. */
+  activation?: Activation;
 }): Model<`${'weight' | 'bias'}${1 | 2 | 3}`> {
-  const { inputs, outputs } = sizes;
+  const { inputs, outputs, activation = relu } = sizes;
   return {
     parameters: {
       weight1: fanInUniform(inputs, [inputs, HIDDEN]),
@@ -20,8 +22,8 @@ export function mlp_tiny(sizes: {
       bias3: fanInUniform(HIDDEN, [outputs]),
     },
     forward(tf, weights, x) {
-      const first = tf.relu(linear(tf, x, weights.weight1, weights.bias1));
-      const second = tf.relu(linear(tf, first, weights.weight2, weights.bias2));
+      const first = activation(tf, linear(tf, x, weights.weight1, weights.bias1));
+      const second = activation(tf, linear(tf, first, weights.weight2, weights.bias2));
       return linear(tf, second, weights.weight3, weights.bias3);
     },
   };

@@ -9,10 +9,17 @@ export interface Parameter {
   init(random: Random): number;
 }
 
+/** Gives a tensor of any shape, whose mean is minimised. */
+export type Loss = (tf: Tf, output: Tensor, target: Tensor) => Tensor;
+
+export const squaredError: Loss = (tf, output, target) => tf.square(tf.sub(output, target));
+
 export interface Model<Name extends string = string> {
   parameters: Readonly<Record<Name, Parameter>>;
   /** Maps a batch `[examples, inputs]` to `[examples, outputs]`. The caller disposes of every tensor made. */
   forward(tf: Tf, weights: Readonly<Record<Name, Tensor>>, x: Tensor): Tensor;
+  /** What `train` minimises. Default: the squared error. */
+  loss?: Loss;
 }
 
 export const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);

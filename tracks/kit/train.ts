@@ -1,4 +1,4 @@
-// The training loop: Adam on the mean squared error of shuffled batches.
+// The training loop: an optimiser on the mean loss of shuffled batches.
 import { randomStream } from '#shared/random';
 import { type AdamState, adam, adamState } from './adam.ts';
 import { readConfig } from './config.ts';
@@ -6,6 +6,7 @@ import { batches, type Example, type Vector } from './data.ts';
 import type { ShardContext } from './define-track.ts';
 import { lossAndGradient, predict, type Step } from './evaluate.ts';
 import { initialWeights, type Model } from './model.ts';
+import type { Optimizer } from './optimizer.ts';
 import { at, mean, subtract } from './vectors.ts';
 
 export interface TrainOptions {
@@ -17,6 +18,8 @@ export interface TrainOptions {
   batchSize?: number;
   /** Replaces each batch before its step, for example to add noise. */
   augment?(batch: readonly Example[]): readonly Example[];
+  /** Default: Adam. */
+  optimizer?: Optimizer;
 }
 
 /** A model with its trained weights. It holds no tensors, so there is nothing to dispose of. */
@@ -32,6 +35,18 @@ export interface TrainedModel {
 interface Training extends AdamState {
   /** For each epoch so far, the loss summed over its examples so far. */
   losses: number[];
+  /** Another optimiser's vectors, by name. */
+  state?: Map<string, Float64Array>;
+}
+
+function stepper(training: Training, optimizer: Optimizer, lr: number): (gradient: Float32Array) => void {
+  const { weights } = training;
+  const state = (name: string): Float64Array => {
+    const vector = training.state?.get(name) ?? new Float64Array(weights.length);
+    training.state = (training.state ?? new Map()).set(name, vector);
+    return vector;
+  };
+  return (gradient) => optimizer({ weights, gradient, lr, step: ++training.steps, state });
 }
 
 /** A request to stop is heard only between turns of the event loop, and a step on wasm never ends one. */
@@ -57,7 +72,7 @@ export async function train(
   };
   const { weights, losses } = training;
   const order = randomStream(seed, 'batches');
-  const step = adam(training, lr);
+  const step = options.optimizer ? stepper(training, options.optimizer, lr) : adam(training, lr);
   const measure = (batch: readonly Example[]): Promise<Step> =>
     replicaStep ? replicaStep(model, weights, batch) : lossAndGradient(tf, model, weights, batch);
   let drawn = 0;

@@ -1,5 +1,5 @@
 // The kit's transformer: a pre-norm encoder that reads its output from the last token.
-import { fanInUniform, linear } from './layers.ts';
+import { type Activation, fanInUniform, linear, relu } from './layers.ts';
 import type { Model, Parameter } from './model.ts';
 import type { Tensor, Tf } from './tf.ts';
 
@@ -16,11 +16,16 @@ type Pair<Layer extends string> = `${Layer}.${'weight' | 'bias'}`;
 type Name = 'position' | Pair<Linear | Norm>;
 
 /**
- * Width 32, 2 blocks, 2 heads and a ReLU feed-forward of 64, with learned positions and no mask or dropout.
+ * Width 32, 2 blocks, 2 heads and a feed-forward of 64 (ReLU unless told otherwise), with learned positions and no mask or dropout.
  * An input is `tokens × features` numbers, token by token.
  */
-export function transformer_tiny(sizes: { tokens: number; features: number; outputs: number }): Model<Name> {
-  const { tokens, features, outputs } = sizes;
+export function transformer_tiny(sizes: {
+  tokens: number;
+  features: number;
+  outputs: number;
+  activation?: Activation;
+}): Model<Name> {
+  const { tokens, features, outputs, activation = relu } = sizes;
   const parameters: Record<string, Parameter> = {
     ...linearParameters('embed', features, WIDTH),
     position: { shape: [tokens, WIDTH], init: (random) => 0.02 * random.normal() },
@@ -54,7 +59,7 @@ export function transformer_tiny(sizes: { tokens: number; features: number; outp
           dense(`${name}.value`, normed),
         );
         const mixed = tf.add(wanted(input), dense(`${name}.merge`, attended));
-        const hidden = tf.relu(dense(`${name}.expand`, norm(`${name}.norm2`, mixed)));
+        const hidden = activation(tf, dense(`${name}.expand`, norm(`${name}.norm2`, mixed)));
         return tf.add(mixed, dense(`${name}.contract`, hidden));
       }
 

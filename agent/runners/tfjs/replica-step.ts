@@ -28,7 +28,7 @@ export async function stepTogether(tf: Tf, traces: readonly Trace[]): Promise<St
         if ('operation' in node)
           tensors[index] = node.operation.lifted(tf, node.operands.map(tensorOf), node.rest, node.shape);
       }
-      return tf.mean(tensors.at(-1) as Tensor, [1, 2]);
+      return tensors.at(-1) as Tensor;
     };
     return withGradients(tf, tensors.slice(0, parameters) as Tensor[], losses, tf.ones([traces.length]));
   });

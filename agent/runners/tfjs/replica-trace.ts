@@ -2,7 +2,7 @@
 // whatever else their code does.
 import type { Example } from '#tracks/kit/data';
 import { rowsOf } from '#tracks/kit/evaluate';
-import { type Model, partsOf, sizeOf } from '#tracks/kit/model';
+import { type Model, partsOf, sizeOf, squaredError } from '#tracks/kit/model';
 import type { Tensor, Tf } from '#tracks/kit/tf';
 import { call, OPERATIONS, type Operation } from './replica-ops.ts';
 
@@ -30,7 +30,7 @@ export type Node = { shape: number[] } & (
 export interface Trace {
   /** Equal for two traces that differ only in their values. */
   signature: string;
-  /** The parameters come first, and the squared errors last. */
+  /** The parameters come first, and the loss last. */
   nodes: Node[];
   parameters: number;
 }
@@ -75,7 +75,7 @@ export class Tracer {
     const tf = this.#tracing;
     const output = model.forward(tf, Object.fromEntries(tensors), x);
     if (!tf.util.arraysEqual(output.shape, y.shape)) throw new Error('The output has the wrong shape.');
-    tf.square(tf.sub(output, y));
+    tf.mean((model.loss ?? squaredError)(tf, output, y));
     return {
       signature: `${tensors.length};${this.#signature}`,
       nodes: this.#nodes,

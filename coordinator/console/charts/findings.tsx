@@ -3,6 +3,7 @@ import type { ComponentChildren } from 'preact';
 import type { Figures } from '#shared/figures';
 import type { ConfigValues, Warning } from '#shared/report';
 import { oneLine } from '#shared/text';
+import { figuresByTask } from '../figures/tasks.ts';
 import { CurvesPanel } from './curves.tsx';
 import { Icon } from './icons.tsx';
 import { formatScore, SystemName } from './marks.tsx';
@@ -39,7 +40,7 @@ export function Warnings({ warnings }: { warnings: readonly Warning[] }) {
 }
 
 /** In the order of a study: tuning, training, pairs. `noCurves` holds the place of curves that are still to come. */
-export function Charts({ figures, noCurves }: { figures: Figures; noCurves?: ComponentChildren }) {
+function TaskCharts({ figures, noCurves }: { figures: Figures; noCurves?: ComponentChildren }) {
   const [first] = figures.curves;
   // One empty chart says enough, however many ideas there are.
   const waiting = figures.pairs.seeds.length === 0;
@@ -53,6 +54,11 @@ export function Charts({ figures, noCurves }: { figures: Figures; noCurves?: Com
     </div>
   );
 }
+
+export const Charts = ({ figures, noCurves }: Parameters<typeof TaskCharts>[0]) =>
+  figuresByTask(figures).map((own) => (
+    <TaskCharts key={own.systems[0]?.name} figures={own} noCurves={noCurves} />
+  ));
 
 export function FurtherCurves({ figures }: { figures: Figures }) {
   return (

@@ -1,32 +1,42 @@
 // The answer, for each idea.
 import type { Figures } from '#shared/figures';
 import { oneLine } from '#shared/text';
+import { figuresByTask } from '../figures/tasks.ts';
 import { DifferenceChart } from './difference.tsx';
 import { Icon } from './icons.tsx';
+import { TablePanel } from './table.tsx';
 
 const ICONS = { better: 'check', worse: 'cross', equivalent: 'equal', inconclusive: 'unsure' } as const;
 
 export function Verdicts({ figures }: { figures: Figures }) {
-  return figures.verdicts.map((verdict) => (
-    <section key={verdict.idea} class={`panel hero verdict ${verdict.conclusion}`}>
-      <div>
-        <p class="eyebrow">
-          <span class="emblem">
-            <Icon name={ICONS[verdict.conclusion]} />
-          </span>
-          Verdict
-        </p>
-        <h2>{oneLine(verdict.headline)}</h2>
-        <dl class="facts">
-          {verdict.facts.map(([label, value]) => (
-            <div key={label}>
-              <dt>{label}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
-      </div>
-      <DifferenceChart figures={figures} verdict={verdict} />
-    </section>
-  ));
+  const cards = figuresByTask(figures).flatMap((own) =>
+    own.verdicts.map((verdict) => (
+      <section key={verdict.idea} class={`panel hero verdict ${verdict.conclusion}`}>
+        <div>
+          <p class="eyebrow">
+            <span class="emblem">
+              <Icon name={ICONS[verdict.conclusion]} />
+            </span>
+            Verdict
+          </p>
+          <h2>{oneLine(verdict.headline)}</h2>
+          <dl class="facts">
+            {verdict.facts.map(([label, value]) => (
+              <div key={label}>
+                <dt>{label}</dt>
+                <dd>{value}</dd>
+              </div>
+            ))}
+          </dl>
+        </div>
+        <DifferenceChart figures={own} verdict={verdict} />
+      </section>
+    )),
+  );
+  return (
+    <>
+      {figures.ranking && <TablePanel table={figures.ranking} />}
+      {cards}
+    </>
+  );
 }

@@ -2,8 +2,9 @@
 import type { CurveFigure, Figures } from '#shared/figures';
 import { limits } from '#shared/limits';
 import type { AnyReport } from '#shared/report';
+import { findings } from '../../report/findings.ts';
 import { observationPhrase, predictionPhrase } from '../../report/sentences.ts';
-import { findings } from '../../report/tables.ts';
+import { rankingTables } from '../../report/tables.ts';
 import { SweepLayout } from './sweep.ts';
 
 export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Figures {
@@ -26,7 +27,7 @@ export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Fi
     goal,
     select_on: protocol.select_on,
     select_goal: protocol.select_goal,
-    systems: systems.map(({ name, best_cfg }) => ({ name, chosen: best_cfg })),
+    systems: systems.map(({ name, task, best_cfg }) => ({ name, task, chosen: best_cfg })),
     sweep: layout.figure(scores, protocol.select_goal),
     pairs: {
       seeds: seeds.map((seed, index) => ({
@@ -45,6 +46,7 @@ export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Fi
       interval: comparison.ci95,
       facts: figures,
     })),
+    ranking: rankingTables(report)[0],
     signatures: (signature?.checks ?? []).map((check) => ({
       prediction: predictionPhrase(check),
       result: {

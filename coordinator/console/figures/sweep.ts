@@ -3,9 +3,8 @@ import { labelOf, sweptKeys } from '#shared/config';
 import type { SweepFigure, SweepMark } from '#shared/figures';
 import { limits } from '#shared/limits';
 import type { ConfigValues } from '#shared/report';
+import { LEARNING_RATE } from '#shared/settings';
 import type { Goal } from '#shared/study-keys';
-
-const LEARNING_RATE = /^(.*[._-])?(lr|learning[_-]?rate)$/i;
 
 export interface Scores {
   /** By position in the grid: a mean, null where a run diverged, or undefined while there is none. */

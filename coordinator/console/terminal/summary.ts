@@ -1,14 +1,16 @@
 // A finished study on one screen. The verdict follows its evidence, so it is what stays in view.
 import { describeConfig } from '#shared/config';
+import type { Table } from '#shared/figures';
 import type { Report, Warning } from '#shared/report';
 import { count, oneLine } from '#shared/text';
+import { type Finding, findings } from '../../report/findings.ts';
 import {
   devicePhrases,
   observationPhrase,
   predictionPhrase,
   WITHHELD_REASONS,
 } from '../../report/sentences.ts';
-import { type Finding, findings, pairTable, sweepTable, type Table } from '../../report/tables.ts';
+import { computeTables, pairTables, rankingTables, tuningTables } from '../../report/tables.ts';
 import { columns, paragraphs, type Screen, wrap } from './layout.ts';
 
 export const CONCLUSION_STYLES = {
@@ -19,8 +21,7 @@ export const CONCLUSION_STYLES = {
 } as const;
 const LABEL_WIDTH = 14;
 
-function tableLines(screen: Screen, table: Table | undefined): string[] {
-  if (!table) return [];
+function tableLines(screen: Screen, table: Table): string[] {
   const rest =
     table.omitted > 0 ? [screen.paint('dim', `  report.json has ${count(table.omitted, 'more row')}`)] : [];
   return [screen.paint('bold', oneLine(table.title)), ...columns(screen, table.header, table.rows), ...rest];
@@ -83,12 +84,15 @@ export function warningLines(screen: Screen, warnings: readonly Warning[]): stri
   ];
 }
 
-function headline({ name, runs }: Report): string {
+function headline({ name, runs, provenance: { study_id } }: Report): string {
   const cached = runs.filter((run) => run.cached).length;
-  return `${oneLine(name)}: ${count(runs.length, 'run')}${cached > 0 ? `, ${cached} from the cache` : ''}`;
+  return `${oneLine(name)}: ${count(runs.length, 'run')}${cached > 0 ? `, ${cached} from the cache` : ''}${study_id ? ` (study ${study_id})` : ''}`;
 }
 
 export function renderSummary(screen: Screen, report: Report): string {
+  const laidOut = (tables: Table[]): string[][] => tables.map((table) => tableLines(screen, table));
+  const pairs = laidOut(pairTables(report));
+  pairs.at(-1)?.push(...quoteLines(screen, report));
   return paragraphs([
     [
       screen.paint('bold', headline(report)),
@@ -96,10 +100,12 @@ export function renderSummary(screen: Screen, report: Report): string {
         .flatMap((phrase) => wrap(screen, '  ', phrase))
         .map((line) => screen.paint('dim', line)),
     ],
-    tableLines(screen, sweepTable(report)),
+    ...laidOut(tuningTables(report)),
     configLines(screen, report),
-    [...tableLines(screen, pairTable(report)), ...quoteLines(screen, report)],
+    ...laidOut(computeTables(report)),
+    ...pairs,
     ...findings(report).map((finding) => findingLines(screen, finding)),
+    ...laidOut(rankingTables(report)),
     signatureLines(screen, report),
     warningLines({ ...screen, width: screen.width - 2 }, report.warnings),
   ]);

@@ -1,12 +1,14 @@
 // A study: how far it has come, and what it has found. The answer comes first, once there is one.
+
 import type { StudyStatus } from '#shared/api';
 import { describeConfig } from '#shared/config';
 import type { Figures, SignatureFigure, VerdictFigure } from '#shared/figures';
 import { count, formatCount } from '#shared/text';
 import type { StudyView } from '#shared/views';
+import { figuresByTask } from '../../figures/tasks.ts';
 import { logLines } from '../escapes.ts';
 import { CONCLUSION_STYLES } from '../summary.ts';
-import { commandLines, fold, type Page, paragraph, type Size, section, stack } from './blocks.ts';
+import { commandLines, fold, type Page, paragraph, type Size, section, stack, table } from './blocks.ts';
 import { scaleOf, strip } from './charts.ts';
 import { curveSection, pairsSection, sweepSection } from './figures.ts';
 import { gridsSection } from './grids.ts';
@@ -76,6 +78,17 @@ const verdictLines = (verdict: VerdictFigure, width: number): Line[] => [
   ...intervalLines(verdict, width),
 ];
 
+function rankingLines({ ranking }: Figures, width: number): Line[] {
+  if (!ranking) return [];
+  const [title = '', remark = ''] = ranking.title.split(/: (.*)/);
+  const rows = table([ranking.header.map(dim), ...ranking.rows], width - 1);
+  return section(
+    title,
+    remark,
+    rows.map((row) => line(' ', row)),
+  );
+}
+
 function signatureLines({ prediction, result }: SignatureFigure, width: number): Line[] {
   if (!result) return paragraph(fit(dim(' predicted'), LABEL_WIDTH), prediction, width);
   const state = result.confirmed ? span(' confirmed', 'green') : span(' not confirmed', 'yellow');
@@ -96,6 +109,7 @@ export function studyPage(view: StudyView, { width }: Size): Page {
     lines: stack([
       progressLines(view, width),
       failureLines(status, width),
+      rankingLines(figures, width),
       ...figures.verdicts.map((verdict) => verdictLines(verdict, width)),
       gridsSection(view, width),
       section(
@@ -103,9 +117,11 @@ export function studyPage(view: StudyView, { width }: Size): Page {
         '',
         figures.warnings.flatMap(({ message }) => paragraph(span(' ! ', 'yellow'), message, width)),
       ),
-      pairsSection(figures, width),
-      sweepSection(figures, width),
-      ...figures.curves.map((curve) => curveSection(figures, curve, width)),
+      ...figuresByTask(figures).flatMap((own) => [
+        pairsSection(own, width),
+        sweepSection(own, width),
+        ...own.curves.map((curve) => curveSection(own, curve, width)),
+      ]),
       section(
         'Signatures',
         '',

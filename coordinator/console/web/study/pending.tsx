@@ -1,6 +1,7 @@
 // What stands in the verdict's place until there is one.
 
 import { hasEnded, type StudyFailure, type StudyStatus } from '#shared/api';
+import { bareName, byTask } from '#shared/tasks';
 import { count, formatCount, oneLine } from '#shared/text';
 import type { StudyView } from '#shared/views';
 import { settingsOf } from '../../charts/findings.tsx';
@@ -27,13 +28,14 @@ function explanation({ state, phase }: StudyStatus): [headline: string, why: str
     'No verdict yet',
     phase === 'tune'
       ? 'Each system is tuned first, so that the comparison is between their best configs.'
-      : 'The systems are compared seed by seed. The test waits for every pair, since an early look would make chance seem like an effect.',
+      : 'The systems are compared seed by seed. The test looks only when the plan says, since any other look would make chance seem like an effect.',
   ];
 }
 
 export function Pending({ view: { status, stages, figures } }: { view: StudyView }) {
   const [headline, why] = explanation(status);
-  const [baseline, ...ideas] = figures.systems.map(({ name }) => oneLine(name));
+  const [first = [], ...otherTasks] = byTask(figures);
+  const [baseline, ...ideas] = first.map((system) => oneLine(bareName(system)));
   const { running, partial } = status.shards;
   const stageNames = [
     ['tune', 'Tuning'],
@@ -47,7 +49,8 @@ export function Pending({ view: { status, stages, figures } }: { view: StudyView
             <Icon name={hasEnded(status.state) ? 'stop' : 'clock'} />
           </span>
           <span>
-            Is {ideas.length === 1 ? ideas[0] : `any of ${ideas.length} ideas`} better than {baseline}?
+            Is {ideas.length === 1 ? ideas[0] : `any of ${ideas.length} ideas`} better than {baseline}
+            {otherTasks.length > 0 && `, on each of ${otherTasks.length + 1} tasks`}?
           </span>
         </p>
         <h2>{headline}</h2>

@@ -1,0 +1,117 @@
+// Studies with made-up scores, taken through the product's own plan, selection, extension and stopping rule.
+import { Board } from '#coordinator/study/board';
+import { plan } from '#coordinator/study/plan';
+import { pairsOn } from '#coordinator/study/stopping';
+import { randomStream } from '#shared/random';
+import { sequentialTest } from '#shared/stats/comparison';
+import { holm } from '#shared/stats/holm';
+import { ALPHA } from '#shared/stats/power';
+import { signFlipTest } from '#shared/stats/sign-flip';
+import { looksOf } from '#shared/study';
+
+const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
+
+/** Each has mean 0 and standard deviation 1. */
+export const NOISES = {
+  normal: (random) => random.normal(),
+  'heavy-tailed': (random) => random.normal() / Math.hypot(random.normal(), random.normal(), random.normal()),
+  skewed: (random) => -Math.log(random.uniform()) - 1,
+};
+
+/** `budgets` has each system's number of learning rates, the baseline's first. */
+export function studyOf({ budgets = [3, 3], maxSeeds, extendGrid, protocol = 'fresh', margin }) {
+  return {
+    name: 'simulated',
+    metric: 'loss',
+    goal: 'minimize',
+    selectOn: 'loss',
+    selectGoal: 'minimize',
+    systems: budgets.map((budget, index) => ({
+      name: index === 0 ? 'baseline' : `idea${index}`,
+      code: { kind: 'builtin' },
+      configs: range(budget).map((step) => ({ lr: String(0.001 * 2 ** step) })),
+    })),
+    seeds: range(8),
+    tuningSeeds: range(4, protocol === 'fresh' ? 1000 : 0),
+    protocol,
+    margin,
+    sequential: maxSeeds && { firstPairs: 8, furtherSeeds: range(maxSeeds - 8, 8) },
+    extendGrid: extendGrid && { key: 'lr', points: extendGrid },
+    signature: [],
+    about: { track: 'simulated', files: [] },
+  };
+}
+
+/**
+ * Every config of a system scores alike: what its seed gives all systems, and noise of its own, which is scaled so that
+ * a pair's difference has a standard deviation of 1. Ideas are lower by `effect`. `onCount` sees each counted shard.
+ */
+export function runToEnd(study, { noise, effect = 0, ideaSpread = 1 }, random, onCount) {
+  const drawn = new Map();
+  const once = (key, draw) => drawn.get(key) ?? drawn.set(key, draw()).get(key);
+  let { board, stage } = plan(new Board(study));
+  for (; stage; { board, stage } = plan(board)) {
+    for (const shard of [...stage.groups].flat()) {
+      const { system, configIndex, seed } = shard;
+      const isIdea = system.name !== 'baseline';
+      const own = once(`${system.name} ${configIndex} ${seed}`, () => Math.SQRT1_2 * NOISES[noise](random));
+      const metrics = { loss: 10 + once(seed, random.normal) + (isIdea ? ideaSpread * own - effect : own) };
+      board.count(stage.phase, { system: system.name, config_index: configIndex, seed }, metrics);
+      onCount?.(stage.phase, shard, metrics);
+    }
+  }
+  return board;
+}
+
+/**
+ * For each idea, what its report would say. A sequential p and interval take seventy tests to find, and asking whether
+ * the interval holds one value takes one. test/calibration.test.ts holds this against whole reports.
+ */
+export function findingsOn(board, difference) {
+  const looks = looksOf(board.study);
+  const all = pairsOn(board);
+  const tests = all.map((pairs) => {
+    if (!looks) {
+      const { pValue, interval } = signFlipTest(pairs);
+      return { p: pValue, covers: interval[0] <= difference && difference <= interval[1] };
+    }
+    const test = sequentialTest(pairs, 'minimize', looks);
+    const p = test.rejects() ? (all.length > 1 ? test.pValue() : 0) : 1;
+    return { p, covers: !test.rejects(ALPHA, difference) };
+  });
+  return holm(tests.map(({ p }) => p)).map((p, index) => ({
+    isSignificant: p < ALPHA,
+    isAhead: all[index].reduce((sum, { baseline, idea }) => sum + idea - baseline, 0) < 0,
+    covers: tests[index].covers,
+  }));
+}
+
+/** Shares of `count` studies. */
+export function simulate(design, world, count) {
+  const study = studyOf(design);
+  const random = randomStream(0, JSON.stringify([design, world]));
+  const sums = { anyVerdict: 0, anyBetter: 0, covered: 0, pairs: 0 };
+  for (let index = 0; index < count; index++) {
+    const board = runToEnd(study, world, random);
+    const found = findingsOn(board, -(world.effect ?? 0));
+    sums.anyVerdict += found.some(({ isSignificant }) => isSignificant);
+    sums.anyBetter += found.some(({ isSignificant, isAhead }) => isSignificant && isAhead);
+    sums.covered += found.filter(({ covers }) => covers).length / found.length;
+    sums.pairs += board.study.seeds.length;
+  }
+  return Object.fromEntries(Object.entries(sums).map(([name, sum]) => [name, sum / count]));
+}
+
+export const DESIGNS = {
+  'Fixed, 8 pairs': {},
+  'Fixed, 1 config against 9': { budgets: [1, 9] },
+  'Three ideas': { budgets: [3, 3, 3, 3] },
+  '`extend_grid: 2`': { extendGrid: 2 },
+  '`extend_grid: 2`, 2 configs against 9': { extendGrid: 2, budgets: [2, 9] },
+  '`max_seeds: 32`': { maxSeeds: 32 },
+  '`max_seeds: 32`, `extend_grid: 2`, three ideas of 3, 5 and 9 configs against 2': {
+    maxSeeds: 32,
+    extendGrid: 2,
+    budgets: [2, 3, 5, 9],
+  },
+};

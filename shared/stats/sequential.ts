@@ -1,0 +1,162 @@
+// The sign-flip test for a study that looks at its pairs several times, and may stop at any look.
+//
+// One group of sign patterns serves every look. A look rejects the most extreme of the patterns that are left, as many as
+// its share of alpha allows, and that share grows in proportion to the pairs seen. The data's own pattern is as likely
+// to be any other of the group, so the chance that it is ever rejected is below alpha.
+import { randomStream } from '../random.ts';
+import { ALPHA } from './power.ts';
+import { type Interval, magnitude, type Pair, ROUNDING } from './sign-flip.ts';
+import { mean } from './summary.ts';
+
+/** Fixed before any pair is seen. */
+export interface Looks {
+  first: number;
+  most: number;
+}
+
+export const PAIRS_PER_LOOK = 4;
+
+const BITS = 12;
+const PATTERNS = 2 ** BITS;
+const HALVINGS = 24;
+
+/** The number of pairs at each look, up to `pairCount`. */
+export function lookSizes({ first, most }: Looks, pairCount: number = most): number[] {
+  const sizes: number[] = [];
+  for (let size = first; size < pairCount; size += PAIRS_PER_LOOK) sizes.push(size);
+  return [...sizes, pairCount];
+}
+
+const signs: Int8Array[] = [];
+const codes = randomStream(0, 'sequential');
+
+/** Pattern g flips a pair if g and the pair's code share an odd number of bits. The first 13 pairs get every pattern. */
+function signsOf(pair: number): Int8Array {
+  while (signs.length <= pair) {
+    const code = signs.length <= BITS ? (2 ** signs.length) >> 1 : 1 + codes.below(PATTERNS - 1);
+    const own = new Int8Array(PATTERNS).fill(1);
+    for (let bit = 1; bit < PATTERNS; bit *= 2)
+      for (let low = 0; low < bit; low++) own[bit + low] = (code & bit ? -1 : 1) * (own[low] ?? 0);
+    signs.push(own);
+  }
+  return signs[pair] as Int8Array;
+}
+
+/** The value that `rank` others exceed or equal. It reorders them. */
+function select(values: Float64Array, rank: number): number {
+  for (let left = 0, right = values.length - 1; left < right; ) {
+    const pivot = values[rank] ?? 0;
+    let [low, high] = [left, right];
+    while (low <= high) {
+      while ((values[low] ?? 0) > pivot) low++;
+      while ((values[high] ?? 0) < pivot) high--;
+      if (low > high) break;
+      const swapped = values[low] ?? 0;
+      values[low++] = values[high] ?? 0;
+      values[high--] = swapped;
+    }
+    if (high < rank) left = low;
+    if (rank < low) right = high;
+  }
+  return values[rank] ?? 0;
+}
+
+/** By pattern, the signed sum of the first `size` values, for each size. */
+function signedSums(values: readonly number[], sizes: readonly number[]): Float64Array[] {
+  const sums = new Float64Array(PATTERNS);
+  return sizes.map((size, look) => {
+    for (let pair = sizes[look - 1] ?? 0; pair < size; pair++) {
+      const [own, value] = [signsOf(pair), values[pair] ?? 0];
+      for (let pattern = 0; pattern < PATTERNS; pattern++)
+        sums[pattern] = (sums[pattern] ?? 0) + (own[pattern] ?? 0) * value;
+    }
+    return sums.slice();
+  });
+}
+
+const spare = {
+  sizes: new Float64Array(PATTERNS),
+  left: new Float64Array(PATTERNS),
+  isOut: new Uint8Array(PATTERNS),
+};
+
+/** The test at the look that has all of `pairs`. */
+export class SequentialTest {
+  readonly #most: number;
+  readonly #differences: number[];
+  readonly #looks: { size: number; sums: Float64Array; scale: number }[];
+  #counts: Float64Array[] | undefined;
+
+  /** `wins` are +1, −1 or 0 by pair, and stand in for the differences from the first look that has a diverged run. */
+  constructor(pairs: readonly Pair[], looks: Looks, wins: readonly number[] = []) {
+    this.#most = looks.most;
+    this.#differences = pairs.map(({ idea, baseline }) => idea - baseline);
+    const sizes = lookSizes(looks, pairs.length);
+    const sums = signedSums(this.#differences, sizes);
+    const winSums = this.#differences.every(Number.isFinite) ? [] : signedSums(wins, sizes);
+    this.#looks = sizes.map((size, look) => {
+      const scale = pairs.slice(0, size).reduce((sum, pair) => sum + magnitude(pair), 0);
+      const own = Number.isFinite(scale) ? { sums: sums[look], scale } : { sums: winSums[look], scale: 0 };
+      return { size, sums: own.sums ?? new Float64Array(PATTERNS), scale: own.scale };
+    });
+  }
+
+  /** Whether this look rejects "the difference is `shift`". */
+  rejects(alpha: number = ALPHA, shift = 0): boolean {
+    if (shift !== 0)
+      this.#counts ??= signedSums(
+        this.#differences.map(() => 1),
+        this.#looks.map(({ size }) => size),
+      );
+    const { sizes, left, isOut } = spare;
+    isOut.fill(0);
+    let isRejected = false;
+    for (const [look, { size, sums, scale }] of this.#looks.entries()) {
+      const counts = this.#counts?.[look] ?? sums;
+      let remaining = 0;
+      for (let pattern = 0; pattern < PATTERNS; pattern++) {
+        sizes[pattern] = Math.abs((sums[pattern] ?? 0) - shift * (counts[pattern] ?? 0));
+        if (!isOut[pattern]) left[remaining++] = sizes[pattern] ?? 0;
+      }
+      const room = Math.ceil((alpha * PATTERNS * size) / this.#most) - 1 - (PATTERNS - remaining);
+      const threshold =
+        select(left.subarray(0, remaining), room) + ROUNDING * (scale + size * Math.abs(shift));
+      for (let pattern = 0; pattern < PATTERNS; pattern++)
+        if ((sizes[pattern] ?? 0) > threshold) isOut[pattern] = 1;
+      isRejected = (sizes[0] ?? 0) > threshold;
+    }
+    return isRejected;
+  }
+
+  /** The least alpha at which it rejects, on the side of 0.05 that the test at 0.05 takes. */
+  pValue(): number {
+    const isSignificant = this.rejects();
+    let [kept, rejected] = isSignificant ? [1 / PATTERNS, ALPHA] : [ALPHA, 1];
+    for (let halving = 0; halving < HALVINGS; halving++) {
+      const middle = Math.sqrt(kept * rejected);
+      if (this.rejects(middle)) rejected = middle;
+      else kept = middle;
+    }
+    return Math.min(Number(rejected.toPrecision(5)), isSignificant ? ALPHA - 1e-6 : 1);
+  }
+
+  /** The differences that it does not reject. Null where too few pairs have been seen to bound them. */
+  interval(alpha: number = ALPHA): Interval | null {
+    const centre = mean(this.#differences);
+    if (!Number.isFinite(centre)) return null;
+    const reach = Math.max(...this.#differences.map((difference) => Math.abs(difference - centre)));
+    const endTowards = (side: number): number => {
+      let [kept, rejected] = [centre, centre + side * 2 * (reach || Math.abs(centre) || 1)];
+      if (!this.rejects(alpha, rejected)) return side * Infinity;
+      // Trying zero first puts it inside exactly when the test keeps it.
+      let middle = kept * rejected < 0 ? 0 : (kept + rejected) / 2;
+      for (let halving = 0; halving < HALVINGS; halving++, middle = (kept + rejected) / 2) {
+        if (this.rejects(alpha, middle)) rejected = middle;
+        else kept = middle;
+      }
+      return kept;
+    };
+    const interval: Interval = [endTowards(-1), endTowards(1)];
+    return interval.every(Number.isFinite) ? interval : null;
+  }
+}

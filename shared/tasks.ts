@@ -1,0 +1,27 @@
+// In a study of several tasks, each task has all the systems, and the first of them is its baseline.
+
+interface OfTask {
+  task?: string;
+}
+
+export const baselineOf = <Own extends OfTask>({ systems }: { systems: readonly Own[] }, own: Own): Own =>
+  systems.find(({ task }) => task === own.task) ?? own;
+
+/** Each idea, with its baseline. */
+export const comparisonsOf = <Own extends OfTask>(study: {
+  systems: readonly Own[];
+}): { baseline: Own; idea: Own }[] =>
+  study.systems
+    .map((idea) => ({ baseline: baselineOf(study, idea), idea }))
+    .filter(({ baseline, idea }) => baseline !== idea);
+
+/** Where a study has no tasks, that is one group. */
+export const byTask = <Own extends OfTask>({ systems }: { systems: readonly Own[] }): Own[][] =>
+  [...new Set(systems.map(({ task }) => task))].map((task) =>
+    systems.filter((system) => system.task === task),
+  );
+
+export const nameInTask = (task: string, system: string): string => `${task}/${system}`;
+
+export const bareName = ({ name, task }: { name: string } & OfTask): string =>
+  task === undefined ? name : name.slice(nameInTask(task, '').length);
