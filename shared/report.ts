@@ -165,6 +165,8 @@ export interface Report<Held extends Runs = Run[]> {
   name: string;
   metric: string;
   goal: Goal;
+  /** As written, such as `1%`. Null where there is none. */
+  margin: string | null;
   worked: boolean;
   verdict: string;
   metrics: { baseline: string; idea: string };

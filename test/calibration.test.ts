@@ -11,7 +11,7 @@ import {
 } from '../bench/support/simulated-study.mjs';
 import { reportOf } from './support/studies.ts';
 
-const STUDIES = 300;
+const STUDIES = 500;
 /** Three standard errors of a share of 5%. */
 const slack = (studies) => 3 * Math.sqrt((0.05 * 0.95) / studies);
 

@@ -45,6 +45,17 @@ it('silu gives a verdict on each stock task', async () => {
   );
 });
 
+it.each([
+  ['tasks=[visoin]', 'no stock task "visoin"'],
+  ['systems.sliu={}', 'Unknown system "sliu"'],
+  ['grid.batch_size=8', 'Unknown config key "batch_size"'],
+])('refuses %s on the stock tasks before any shard runs', async (setting, message) => {
+  expect(await example('silu').run(['run', 'idea.ts', '--set', setting])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
 it("runs a track's own imports and data, and keeps its prints out of --json", async () => {
   const workspace = new Workspace().write({
     'lib/offset.ts': 'export const offset: number = 10;',

@@ -29,7 +29,7 @@ it('gives a verdict per task, corrected for their number, in every format and ag
   const { stdout, stderr } = await workspace.run(['run', 'study.yaml', '--out', 'out']);
   expect(stderr).toContain('48 shards (16 tuning, 32 paired), and up to 32 more');
   expect(stdout).toMatch(
-    /Ranking: loss.*\n.*task +idea +mean.*\n +easy +1\. idea .* better\n +hard +1\. idea .* inconclusive\n/,
+    /Ranking: loss.*\n.*task +idea +mean.*\n +easy +idea .* better\n +hard +idea .* inconclusive\n/,
   );
   expect(stdout).toContain('Difference on hard at each shared learning rate');
   const report = JSON.parse(workspace.read('out/report.json'));
@@ -46,6 +46,14 @@ it('gives a verdict per task, corrected for their number, in every format and ag
     expect(workspace.read(`out/${file}`)).toMatch(/Ranking[\s\S]*Compute time/);
 
   expect((await workspace.json(['compare', 'out/report.json'])).comparisons).toEqual(report.comparisons);
+  const csv = ['compare', 'out/runs.csv', '--metric', 'loss', '--baseline', 'easy/baseline'];
+  expect((await workspace.json(csv)).comparisons.map(({ delta_mean }) => delta_mean)).toEqual([
+    easy.delta_mean,
+    hard.delta_mean,
+  ]);
+  expect((await workspace.run([...csv, '--idea', 'hard/idea'])).stderr).toContain(
+    'no other system of its task',
+  );
   const shard = ['--system', 'easy/idea', '--seed', '15', '--config', 'lr=0.2'];
   expect((await workspace.json(['repeat', 'study.yaml', ...shard])).metrics.loss).toBe(
     report.systems[1].per_seed[15],
@@ -100,12 +108,16 @@ it('verifies a study of a pool on other agents, and catches an edited report and
   }
   expect(
     await faultsAfter(({ bench_report }) => Object.assign(bench_report.comparison, { p_value: 0.001 })),
-  ).toEqual([expect.stringMatching(/^bench_report.comparison.p_value is 0.001, and the runs give /)]);
+  ).toEqual([expect.stringMatching(/^bench_report.comparison.p_value is 0.001, and should be /)]);
   expect((await faultsAfter(({ runs }) => Object.assign(runs.at(-1).metrics, { loss: 0 })))[0]).toContain(
     'is not as the ledger has it',
   );
   expect((await faultsAfter(({ runs }) => runs.pop()))[0]).toMatch(
     /^The plan calls for \(idea, lr=0.2, seed 7\)/,
+  );
+
+  expect((await faultsAfter(({ compute }) => Object.assign(compute[1], { seconds: 0 })))[0]).toMatch(
+    /^compute.1.seconds is 0/,
   );
 
   writeFileSync(workspace.path('../drift'), '');
@@ -184,6 +196,8 @@ describe('the library', async () => {
       kind: 'failed',
       message: expect.stringContaining('did not report "error"'),
     });
+    await expect(runStudy(study, { max_seeds: 12 })).rejects.toThrow('under "set"');
+    await expect(runStudy(study, { set: { margin: Number.NaN } })).rejects.toMatchObject({ kind: 'input' });
     const stopping = new AbortController();
     await expect(
       runStudy(study, { signal: stopping.signal, onProgress: () => stopping.abort() }),

@@ -44,7 +44,7 @@ export function studyReport(ledger: Ledger, studyId: string): Report<StudyRuns> 
   const evidence = studyEvidence(runs, provenance);
   evidence.warnings.unshift(
     ...struckResults(studyId, ledger.counted.struck(studyId)),
-    ...peeking(study, ledger.counted.firstToJudge(studyId, study.seeds[0] ?? 0, study.metric)),
+    ...peeking(study, ledger.counted.earlierVerdicts(studyId, study.seeds[0] ?? 0, study.metric)),
     ...disagreements(study, ledger.counted.duplicates(studyId)),
   );
   return assembleReport(evidence);

@@ -4,7 +4,7 @@ import { decodeMetrics } from '#shared/metrics';
 import type { Database } from '#shared/node/database';
 import type { Result, Shard } from '#shared/shard';
 import type { Phase } from '#shared/study';
-import type { Duplicate } from '../report/integrity.ts';
+import type { Duplicate, EarlierVerdict } from '../report/integrity.ts';
 import type { RecordedRun } from '../report/study-runs.ts';
 import type { CountedScore } from '../study/board.ts';
 import { IS_STRUCK, type Stored, type StoredMetrics } from './schema.ts';
@@ -125,16 +125,25 @@ export class Counted {
       }));
   }
 
-  /** The first study that had finished with this one's pair of that seed, on the same metric, before this was submitted. */
-  firstToJudge(studyId: string, seed: number, metric: string): { id: string; pairs: number } | undefined {
-    return this.#database.first(
-      `SELECT s.id, json_array_length(s.study, '$.seeds') AS pairs FROM studies s
-       WHERE s.state = 'finished' AND s.ended_at <= (SELECT submitted_at FROM studies WHERE id = ?) AND s.id != ?
-         AND (SELECT count(*) FROM counted theirs WHERE theirs.study_id = s.id AND theirs.phase = 'pair' AND theirs.seed = ?
-           AND theirs.key IN (SELECT key FROM counted WHERE study_id = ? AND phase = 'pair' AND seed = ?)) >= 2
-         AND s.rerun_of IS NULL AND s.study ->> 'metric' = ? ORDER BY s.rowid`,
-      ...[studyId, studyId, seed, studyId, seed, metric],
+  /** Oldest first, the studies that had finished before this was submitted, on its metric and with any of its shards of that seed. */
+  earlierVerdicts(studyId: string, seed: number, metric: string): EarlierVerdict[] {
+    const rows = this.#database.rows<[string, string[], number, number | null, number | null]>(
+      `id, json(systems), json_array_length(study, '$.seeds'), study ->> '$.sequential.firstPairs',
+       json_array_length(study, '$.sequential.furtherSeeds')`,
+      `(SELECT s.rowid AS position, s.id, json_group_array(ours.system) AS systems FROM studies s
+         CROSS JOIN counted theirs ON theirs.study_id = s.id AND theirs.phase = 'pair' AND theirs.seed = ?
+         CROSS JOIN counted ours ON ours.study_id = ? AND ours.phase = 'pair' AND ours.seed = ? AND ours.key = theirs.key
+         WHERE s.rowid < (SELECT rowid FROM studies WHERE id = ?) GROUP BY s.rowid) JOIN studies USING (id)
+       WHERE state = 'finished' AND ended_at <= (SELECT submitted_at FROM studies WHERE id = ?)
+         AND rerun_of IS NULL AND study ->> 'metric' = ? ORDER BY position`,
+      ...[seed, studyId, seed, studyId, studyId, metric],
     );
+    return rows.map(([id, systems, pairs, first, further]) => ({
+      id,
+      systems,
+      pairs,
+      looks: first === null ? undefined : { first, most: first + (further ?? 0) },
+    }));
   }
 
   /** How many of the results have been struck. */

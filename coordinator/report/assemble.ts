@@ -1,5 +1,6 @@
 // Evidence in, report.json out.
 
+import { formatAmount } from '#shared/amount';
 import { metricValue } from '#shared/metrics';
 import type { MechanismSignature, Report, Runs, SeedSummary, SystemSummary } from '#shared/report';
 import { finiteOrNull } from '#shared/stats/comparison';
@@ -100,6 +101,7 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
     name: question.name,
     metric,
     goal,
+    margin: question.margin ? formatAmount(question.margin) : null,
     worked: first.comparison.system_worked,
     verdict: verdicts.join(' '),
     metrics: {

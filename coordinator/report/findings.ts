@@ -26,11 +26,9 @@ function differenceFacts({ delta_mean, ci95 }: Comparison, baselineMean: number 
 
 function lookFacts({ looks, max_pairs }: Comparison): Finding['figures'] {
   if (!looks) return [];
+  const shown = looks.length > 4 ? [looks[0], looks[1], '…', looks.at(-1)] : looks;
   return [
-    [
-      'Looks',
-      `${looks.length}, up to ${looks.at(-1)} of at most ${max_pairs} pairs; p and the interval allow for them`,
-    ],
+    ['Looks', `at ${shown.join(', ')} of up to ${max_pairs} pairs, which p and the interval allow for`],
   ];
 }
 
@@ -64,7 +62,8 @@ function timeFacts({ compute = [] }: AnyReport, idea: string, baseline: string):
 
 /** One per idea and task. */
 export function findings(report: AnyReport): Finding[] {
-  return comparisonsOf(report).map(({ baseline, idea: { name } }, index) => {
+  return comparisonsOf(report).map(({ baseline, idea }, index) => {
+    const { name } = idea;
     const comparison = report.comparisons?.[index] ?? report.bench_report.comparison;
     const pAdjusted = report.comparisons?.[index]?.p_adjusted;
     const test = `${pPhrase(comparison, pAdjusted)}; won ${comparison.idea_wins} of ${count(comparison.n_pairs, 'pair')}`;
@@ -73,7 +72,7 @@ export function findings(report: AnyReport): Finding[] {
       baseline,
       comparison,
       pAdjusted,
-      conclusion: conclusionPhrase(name, baseline.name, comparison),
+      conclusion: conclusionPhrase(idea, baseline, comparison),
       figures: [
         ...differenceFacts(comparison, baseline.mean),
         ['Test', test],

@@ -2,7 +2,9 @@
 import { type Config, configValues, describeConfig } from '#shared/config';
 import { type Metrics, metricValue } from '#shared/metrics';
 import type { Warning } from '#shared/report';
-import { neededMetrics, type Study } from '#shared/study';
+import type { Looks } from '#shared/stats/sequential';
+import { looksOf, neededMetrics, type Study } from '#shared/study';
+import { comparisonsOf } from '#shared/tasks';
 import { count } from '#shared/text';
 
 /** A further result of a shard, from the same study and device class as the one that counts. */
@@ -46,11 +48,26 @@ export function struckResults(studyId: string, struck: number): Warning[] {
   return [{ code: 'struck_results', message }];
 }
 
-export function peeking(
-  { seeds, rerunOf }: Study,
-  earlier: { id: string; pairs: number } | undefined,
-): Warning[] {
-  if (!earlier || rerunOf || earlier.pairs >= seeds.length) return [];
-  const message = `Study ${earlier.id} had already judged ${earlier.pairs} of these ${count(seeds.length, 'pair')}. Adding seeds after seeing a verdict is peeking: this p does not allow for that look, so it is too small. Confirm on seeds that have not been seen, with "max_seeds" set from the start.`;
+export interface EarlierVerdict {
+  id: string;
+  /** Those of this study's systems whose runs it had too. */
+  systems: string[];
+  pairs: number;
+  looks: Looks | undefined;
+}
+
+/** Once this very design has been run, nothing that was seen later can have shaped it. */
+export function peeking(study: Study, earlier: readonly EarlierVerdict[]): Warning[] {
+  const pairCount = study.seeds.length;
+  const related = earlier.filter(({ systems }) =>
+    comparisonsOf(study).some(
+      ({ baseline, idea }) => systems.includes(baseline.name) && systems.includes(idea.name),
+    ),
+  );
+  const isSameDesign = ({ pairs, looks }: EarlierVerdict): boolean =>
+    pairs === pairCount && JSON.stringify(looks) === JSON.stringify(looksOf(study));
+  const seen = related.find(({ pairs }) => pairs <= pairCount);
+  if (!seen || isSameDesign(seen) || study.rerunOf) return [];
+  const message = `Study ${seen.id} had already judged ${seen.pairs} of these ${count(pairCount, 'pair')}. Changing "seeds" or "max_seeds" after seeing a verdict is peeking: this p does not allow for that look, so it is too small. Confirm on seeds that have not been seen, with "max_seeds" set from the start.`;
   return [{ code: 'peeking', message }];
 }

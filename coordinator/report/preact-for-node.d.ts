@@ -8,6 +8,8 @@ export function h<Props>(
   ...children: unknown[]
 ): JSX.Element;
 
+export function Fragment(props: { children: unknown }): unknown;
+
 export function renderToString(element: JSX.Element): string;
 
 export namespace JSX {

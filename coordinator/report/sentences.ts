@@ -3,6 +3,7 @@ import { describeConfig } from '#shared/config';
 import type { AnyReport, SignatureCheck, SystemSummary } from '#shared/report';
 import type { Comparison } from '#shared/stats/comparison';
 import type { Interval } from '#shared/stats/sign-flip';
+import { bareName } from '#shared/tasks';
 import { count, formatDuration, formatNumber, formatP, formatSigned } from '#shared/text';
 
 export const formatInterval = ([low, high]: Interval): string =>
@@ -30,16 +31,17 @@ export const WITHHELD_REASONS = {
 };
 
 export function conclusionPhrase(
-  idea: string,
-  baseline: string,
+  own: SystemSummary,
+  reference: SystemSummary,
   { conclusion, withheld }: Comparison,
 ): string {
-  if (withheld) return `No verdict on ${idea}, because ${WITHHELD_REASONS[withheld]}`;
+  const [idea, baseline, where] = [bareName(own), bareName(reference), own.task ? ` on ${own.task}` : ''];
+  if (withheld) return `No verdict on ${idea}${where}, because ${WITHHELD_REASONS[withheld]}`;
   return {
-    better: `${idea} is significantly better than ${baseline}`,
-    worse: `${idea} is significantly worse than ${baseline}`,
-    equivalent: `${idea} is equivalent to ${baseline} within the margin`,
-    inconclusive: `No significant difference between ${idea} and ${baseline}`,
+    better: `${idea} is significantly better than ${baseline}${where}`,
+    worse: `${idea} is significantly worse than ${baseline}${where}`,
+    equivalent: `${idea} is equivalent to ${baseline}${where} within the margin`,
+    inconclusive: `No significant difference between ${idea} and ${baseline}${where}`,
   }[conclusion];
 }
 
@@ -65,7 +67,7 @@ export function verdictSentence(
   const outlook = pairs_needed
     ? ` About ${count(pairs_needed, 'pair')} would find such a difference 80% of the time.`
     : '';
-  return `${conclusionPhrase(idea.name, baseline.name, comparison)}: ${figures}; ${wins}, ${pPhrase(comparison, pAdjusted)}.${outlook}`;
+  return `${conclusionPhrase(idea, baseline, comparison)}: ${figures}; ${wins}, ${pPhrase(comparison, pAdjusted)}.${outlook}`;
 }
 
 /** `idea's slope is predicted_slope ± 10%` */

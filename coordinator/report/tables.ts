@@ -127,7 +127,7 @@ export function rankingTables(report: AnyReport): Table[] {
     .sort((a, b) => tasks.indexOf(a.task) - tasks.indexOf(b.task) || a.rank - b.rank)
     .map(({ task, rank, system, mean, delta_mean, ci95, p_adjusted, conclusion, withheld }) => [
       ...(tasks.length > 0 ? [task] : []),
-      rank ? `${rank}. ${system}` : system,
+      rank && comparisons.length > tasks.length ? `${rank}. ${system}` : system,
       mean === null ? 'diverged' : formatNumber(mean),
       formatSigned(delta_mean),
       ci95 ? formatInterval(ci95) : 'n/a',

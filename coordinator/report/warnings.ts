@@ -25,7 +25,7 @@ function edgesOf({ tuning: { best_cfg, sweep } }: Arm): string[] {
 function gridEdge(arm: Arm): Warning[] {
   const edges = edgesOf(arm);
   if (edges.length === 0) return [];
-  const message = `${arm.name} did best at ${edges.join(' and ')} of its grid, so it may be under-tuned. Extend the grid past that, by hand or with "extend_grid".`;
+  const message = `${arm.name} did best at ${edges.join(' and ')} of its grid, so it may be under-tuned. Extend the grid past that, by hand or with a higher "extend_grid".`;
   return [{ code: 'grid_edge', message }];
 }
 

@@ -28,8 +28,10 @@ export function configsPast(system: Pick<System, 'configs'>, key: string, side: 
   const candidates = isWhole
     ? [Math.round(exact)]
     : [3, 6, 12].map((digits) => Number(exact.toPrecision(digits)));
+  // A probability or a momentum ends at 1.
+  const ceiling = edge < 1 && !LEARNING_RATE.test(key) ? 1 : Infinity;
   const value = candidates.find((each) =>
-    side === 'low' ? each > 0 && each < edge : each > edge && each < Infinity,
+    side === 'low' ? each > 0 && each < edge : each > edge && each < ceiling,
   );
   if (value === undefined) return [];
   const literal = isWhole || /[.e]/.test(String(value)) ? String(value) : `${value}.0`;

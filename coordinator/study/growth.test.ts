@@ -131,6 +131,29 @@ describe('peeking', () => {
     ]);
   });
 
+  it('is named where only the looks were changed, or a large study came before', () => {
+    expect(warned({ sequential: upTo(12) }, twelve)[1]).toBe(
+      'Study s0 had already judged 12 of these 12 pair',
+    );
+    expect(warned({ sequential: upTo(20) }, {}, twelve)[2]).toContain('Study s1');
+  });
+
+  it('is not for a new idea, though the baselines of its tasks are known', () => {
+    const onTasks = (idea) =>
+      ['a', 'b'].flatMap((task) =>
+        ['baseline', idea].map((runsAs) => ({
+          ...system(`${task}/${runsAs}`),
+          task,
+          runsAs,
+          configs: [{ task: `"${task}"` }],
+        })),
+      );
+    expect(warned({ systems: onTasks('old') }, { systems: onTasks('new'), ...twelve })).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
   it('is not where the larger study came first, or the seeds are new', () => {
     expect(warned(twelve, {}, twelve)).toEqual([undefined, undefined, undefined]);
     expect(warned({}, { seeds: twelve.seeds.map((seed) => seed + 50) })).toEqual([undefined, undefined]);
@@ -178,6 +201,7 @@ describe('extend_grid', () => {
       { width: '128', wd: '0.0' },
       { width: '128', wd: '0.1' },
     ]);
+    expect(configsPast({ configs: [{ dropout: '0.5' }, { dropout: '0.8' }] }, 'dropout', 'high')).toEqual([]);
     expect(configsPast({ configs: [{ n: '1' }, { n: '2' }] }, 'n', 'low')).toEqual([]);
   });
 });

@@ -3,6 +3,7 @@
 import { areIdentical, sequentialTest, withinMargin } from '#shared/stats/comparison';
 import { holm } from '#shared/stats/holm';
 import { ALPHA } from '#shared/stats/power';
+import type { SequentialTest } from '#shared/stats/sequential';
 import type { Pair } from '#shared/stats/sign-flip';
 import { mean } from '#shared/stats/summary';
 import { looksOf, type System } from '#shared/study';
@@ -23,15 +24,17 @@ export function isDecided(board: Board): boolean {
   const { goal, margin } = board.study;
   const looks = looksOf(board.study);
   if (!looks) return true;
-  const tests = pairsOn(board).map((pairs) => {
+  const tests: { test: SequentialTest; isClosed: boolean }[] = [];
+  for (const pairs of pairsOn(board)) {
     const test = sequentialTest(pairs, goal, looks);
     const baselineMean = mean(pairs.map(({ baseline }) => baseline));
     const isClosed =
-      areIdentical(pairs) || (margin && withinMargin({ ci95: test.interval() }, margin, baselineMean));
-    return { test, isClosed };
-  });
-  // A p takes two dozen tests to find, and most looks are settled by one.
-  if (tests.some(({ test, isClosed }) => !isClosed && !test.rejects())) return false;
+      areIdentical(pairs) ||
+      (margin !== undefined && withinMargin({ ci95: test.interval() }, margin, baselineMean));
+    // A p takes two dozen tests to find, and most looks are settled by one.
+    if (!isClosed && !test.rejects()) return false;
+    tests.push({ test, isClosed });
+  }
   const adjusted = tests.length === 1 ? [0] : holm(tests.map(({ test }) => test.pValue()));
   return tests.every(({ isClosed }, index) => isClosed || (adjusted[index] ?? 1) < ALPHA);
 }

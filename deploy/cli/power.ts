@@ -87,12 +87,15 @@ export async function power(pilot: string, options: PowerOptions): Promise<void>
     margin: marginOf(options),
   };
   const report = await pilotReport(pilot, options);
-  const forecasts = forecastsOf(report, question);
+  const forecasts = forecastsOf(report, {
+    ...question,
+    margin: question.margin ?? marginOf({ margin: report.margin ?? undefined }),
+  });
   if (options.json) {
     process.stdout.write(jsonText({ metric: report.metric, power: question.power, forecasts }));
     return;
   }
-  const advice = `A small pilot measures the spread only roughly. Run the study on other seeds than the pilot's, with "max_seeds" above this figure.`;
+  const advice = `A small pilot measures the spread only roughly. Run the study on other seeds than the pilot's, with this many "seeds", or with "max_seeds" a third higher, which pays for its looks.`;
   const percent = `${Number((100 * question.power).toPrecision(4))}%`;
   process.stdout.write(
     paragraphs([

@@ -12,7 +12,7 @@ import { amountFlag } from '../compare/flags.ts';
 import { ownReportShape, parseShape } from '../compare/report-shapes.ts';
 import { forkAgents } from '../local/agent-forks.ts';
 import { startLocalPool } from '../local/local-pool.ts';
-import { alteredRuns, faultsOf } from '../verify/recompute.ts';
+import { alterations, faultsOf } from '../verify/recompute.ts';
 import { compareReruns, type Rerun } from '../verify/reruns.ts';
 import type { LendingFlags } from './lending.ts';
 import { checkFinished, note, showProgress } from './output.ts';
@@ -59,7 +59,7 @@ async function check(
   checkFinished(await client.study(id));
   const stored = await client.report(id);
   const report = saved ?? stored;
-  const faults = [...alteredRuns(report, stored), ...faultsOf(await client.design(id), report)];
+  const faults = [...alterations(report, stored), ...faultsOf(await client.design(id), report)];
   let reruns: Rerun[] = [];
   if (pairs > 0) {
     const { id: rerunId } = await client.rerun(id, pairs);

@@ -48,8 +48,8 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
       ...flags,
       systemColumn,
       seedColumn,
-      // Naming them would hold every task against the first one's baseline.
-      ...(!results.taskOf?.(baseline) && { baseline, idea }),
+      baseline,
+      idea,
       metric: flags.metric ?? metric,
       goal,
     };

@@ -1,9 +1,10 @@
 // Arranges a file's runs as evidence.
 import type { Arm, Evidence } from '#coordinator/report/evidence';
 import { tooFewPairs } from '#coordinator/study/design-warnings';
+import { InputError } from '#shared/errors';
 import { measuredName } from '#shared/metrics';
 import type { ConfigValues, Protocol, Run, Seed } from '#shared/report';
-import { comparisonsOf } from '#shared/tasks';
+import { byTask, comparisonsOf, nameInTask } from '#shared/tasks';
 import { pairRuns } from './pairing.ts';
 import type { Results } from './results.ts';
 import { bySeed } from './seeds.ts';
@@ -64,6 +65,18 @@ function protocolOf(
   };
 }
 
+/** A study of tasks names each system after its task, and only systems of one task can be compared. */
+function withTasks(arms: Arm[]): Arm[] {
+  const systems = arms.map((arm) => ({ ...arm, task: String(arm.tuning.best_cfg.task) }));
+  if (!systems.every(({ name, task }) => name.startsWith(nameInTask(task, '')))) return arms;
+  const [alone] = byTask({ systems }).find((rivals) => rivals.length === 1) ?? [];
+  if (alone)
+    throw new InputError(
+      `${alone.name} has no other system of its task to be compared with. Name two of one task.`,
+    );
+  return byTask({ systems }).flat();
+}
+
 export function fileEvidence(results: Results, question: Question): Evidence<Run[]> {
   const { metric } = question;
   const selectOn = selectOnOf(results, metric);
@@ -71,17 +84,14 @@ export function fileEvidence(results: Results, question: Question): Evidence<Run
   const pairedRuns = (system: string): Run[] => pairing.runs.get(system) ?? [];
   const armOf = (name: string): Arm => ({
     name,
-    task: results.taskOf?.(name),
     tuning: results.study?.tuning.get(name) ?? { best_cfg: sharedConfig(pairedRuns(name)), sweep: [] },
     paired: pairedRuns(name).map((run) => ({
       [metric]: scoreOf(run, metric),
       [selectOn]: scoreOf(run, selectOn),
     })),
   });
-  const [baselineName, ideaName, ...otherIdeas] = results.systems;
-  const [baseline, idea] = [armOf(baselineName), armOf(ideaName)];
-
-  const systems: Evidence['systems'] = [baseline, idea, ...otherIdeas.map(armOf)];
+  const systems = withTasks(results.systems.map(armOf)) as Evidence['systems'];
+  const [baseline, idea] = systems;
 
   const looks = results.study?.looks;
   const counted = new Set(pairing.seeds);

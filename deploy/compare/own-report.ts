@@ -1,5 +1,4 @@
 // Our own report.json, which has every run and says what the study asked.
-import { InputError } from '#shared/errors';
 import type { Warning } from '#shared/report';
 import { studyOf } from './bench-report.ts';
 import type { Flags } from './flags.ts';
@@ -20,13 +19,7 @@ const LASTING: Warning['code'][] = [
 
 export function readOwnReport(value: unknown, flags: Flags): Results {
   const report = parseShape(ownReportShape, value);
-  const isWhole = flags.baseline === undefined && flags.idea === undefined;
-  if (report.systems[0]?.task && !isWhole && (flags.baseline === undefined || flags.idea === undefined))
-    throw new InputError(
-      'The report has a baseline for each task. Give both --baseline and --idea, or neither.',
-    );
   const systems = chooseSystems(report.systems, flags, { baseline: report.systems[0]?.name });
-  const tasks = new Map(systems.map(({ name, task }) => [name, task]));
   const names = namesOf(systems);
   const runs = report.runs.filter((run) => names.includes(run.system));
 
@@ -39,7 +32,6 @@ export function readOwnReport(value: unknown, flags: Flags): Results {
     metric,
     goal: metric === report.metric ? report.goal : undefined,
     runs,
-    taskOf: (name) => (isWhole ? tasks.get(name) : undefined),
     study: {
       ...studyOf(report.bench_report),
       tuning: new Map(systems.map(({ name, best_cfg, sweep }) => [name, { best_cfg, sweep }])),

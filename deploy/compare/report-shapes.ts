@@ -64,7 +64,7 @@ export const benchReportShape = z.object({
 export const ownReportShape = z.object({
   metric: z.string(),
   goal,
-  systems: z.array(z.object({ name: z.string(), task: z.string().optional(), best_cfg: config, sweep })),
+  systems: z.array(z.object({ name: z.string(), best_cfg: config, sweep })),
   bench_report: benchReportShape,
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
   runs: z.array(

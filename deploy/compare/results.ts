@@ -35,7 +35,6 @@ export interface Results {
   placeOfSeed?: (seed: Seed) => string;
   systemColumn?: string;
   seedColumn?: string;
-  taskOf?(system: string): string | undefined;
   warnings?: Warning[];
   study?: StudyRecord;
 }

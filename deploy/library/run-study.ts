@@ -44,11 +44,26 @@ export class StudyError extends Error {
   }
 }
 
+const OPTIONS = ['set', 'url', 'agents', 'slots', 'python', 'fresh', 'null', 'out', 'signal', 'onProgress'];
+
+function onlyFinite(key: string, value: unknown): unknown {
+  if (typeof value !== 'number' || Number.isFinite(value)) return value;
+  throw new StudyError('input', `"set" holds ${value}${key && ` at "${key}"`}. Give a finite number.`);
+}
+
 function flagsOf(options: RunOptions): string[] {
+  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (unknown)
+    throw new StudyError(
+      'input',
+      `There is no option "${unknown}". A study's keys go under "set", and the options are: ${OPTIONS.join(', ')}.`,
+    );
   const sets = Object.entries(options.set ?? {}).filter(([, value]) => value !== undefined);
   return [
     // Spaced, since a study refuses [1,2], which may be a decimal.
-    ...sets.map(([key, value]) => `--set=${key}=${JSON.stringify(value, null, 1).replace(/\n */g, ' ')}`),
+    ...sets.map(
+      ([key, value]) => `--set=${key}=${JSON.stringify(value, onlyFinite, 1).replace(/\n */g, ' ')}`,
+    ),
     ...(['agents', 'slots', 'python'] as const).flatMap((name) =>
       options[name] === undefined ? [] : `--${name}=${options[name]}`,
     ),
@@ -63,9 +78,10 @@ function flagsOf(options: RunOptions): string[] {
 export async function runStudy(study: string, options: RunOptions = {}): Promise<Report> {
   const { url, signal, onProgress } = options;
   signal?.throwIfAborted();
+  const flags = flagsOf(options);
   const scratch = mkdtempSync(join(tmpdir(), 'pairgrid-'));
   const command = url === undefined ? ['run'] : ['submit', '--wait'];
-  const args = [...command, ...flagsOf(options), '--json', `--out=${options.out ?? scratch}`, '--', study];
+  const args = [...command, ...flags, '--json', `--out=${options.out ?? scratch}`, '--', study];
   const child = spawn(process.execPath, [builtFile('deploy/cli/main.js'), ...args], {
     env: { ...process.env, ...(url !== undefined && { PAIRGRID_URL: url }) },
     stdio: ['ignore', 'pipe', 'pipe'],

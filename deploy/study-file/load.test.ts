@@ -39,6 +39,9 @@ it.each([
   ['{ linear: [0, 1], n: 3 }', '0.0 0.5 1.0'],
   ['{ linear: [-0.3, 0.1], n: 5 }', '-0.3 -0.2 -0.1 0.0 0.1'],
   ['{ linear: [0.999, 0.9999], n: 4 }', '0.999 0.9993 0.9996 0.9999'],
+  ['{ Log: [1, 100], N: 3 }', '1 10 100'],
+  ['{ linear: [64, 64] }', '{"linear":[64,64]}'],
+  ['{ log: [loss, lr] }', '{"log":["loss","lr"]}'],
   ['{ log: true, n: 2 }', '{"log":true,"n":2}'],
 ])('reads %s in a grid', async (range, values) => {
   const { systems } = await load(
@@ -224,6 +227,7 @@ describe('a study of your own code', () => {
     ['command: x\ngrid: { a: { log: [0, 1], n: 3 } }', '"grid.a.log" must be above 0'],
     ['command: x\ngrid: { a: { log: [1, 2, 3], n: 3 } }', 'must be two different numbers'],
     ['command: x\ngrid: { a: { log: [1, 2] } }', '"grid.a.n" must be the number of points'],
+    ['command: x\ngrid: { a: { log: [1, 2], num: 3 } }', '"grid.a.n" must be the number of points'],
     ['command: x\ntasks: []', '"tasks" is empty'],
     ['command: x\ntasks: [a]\ngrid: { task: b }', 'is set by "tasks"'],
   ])('refuses %j', async (lines, message) => {

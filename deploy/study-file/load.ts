@@ -18,7 +18,13 @@ import { dataPaths, type EntryPoint, entryPointOf, wordsOf } from './entry-point
 import { fileLayer, type Layer, setLayer, trackLayer } from './layer.ts';
 import { readingOf } from './reading-rules.ts';
 import { StudySource } from './source.ts';
-import { type ChosenTrack, checkAgainstBuiltin, chooseTrack, TRACK_FILE } from './track-defaults.ts';
+import {
+  type ChosenTrack,
+  checkAgainstBuiltin,
+  checkAgainstTrack,
+  chooseTrack,
+  TRACK_FILE,
+} from './track-defaults.ts';
 
 export interface LoadedStudy {
   study: Study;
@@ -136,6 +142,7 @@ function entriesOf(
   track: ChosenTrack | undefined,
 ): Entry[] {
   if (track?.entry.kind === 'builtin') checkAgainstBuiltin(source, design, track.defaults);
+  if (track) checkAgainstTrack(track, design);
   return design.systems.map((system) => track?.entry ?? entryPointOf(source, root, system));
 }
 

@@ -2,13 +2,24 @@
 import { isMapping, type Path } from './layer.ts';
 
 const SCALES = ['log', 'linear'] as const;
+const SCALE = /^(log|linear)$/i;
+const COUNT = /^(n|num|count|points|steps)$/i;
 const MOST_POINTS = 1_000_000;
 
-/** Any other mapping is a value like any other. */
-export const isRange = (value: unknown): value is Record<string, unknown> =>
-  isMapping(value) &&
-  SCALES.some((scale) => Array.isArray(value[scale])) &&
-  Object.keys(value).every((key) => [...SCALES, 'n'].includes(key));
+/** A range, or a slip for one. Any other mapping, such as { linear: [64, 64] }, is a value like any other. */
+export function isRange(value: unknown): value is Record<string, unknown> {
+  if (!isMapping(value)) return false;
+  const [first, ...others] = Object.keys(value).sort((a, b) => Number(COUNT.test(a)) - Number(COUNT.test(b)));
+  const ends = value[first ?? ''];
+  const hasEnds =
+    SCALE.test(first ?? '') &&
+    Array.isArray(ends) &&
+    ends.some((end) => /^(number|bigint)$/.test(typeof end));
+  return (
+    hasEnds &&
+    (others.length === 0 ? first === 'log' : others.every((key) => COUNT.test(key) || SCALE.test(key)))
+  );
+}
 
 /** To the fewest digits, from three, that keep them apart, so that they can be read and typed again. */
 function rounded(points: readonly number[]): number[] {
@@ -24,10 +35,11 @@ function rounded(points: readonly number[]): number[] {
 
 /** Integers are bigints, as in a layer. They stay integers where both ends are and every point is whole. */
 export function rangeValues(
-  range: Record<string, unknown>,
+  written: Record<string, unknown>,
   path: Path,
   fail: (path: Path, problem: string) => never,
 ): unknown[] {
+  const range = Object.fromEntries(Object.entries(written).map(([key, value]) => [key.toLowerCase(), value]));
   const [scale = 'log', other] = SCALES.filter((each) => Object.hasOwn(range, each));
   if (other) fail(path, 'has both "log" and "linear". Keep one.');
   const ends = range[scale] as unknown[];

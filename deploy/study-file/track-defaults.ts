@@ -1,8 +1,8 @@
 // What a track contributes to a study: its entry point, defaults for its keys, and words for its report.
 import { basename, extname, join } from 'node:path';
 import { inspect } from 'node:util';
-import { keysOf } from '#shared/config';
-import { InputError } from '#shared/errors';
+import { configValues, keysOf } from '#shared/config';
+import { InputError, messageOf } from '#shared/errors';
 import type { About } from '#shared/study';
 import { didYouMean } from '#shared/suggest';
 import { builtinTracks } from '#tracks/index';
@@ -19,6 +19,7 @@ type Declaration = Omit<Track, 'run'>;
 
 export interface ChosenTrack {
   entry: { kind: 'builtin'; track: string } | { kind: 'track'; file: string; replicas?: true };
+  check?: Track['check'];
   defaults: Layer;
   about: Pick<About, 'track' | 'model' | 'domain' | 'prediction' | 'limitations'>;
 }
@@ -95,6 +96,7 @@ export async function chooseTrack(layers: readonly Layer[], root: string): Promi
     throw new InputError(`${file}: "replicas" is ${inspect(replicas)}. Make it true or false.`);
   return {
     entry: { kind: 'track', file, ...(replicas && { replicas }) },
+    check: declaration.check,
     ...describe(file, declaration, chosen.file),
   };
 }
@@ -112,5 +114,15 @@ export function checkAgainstBuiltin(source: StudySource, design: Design, default
     const path =
       source.file.grid?.[unknown] === undefined ? ['systems', name, 'grid', unknown] : ['grid', unknown];
     source.fail(path, `is not a config key of this track's ${name}. ${didYouMean(unknown, known)}`);
+  }
+}
+
+export function checkAgainstTrack({ check, about }: ChosenTrack, { systems }: Design): void {
+  for (const { name, runsAs = name, configs } of check ? systems : []) {
+    try {
+      for (const config of configs) check?.(runsAs, configValues(config) as Record<string, number>);
+    } catch (error) {
+      throw new InputError(`The track ${about.track} refuses ${name}: ${messageOf(error)}`);
+    }
   }
 }

@@ -12,7 +12,7 @@ import type { Report, Run } from '#shared/report';
 import type { Study } from '#shared/study';
 import { clip, count } from '#shared/text';
 
-/** All that a report concludes. The rest is wording, or says where it came from. */
+/** All that a report concludes. */
 const RECOMPUTED = [
   'metric',
   'goal',
@@ -49,7 +49,7 @@ function* differences(path: string, stated: unknown, found: unknown): Generator<
       yield* differences(`${path}.${key}`, value, Reflect.get(found, key));
     return;
   }
-  yield `${path} is ${clip(JSON.stringify(stated), 80)}, and the runs give ${clip(JSON.stringify(found) ?? 'nothing', 80)}.`;
+  yield `${path} is ${clip(JSON.stringify(stated), 80)}, and should be ${clip(JSON.stringify(found) ?? 'nothing', 80)}.`;
 }
 
 function replay(study: Study, runs: readonly Run[]): { study: Study; counted: CountedScore[] } | string {
@@ -103,12 +103,26 @@ export function faultsOf(study: Study, report: Report): string[] {
   ].slice(0, MOST_DIFFERENCES);
 }
 
-/** In words, each run of a saved report that is not as the ledger has it. */
-export function alteredRuns(saved: Report, stored: Report): string[] {
+/** What no recomputing gives, and a saved report must therefore have as the ledger does. */
+const RECORDED = [
+  'name',
+  'warnings',
+  'limitations',
+  'metrics',
+  'compute',
+  'margin',
+  'provenance',
+  'how_to_run',
+  'files',
+] as const;
+
+/** In words, each part of a saved report that is not as the ledger has it. */
+export function alterations(saved: Report, stored: Report): string[] {
   const key = (run: Run): string => run.phase + identityOf(run);
-  const known = new Map(stored.runs.map((run) => [key(run), run.metrics]));
-  return saved.runs
-    .filter((run) => !isDeepStrictEqual(run.metrics, known.get(key(run))))
-    .slice(0, MOST_DIFFERENCES)
-    .map((run) => `The run ${nameOf(run)} is not as the ledger has it.`);
+  const known = new Map(stored.runs.map((run) => [key(run), run]));
+  const runs = saved.runs.filter((run) => !isDeepStrictEqual(run, known.get(key(run))));
+  return [
+    ...runs.map((run) => `The run ${nameOf(run)} is not as the ledger has it.`),
+    ...RECORDED.flatMap((field) => [...differences(field, saved[field], stored[field])]),
+  ].slice(0, MOST_DIFFERENCES);
 }

@@ -63,22 +63,40 @@ function select(values: Float64Array, rank: number): number {
 
 /** By pattern, the signed sum of the first `size` values, for each size. */
 function signedSums(values: readonly number[], sizes: readonly number[]): Float64Array[] {
-  const sums = new Float64Array(PATTERNS);
+  const all = new Float64Array(PATTERNS * sizes.length);
   return sizes.map((size, look) => {
-    for (let pair = sizes[look - 1] ?? 0; pair < size; pair++) {
-      const [own, value] = [signsOf(pair), values[pair] ?? 0];
-      for (let pattern = 0; pattern < PATTERNS; pattern++)
-        sums[pattern] = (sums[pattern] ?? 0) + (own[pattern] ?? 0) * value;
-    }
-    return sums.slice();
+    const sums = all.subarray(look * PATTERNS, (look + 1) * PATTERNS);
+    if (look > 0) sums.set(all.subarray((look - 1) * PATTERNS, look * PATTERNS));
+    for (let pair = sizes[look - 1] ?? 0; pair < size; pair++)
+      addSigned(sums, signsOf(pair), values[pair] ?? 0);
+    return sums;
   });
+}
+
+function addSigned(sums: Float64Array, own: Int8Array, value: number): void {
+  for (let pattern = 0; pattern < PATTERNS; pattern++)
+    sums[pattern] = (sums[pattern] as number) + (own[pattern] as number) * value;
 }
 
 const spare = {
   sizes: new Float64Array(PATTERNS),
-  left: new Float64Array(PATTERNS),
-  isOut: new Uint8Array(PATTERNS),
+  patterns: new Uint16Array(PATTERNS),
+  ranked: new Float64Array(PATTERNS),
 };
+const isOut = new Uint8Array(PATTERNS);
+
+/** Puts the patterns still in play whose sums reach `least` at the start of `spare`, and says how many there are. */
+function gather(sums: Float64Array, counts: Float64Array, shift: number, least: number): number {
+  const { sizes, patterns } = spare;
+  let found = 0;
+  for (let pattern = 0; pattern < PATTERNS; pattern++) {
+    const size = Math.abs((sums[pattern] as number) - shift * (counts[pattern] as number));
+    sizes[found] = size;
+    patterns[found] = pattern;
+    found += Number(size >= least) & (1 ^ (isOut[pattern] as number));
+  }
+  return found;
+}
 
 /** The test at the look that has all of `pairs`. */
 export class SequentialTest {
@@ -108,22 +126,25 @@ export class SequentialTest {
         this.#differences.map(() => 1),
         this.#looks.map(({ size }) => size),
       );
-    const { sizes, left, isOut } = spare;
+    const { sizes, patterns, ranked } = spare;
     isOut.fill(0);
-    let isRejected = false;
+    let [out, squares, isRejected] = [0, 0, false];
     for (const [look, { size, sums, scale }] of this.#looks.entries()) {
       const counts = this.#counts?.[look] ?? sums;
-      let remaining = 0;
-      for (let pattern = 0; pattern < PATTERNS; pattern++) {
-        sizes[pattern] = Math.abs((sums[pattern] ?? 0) - shift * (counts[pattern] ?? 0));
-        if (!isOut[pattern]) left[remaining++] = sizes[pattern] ?? 0;
+      const room = Math.ceil((alpha * PATTERNS * size) / this.#most) - 1 - out;
+      for (const difference of this.#differences.slice(this.#looks[look - 1]?.size ?? 0, size))
+        squares += (difference - shift) ** 2;
+      // Only the tail has to be ranked, and it mostly lies well past one standard deviation.
+      let found = gather(sums, counts, shift, 1.6 * Math.sqrt(squares));
+      if (found <= room) found = gather(sums, counts, shift, 0);
+      ranked.set(sizes.subarray(0, found));
+      const threshold = select(ranked.subarray(0, found), room) + ROUNDING * (scale + size * Math.abs(shift));
+      for (let index = 0; index < found; index++) {
+        if ((sizes[index] ?? 0) <= threshold) continue;
+        isOut[patterns[index] ?? 0] = 1;
+        out++;
       }
-      const room = Math.ceil((alpha * PATTERNS * size) / this.#most) - 1 - (PATTERNS - remaining);
-      const threshold =
-        select(left.subarray(0, remaining), room) + ROUNDING * (scale + size * Math.abs(shift));
-      for (let pattern = 0; pattern < PATTERNS; pattern++)
-        if ((sizes[pattern] ?? 0) > threshold) isOut[pattern] = 1;
-      isRejected = (sizes[0] ?? 0) > threshold;
+      isRejected = Math.abs((sums[0] ?? 0) - shift * (counts[0] ?? 0)) > threshold;
     }
     return isRejected;
   }

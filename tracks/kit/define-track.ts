@@ -47,6 +47,8 @@ export interface Track<Config = Record<string, number>> extends StudyKeys {
    * `run` must then keep no state outside itself, and gets no PAIRGRID_ variables.
    */
   replicas?: boolean;
+  /** Throws on a system or a config that `run` would refuse. It is called as the study is read, before any shard runs. */
+  check?(system: string, config: Config): void;
   /** Trains one (system, config, seed) and returns its metrics and signature measurements. */
   run(shard: ShardContext<Config>): Metrics | Promise<Metrics>;
 }

@@ -1,5 +1,5 @@
 // The parts of a study that the console and the report both show.
-import type { ComponentChildren } from 'preact';
+import { type ComponentChildren, Fragment } from 'preact';
 import type { Figures } from '#shared/figures';
 import type { ConfigValues, Warning } from '#shared/report';
 import { oneLine } from '#shared/text';
@@ -57,7 +57,10 @@ function TaskCharts({ figures, noCurves }: { figures: Figures; noCurves?: Compon
 
 export const Charts = ({ figures, noCurves }: Parameters<typeof TaskCharts>[0]) =>
   figuresByTask(figures).map((own) => (
-    <TaskCharts key={own.systems[0]?.name} figures={own} noCurves={noCurves} />
+    <Fragment key={own.task}>
+      {own.task && <h2 class="task">{oneLine(own.task)}</h2>}
+      <TaskCharts figures={own} noCurves={noCurves} />
+    </Fragment>
   ));
 
 export function FurtherCurves({ figures }: { figures: Figures }) {

@@ -11,7 +11,7 @@ const ICONS = { better: 'check', worse: 'cross', equivalent: 'equal', inconclusi
 export function Verdicts({ figures }: { figures: Figures }) {
   const cards = figuresByTask(figures).flatMap((own) =>
     own.verdicts.map((verdict) => (
-      <section key={verdict.idea} class={`panel hero verdict ${verdict.conclusion}`}>
+      <section key={verdict.headline} class={`panel hero verdict ${verdict.conclusion}`}>
         <div>
           <p class="eyebrow">
             <span class="emblem">

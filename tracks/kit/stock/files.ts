@@ -1,7 +1,7 @@
 // A user's own data, for a stock task.
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import { codeOf } from '#shared/errors';
+import { codeOf, messageOf } from '#shared/errors';
 
 export function readText(path: string): string {
   let bytes: Buffer;
@@ -17,34 +17,62 @@ export function readText(path: string): string {
 
 const numberOf = (cell: string): number => (cell === '' ? Number.NaN : Number(cell));
 
-/** A CSV or TSV file's rows, without any header. Columns that start with text, such as dates, are labels. */
-export function readRows(path: string): { labels: string[]; numbers: number[] }[] {
+interface Line {
+  record: string[];
+  info: { lines: number };
+}
+
+function linesOf(path: string): Line[] {
   const text = readText(path);
-  const delimiter =
-    ['\t', ';', ',', ' '].find((each) => text.trim().split('\n', 1)[0]?.includes(each)) ?? ',';
-  const options = { delimiter, trim: true, skip_empty_lines: true, info: true };
-  let records: { record: string[]; info: { lines: number } }[];
+  const delimiter = ['\t', ';', ','].find((each) => text.trim().split('\n', 1)[0]?.includes(each));
+  const options = { delimiter: delimiter ?? '\t', trim: true, skip_empty_lines: true, info: true };
   try {
-    records = parse(text, options) as unknown as typeof records;
+    return parse(delimiter ? text : text.replace(/(?<=\S) +(?=\S)/g, '\t'), options) as unknown as Line[];
   } catch (error) {
-    throw new Error(`${path} is not a table: ${(error as Error).message}.`);
+    throw new Error(`${path} is not a table: ${messageOf(error)}.`);
   }
-  const isNumeric =
-    (records[1] ?? records[0])?.record.map(
-      (cell) => !/[^\d\s.,+e-]|\d[-:]\d|^e$/i.test(cell) || /^[-+]?(nan|inf)/i.test(cell),
-    ) ?? [];
-  if (!isNumeric.includes(true))
-    throw new Error(`${path} has no column of numbers. Give a CSV file with a row for each step or image.`);
-  const hasHeader = records[0]?.record.some(
-    (cell, column) => isNumeric[column] && Number.isNaN(numberOf(cell)),
+}
+
+const looksNumeric = (cell: string): boolean =>
+  !/[^\d\s.,+e-]|\d[-:]\d|^e$/i.test(cell) || /^[-+]?(nan|inf)$/i.test(cell);
+
+const NAMES_THE_ROW = /^(|unnamed: 0|id|idx|index|row|step|t|time|timestamp|date|file|filename|path)$/i;
+const LABEL = /^(label|class|target|y)$/i;
+
+export interface Row {
+  /** From the column that a header names so, or else the first. */
+  label?: string;
+  numbers: number[];
+}
+
+/** A table's rows, without any header, any column of text, or any that only names or counts the rows. */
+export function readRows(path: string, { labelled = false } = {}): Row[] {
+  const lines = linesOf(path);
+  const [first = [], second = first] = lines.slice(0, 2).map(({ record }) => record);
+  const header = first.some(
+    (cell, column) => looksNumeric(second[column] ?? '') && Number.isNaN(numberOf(cell)),
+  )
+    ? first
+    : undefined;
+  const rows = lines.slice(header ? 1 : 0);
+  const counts = (column: number): boolean =>
+    first.length > 1 &&
+    rows.length > 3 &&
+    rows.every(({ record }, row) => Number(record[column]) === Number(rows[0]?.record[column]) + row);
+  const kept = [...first.keys()].filter(
+    (column) => !(header && NAMES_THE_ROW.test(header[column] ?? '')) && !(column === 0 && counts(0)),
   );
-  return records.slice(hasHeader ? 1 : 0).map(({ record, info }) => {
-    const cells = record.filter((_, column) => isNumeric[column]);
+  const label = labelled ? (kept.find((column) => LABEL.test(header?.[column] ?? '')) ?? kept[0]) : undefined;
+  const numeric = kept.filter((column) => column !== label && looksNumeric(second[column] ?? ''));
+  if (numeric.length === 0)
+    throw new Error(`${path} has no column of numbers. Give a CSV file with a row for each step or image.`);
+  return rows.map(({ record, info }) => {
+    const cells = numeric.map((column) => record[column] ?? '');
     const wrong = cells.find((cell) => !Number.isFinite(numberOf(cell)));
     if (wrong !== undefined)
       throw new Error(
         `${path}:${info.lines}: "${wrong}" is not a finite number. Correct it, and write decimals with a point.`,
       );
-    return { labels: record.filter((_, column) => !isNumeric[column]), numbers: cells.map(numberOf) };
+    return { label: record[label ?? -1], numbers: cells.map(numberOf) };
   });
 }

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { loadWasm } from '#agent/runners/tfjs/wasm';
 import { range } from '../vectors.ts';
 import { dynamics } from './dynamics.ts';
+import { readRows } from './files.ts';
 import { defineIdeas } from './ideas.ts';
 
 const tf = await loadWasm();
@@ -81,6 +82,21 @@ test.each([
 ])("%s learns from a user's file", async (task, content) => {
   const { test_loss, trivial_loss } = await run({}, { task, file: fileWith(content), epochs: 5 });
   expect(test_loss).toBeLessThan(0.3 * trivial_loss);
+});
+
+test.each([
+  ["pandas' index", `,x,v\n${lines(4, (row) => `${row},${row ** 2},7`)}`],
+  ['a nameless index', lines(4, (row) => `${row + 1}\t${row ** 2}\t7`)],
+  ['a time', `t;x;v\n${lines(4, (row) => `${row / 10};${row ** 2};7`)}`],
+  ['aligned columns', lines(4, (row) => `${String(row ** 2).padStart(6 - row)}    7 `)],
+])('a table with %s gives only its data', (_, content) => {
+  expect(readRows(fileWith(content)).map(({ numbers }) => numbers)).toEqual([0, 1, 4, 9].map((x) => [x, 7]));
+});
+
+test('a label is found by its name', () => {
+  expect(readRows(fileWith('filename,a,b,label\nx.png,1,2,7'), { labelled: true })).toEqual([
+    { label: '7', numbers: [1, 2] },
+  ]);
 });
 
 test('a file in time order is split in that order, for every seed', () => {

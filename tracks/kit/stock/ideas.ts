@@ -72,25 +72,34 @@ function modelFor({ tokens, classifies }: StockTask, { x, y }: Example, { activa
   return { ...network, loss: loss ?? (classifies ? crossEntropy : undefined) };
 }
 
-async function runIdea(
+/** Throws on a mistake in a shard's system or config. */
+function resolve(
   ideas: IdeaStudy['ideas'],
-  shard: ShardContext<Record<string, unknown>>,
-): Promise<Metrics> {
-  const { task: name, file, ...rest } = shard.config;
+  system: string,
+  config: Record<string, unknown>,
+): { task: StockTask; file: unknown; lr: number; epochs: number; idea: Idea } {
+  const { task: name, file, ...rest } = config;
   const task = TASKS.get(name);
   if (!task)
     throw new Error(
       `There is no stock task "${name}". List some of these under "tasks": ${[...TASKS.keys()].join(', ')}.`,
     );
   const { lr: givenRate, epochs: givenEpochs = task.epochs, ...settings } = rest;
-  const chosen = bySystem(shard.system, ideas);
+  const chosen = bySystem(system, ideas);
   const isMade = typeof chosen === 'function';
   const numbers = { lr: givenRate, epochs: givenEpochs, ...(!isMade && settings) };
   const { lr, epochs } = readConfig(numbers, { lr: 'positive', epochs: 'count' });
   const idea = isMade
-    ? checked(shard.system, chosen({ task: String(name), classifies: task.classifies, settings }))
+    ? checked(system, chosen({ task: String(name), classifies: task.classifies, settings }))
     : chosen;
+  return { task, file, lr, epochs, idea };
+}
 
+async function runIdea(
+  ideas: IdeaStudy['ideas'],
+  shard: ShardContext<Record<string, unknown>>,
+): Promise<Metrics> {
+  const { task, file, lr, epochs, idea } = resolve(ideas, shard.system, shard.config);
   const data = file === undefined ? task.generated(shard.seed) : task.fromFile(String(file), shard.seed);
   const { input = (x) => x, optimizer } = idea;
   const examples = data.train.map(({ x, y }) => ({ x: input(x), y }));
@@ -128,6 +137,7 @@ export function defineIdeas({ ideas, ...keys }: IdeaStudy): Track<Record<string,
     ...keys,
     grid: { lr: [0.001, 0.003, 0.01, 0.03], ...keys.grid },
     systems: { ...Object.fromEntries(Object.keys(all).map((name) => [name, {}])), ...keys.systems },
+    check: (system, config) => void resolve(all, system, config),
     run: (shard) => runIdea(all, shard),
   };
 }

@@ -39,15 +39,14 @@ export const vision: StockTask = {
   epochs: 10,
   generated: (seed) => drawSplits(seed, SIZES, drawImage),
   fromFile(path, seed) {
-    const images = readRows(path).map(({ labels: [name], numbers }) =>
-      name === undefined
-        ? { label: String(numbers[0]), pixels: numbers.slice(1) }
-        : { label: name, pixels: numbers },
-    );
+    const images = readRows(path, { labelled: true }).map(({ label = '', numbers }) => ({
+      label,
+      pixels: numbers,
+    }));
     const classes = [...new Set(images.map(({ label }) => label))].sort();
     if (classes.length < 2 || classes.length > MOST_CLASSES)
       throw new Error(
-        `${path} has ${classes.length} different labels, and needs from 2 to ${MOST_CLASSES}. Put each image's label in the first column.`,
+        `${path} has ${classes.length} different labels, and needs from 2 to ${MOST_CLASSES}. Put each image's label in the first column, or in one named "label".`,
       );
     const brightest =
       images.reduce((most, { pixels }) => pixels.reduce((a, b) => Math.max(a, Math.abs(b)), most), 0) || 1;

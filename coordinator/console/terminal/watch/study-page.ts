@@ -118,6 +118,7 @@ export function studyPage(view: StudyView, { width }: Size): Page {
         figures.warnings.flatMap(({ message }) => paragraph(span(' ! ', 'yellow'), message, width)),
       ),
       ...figuresByTask(figures).flatMap((own) => [
+        own.task ? [line(bold(`Task ${own.task}`))] : [],
         pairsSection(own, width),
         sweepSection(own, width),
         ...own.curves.map((curve) => curveSection(own, curve, width)),
