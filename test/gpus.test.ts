@@ -211,6 +211,18 @@ it("resumes the kit's training after Ctrl-C, to the very result of an unbroken r
   expect(baseline.metrics).toEqual(idea.metrics);
 });
 
+it('sees at once that a track has called process.exit()', async () => {
+  const space = new Workspace().write({
+    'track.ts': `import { defineTrack } from 'pairgrid';
+      export default defineTrack({ name: 'quits', metric: 'loss', seeds: 1, async run() {
+        await new Promise((resolve) => setImmediate(resolve));
+        process.exit(7);
+      } });`,
+  });
+  const { status, stderr } = await space.run(['run', 'track.ts', '--slots', '1']);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('status 7')]);
+});
+
 it('keeps the cache under its cap, but never at the cost of a running study', async () => {
   const space = await poolWith({ seeds: 1, prologue: 'test -s data/set || exit 1' });
   const agent = space.startAgent('box', space.url, ['--cache-size', '300KiB']);

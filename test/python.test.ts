@@ -54,7 +54,9 @@ def run(system, config, seed):
 `;
     const workspace = workspaceWith(source);
     const flags = ['--agents', '2', '--set', 'seeds=1100', '--out', 'out'];
-    const report = await workspace.json([...RUN, ...flags], { TALLY: workspace.path('../tally') });
+    // A large report must need no temporary folder.
+    const env = { TALLY: workspace.path('../tally'), TMPDIR: workspace.path('../missing') };
+    const report = await workspace.json([...RUN, ...flags], env);
     expect(workspace.read('../tally')).toHaveLength(2200);
     expect(report.runs.map(({ seed, attempts, metrics }) => [seed, attempts, metrics.loss])).toEqual(
       Array.from({ length: 2200 }, (_, index) => [index % 1100, 1, (index % 1100) + (index >= 1100)]),

@@ -84,12 +84,18 @@ withBackend('each replica of a stopped batch carries on from a checkpoint of its
     };`;
   const [stopped, unbroken] = [trackWith(inside, 60), trackWith('', 60)];
   const command = ['run', 'track.ts', ...ON_TENSORFLOW, '--set', 'grid.lr=0.01', '--grace', '1m'];
+  const startedAtMs = Date.now();
   const first = stopped.start(command, env);
   await expect.poll(() => stopped.lines('training').length).toBe(12);
   first.kill('SIGINT');
   expect((await first.ended).status).toBe(130);
 
   const report = await stopped.write({ '../go': '' }).json(command, env);
-  expect(report.runs.filter((run) => run.resumed_from)).toHaveLength(12);
+  const resumed = report.runs.filter((run) => run.resumed_from);
+  expect(resumed).toHaveLength(12);
+  // They shared one slot, so together they cannot have taken longer than the commands did.
+  expect(resumed.reduce((sum, { seconds }) => sum + seconds, 0)).toBeLessThan(
+    (Date.now() - startedAtMs) / 1000,
+  );
   expect(resultsOf(report)).toEqual(resultsOf(await unbroken.json(command, env)));
 });

@@ -21,6 +21,7 @@ export class Recording implements RunObserver {
   readonly #tell: (progress: Progress) => void;
   #toldAtMs = -Infinity;
   #startedAtMs = performance.now();
+  #sharedBy = 1;
 
   constructor(shard: Shard, tell: (progress: Progress) => void) {
     this.#shard = shard;
@@ -33,7 +34,11 @@ export class Recording implements RunObserver {
   }
 
   get seconds(): number {
-    return (performance.now() - this.#startedAtMs) / 1000;
+    return (performance.now() - this.#startedAtMs) / 1000 / this.#sharedBy;
+  }
+
+  onShared(count: number): void {
+    this.#sharedBy = Math.max(this.#sharedBy, count);
   }
 
   readonly onOutput = (chunk: Buffer): void => this.log.add(chunk);
@@ -57,10 +62,10 @@ export class Recording implements RunObserver {
   }
 
   /** Throws if the run lacks a metric that the study needs. */
-  succeeded({ metrics, runtime, readFrom, sharedBy = 1 }: Measured): Outcome {
+  succeeded({ metrics, runtime, readFrom }: Measured): Outcome {
     const problem = whyNoResult(metrics, this.#shard.needs);
     if (problem) throw new RunFailure('error', problem);
-    const [seconds, curves] = [this.seconds / sharedBy, this.#curves.curves()];
+    const [seconds, curves] = [this.seconds, this.#curves.curves()];
     return outcomeOf({ kind: 'result', metrics, seconds, curves, runtime, ...(readFrom && { readFrom }) });
   }
 

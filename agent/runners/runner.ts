@@ -11,12 +11,12 @@ export type Stream = 'stdout' | 'stderr';
 export interface RunObserver {
   onProgress(progress: Progress): void;
   onOutput(chunk: Buffer): void;
+  /** So many shards now run in its process, and share its time. */
+  onShared?(count: number): void;
 }
 
 export interface Measured extends Pick<Result, 'runtime' | 'readFrom'> {
   metrics: Metrics;
-  /** The most shards that ran in its process at once, among which its time is shared. */
-  sharedBy?: number;
 }
 
 /** One of several shards that a runner trains at once. */

@@ -45,7 +45,6 @@ export class WarmRunner implements Runner {
   readonly #requests: Writable | undefined;
   /** By lane. A shard that has the process to itself has none. */
   readonly #listeners = new Map<number | undefined, Listener>();
-  #mostAtOnce = 0;
   /** Why no more shards can run. */
   #failure: RunFailure | undefined;
 
@@ -103,8 +102,8 @@ export class WarmRunner implements Runner {
 
   #listen(lane: number | undefined, listener: Listener): void {
     if (this.#failure) throw this.#failure;
-    this.#mostAtOnce = this.#listeners.size === 0 ? 1 : Math.max(this.#mostAtOnce, this.#listeners.size + 1);
     this.#listeners.set(lane, listener);
+    for (const { observer } of this.#listeners.values()) observer.onShared?.(this.#listeners.size);
   }
 
   #ask(request: Request): void {
@@ -128,7 +127,7 @@ export class WarmRunner implements Runner {
           observer.onProgress({ step: reply.step, fraction: reply.fraction, metrics });
         else {
           const final = finalMetrics(reducer.metrics(), reply.others ?? {}, shard.needs);
-          resolve({ metrics: final, runtime: reply.runtime, sharedBy: this.#mostAtOnce });
+          resolve({ metrics: final, runtime: reply.runtime });
         }
       };
       this.#listen(lane?.number, { observer, onReply, reject });

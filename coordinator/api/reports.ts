@@ -1,8 +1,6 @@
 // A study's report or outputs as text. A large one is made on another thread, so that asking for it never stalls the pool.
 import { once } from 'node:events';
 import { closeSync, createReadStream, openSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { Worker } from 'node:worker_threads';
 import type { CurveFigure } from '#shared/figures';
@@ -40,7 +38,8 @@ let queue: Promise<unknown> = Promise.resolve();
 
 /** Through a nameless file, so that a slow reader holds neither the thread nor its memory. */
 async function onThread(ledgerPath: string, job: ReportJob): Promise<Readable> {
-  const path = join(tmpdir(), `pairgrid-${randomId()}`);
+  // Beside the ledger, since the temporary folder may be read-only, or held in memory.
+  const path = `${ledgerPath}-report-${randomId()}`;
   const file = openSync(path, 'wx+', 0o600);
   try {
     rmSync(path);

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { limits, timing } from '#shared/limits';
-import { assignments, Bench, brief, untuned } from '../../test/support/bench.ts';
+import { assignments, Bench, brief, FAILURE, untuned } from '../../test/support/bench.ts';
 import { makeStudy, system } from '../../test/support/studies.ts';
 
 const seeds = (count) => Array.from({ length: count }, (_, seed) => seed);
@@ -60,6 +60,27 @@ it('takes a queue back from behind a shard that turns out long, and counts no at
   expect(moved.map(({ to }) => to)).toEqual(queued.map(() => 'b'));
   bench.finish(long);
   expect(bench.report('s').runs.map(({ attempts }) => attempts)).toEqual(Array(12).fill(1));
+});
+
+it('takes it back when no shard is long, but each is longer than those before', () => {
+  const { bench, held } = afterFirstPair(0);
+  const heard = held.slice(0, 4).map((assignment) => {
+    const said = brief(bench.pass(300));
+    bench.finish(assignment);
+    return said;
+  });
+  expect(heard).toEqual([[], [], [], ['a recall']]);
+});
+
+it('takes it back after a failure, and retries that shard next and alone', () => {
+  const { bench, held } = afterFirstPair(10);
+  const [failed, running, ...queued] = held;
+  expect(assignments(bench.finish(failed, FAILURE))).toEqual([]);
+  expect(brief(bench.pass(1))).toEqual(['a recall']);
+  giveBack(bench, queued);
+  expect(assignments(bench.finish(running, FAILURE)).map(({ shard }) => shard.key)).toEqual([
+    failed.shard.key,
+  ]);
 });
 
 it('takes it back when the study is paused', () => {

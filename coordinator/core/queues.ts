@@ -1,4 +1,4 @@
-// Quick shards wait on their agent, so that a slot need not ask for each. Nothing slow is ever sent ahead.
+// Quick shards wait on their agent, so that a slot need not ask for each. A queue that turns out slow is taken back.
 import { limits, timing } from '#shared/limits';
 import type { Step } from './events.ts';
 import { lanesOf, send } from './leases.ts';
@@ -17,16 +17,26 @@ export function notePace({ state, nowMs }: Step, { id, key, studyId }: Attempt):
   pacesMs.set(system, Math.max(nowMs - lease.startedAtMs, MEMORY * (pacesMs.get(system) ?? 0)));
 }
 
-const isOverdue = ({ leases: [head] }: TakenSeat, nowMs: number): boolean =>
-  head !== undefined && nowMs - head.startedAtMs > 2 * timing.queueMs;
+/** One shard is long, or many are longer than those before them. */
+const isOverdue = ({ leases: [head, next] }: TakenSeat, nowMs: number): boolean =>
+  nowMs - (head?.startedAtMs ?? nowMs) > 2 * timing.queueMs ||
+  nowMs - (next?.startedAtMs ?? nowMs) > 4 * timing.queueMs;
+
+/** After a failure, its retry must come next, and the rest may belong on another agent. */
+function shouldEmpty({ state, nowMs }: Step, seat: TakenSeat): boolean {
+  const { agentId, studyId } = seat.first;
+  const study = state.studies.get(studyId);
+  return Boolean(study?.paused || study?.streaks.has(agentId)) || isOverdue(seat, nowMs);
+}
 
 /** Whether more may wait on the seat. One that is always refilled would never come free for another study. */
-export function takesQueue({ state, nowMs }: Step, seat: TakenSeat, isNew: boolean): boolean {
+export function takesQueue(step: Step, seat: TakenSeat, isNew: boolean): boolean {
+  const { state } = step;
   const { agentId, studyId } = seat.first;
   const [head] = seat.leases;
   const task = head && taskIn(state, studyId, head.attempt.key);
   if (!task || !state.agents.get(agentId)?.offer.queues || lanesOf(seat) > 1) return false;
-  if (!task.group.study.pacesMs.has(task.shard.system) || isOverdue(seat, nowMs)) return false;
+  if (!task.group.study.pacesMs.has(task.shard.system) || shouldEmpty(step, seat)) return false;
   return (
     isNew ||
     ![...state.studies.values()].some(
@@ -47,10 +57,8 @@ export function fitsInQueue(state: State, seat: TakenSeat, { shard, group }: Tas
 
 /** Asked again at each tick, until the agent has given them back. */
 export function recallQueues(step: Step): void {
-  const { state, nowMs } = step;
-  for (const seat of state.seats.values()) {
-    const { agentId, studyId } = seat.first;
-    if (seat.leases.size > lanesOf(seat) && (isOverdue(seat, nowMs) || state.studies.get(studyId)?.paused))
-      send(step, agentId, { type: 'recall', seatId: seat.id });
+  for (const seat of step.state.seats.values()) {
+    if (seat.leases.size > lanesOf(seat) && shouldEmpty(step, seat))
+      send(step, seat.first.agentId, { type: 'recall', seatId: seat.id });
   }
 }

@@ -29,7 +29,7 @@ export interface Lease {
   seat: TakenSeat;
   /** It waits for those ahead of it on its seat. */
   isQueued: boolean;
-  /** When its turn came. */
+  /** When its turn came, or until then when it was queued. */
   startedAtMs: number;
   endsAtMs: number;
   /** How long it should keep its seat, if it was queued. */

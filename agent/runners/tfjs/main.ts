@@ -1,6 +1,7 @@
 // The process in which a TypeScript track trains. Its arguments are `builtin NAME DIGEST` or `track FILE DIGEST`.
 
-import { createReadStream, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { inspect } from 'node:util';
 import { InputError } from '#shared/errors';
@@ -87,7 +88,8 @@ async function runShard(
   }
 }
 
-for await (const line of createInterface(createReadStream('', { fd: REQUEST_FD }))) {
+// A file stream would hold a thread in read(), which process.exit() waits for.
+for await (const line of createInterface(new Socket({ fd: REQUEST_FD, writable: false }))) {
   const request: Request = JSON.parse(line);
   if ('stop' in request) stopped.add(request.stop);
   else void runShard((shard) => track.run(shard), request);

@@ -19,7 +19,7 @@ interface Asked {
   resolve(step: Step | Promise<Step>): void;
 }
 
-/** Sums that are added in another order still agree by chance about one time in three. */
+/** Sums that are added in another order still agree by chance about one time in three. Each replica's step counts. */
 const STEPS_TO_TRUST = 8;
 
 const isSame = (a: Step, b: Step): boolean =>
