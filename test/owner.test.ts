@@ -167,3 +167,17 @@ it("opens a pool of format 2 whole: its GPUs, failed shard's log, console token 
   const { runs } = await study.json(['report', known.paused, '--wait']);
   expect(runs.map((run) => run.metrics.loss)).toEqual([7, 1]);
 });
+
+// Nor this one.
+it('opens a pool of format 3 whole: a study that grew, and one that was paused as it grew', async () => {
+  const fixture = join(import.meta.dirname, 'fixtures/pool-v3');
+  const known = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'));
+  const study = new GatedStudy();
+  cpSync(join(fixture, 'coordinator'), join(study.home, 'coordinator'), { recursive: true });
+  await study.startCoordinator();
+
+  expect(await study.json(['report', known.finished])).toMatchObject(known.report);
+  study.start(['agent']);
+  await study.run(['resume', known.paused]);
+  expect(scoresOf(await study.json(['report', known.paused, '--wait']))).toEqual(scoresOf(known.report));
+});

@@ -141,6 +141,8 @@ it('says how many pairs a file of results calls for', async () => {
   });
   expect((await pairsFor('--effect', '20%', '--power', '90%')).pairs_needed).toBe(13);
   expect((await workspace.run(pilot)).stdout).toContain('80% of the time takes 34 pairs');
+  workspace.write({ 'pilot.csv': `${workspace.read('pilot.csv')}3,10,\n` });
+  expect((await workspace.run(pilot)).stderr).toContain('Left out 1 seed');
   expect(await workspace.run([...pilot, '--power', '80'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('such as 80% or 0.8'),

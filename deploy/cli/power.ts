@@ -13,7 +13,7 @@ import { PoolClient } from '../client/pool-client.ts';
 import { readTextFile } from '../client/text-file.ts';
 import { compareText } from '../compare/compare.ts';
 import { amountFlag, type Flags, marginOf } from '../compare/flags.ts';
-import { checkFinished } from './output.ts';
+import { checkFinished, note } from './output.ts';
 
 interface PowerOptions extends Flags {
   url?: string;
@@ -21,6 +21,9 @@ interface PowerOptions extends Flags {
   effect?: string;
   power: string;
 }
+
+/** The warnings that say a pilot is not all of its file. */
+const LEFT_OUT = ['skipped_rows', 'unpaired_seeds'];
 
 function powerOf(written: string): number {
   const power = written.endsWith('%') ? Number(written.slice(0, -1)) / 100 : Number(written);
@@ -87,6 +90,7 @@ export async function power(pilot: string, options: PowerOptions): Promise<void>
     margin: marginOf(options),
   };
   const report = await pilotReport(pilot, options);
+  for (const { code, message } of report.warnings) if (LEFT_OUT.includes(code)) note(oneLine(message));
   const forecasts = forecastsOf(report, {
     ...question,
     margin: question.margin ?? marginOf({ margin: report.margin ?? undefined }),
