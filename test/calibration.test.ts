@@ -15,13 +15,16 @@ const STUDIES = 500;
 /** Three standard errors of a share of 5%. */
 const slack = (studies) => 3 * Math.sqrt((0.05 * 0.95) / studies);
 
-const overNoises = (design, world, field) =>
-  Object.keys(NOISES).reduce((sum, noise) => sum + simulate(design, { noise, ...world }, STUDIES)[field], 0) /
-  3;
-
 it.each(Object.entries(DESIGNS))('%s keeps its error rates', (_, design) => {
-  expect(overNoises(design, {}, 'anyVerdict')).toBeLessThan(0.05 + slack(3 * STUDIES));
-  expect(overNoises(design, { effect: 1 }, 'covered')).toBeGreaterThan(0.95 - slack(3 * STUDIES));
+  // Several sequential ideas cost five times as much to simulate.
+  const studies = design.maxSeeds && design.budgets ? STUDIES / 5 : STUDIES;
+  const overNoises = (world, field) =>
+    Object.keys(NOISES).reduce(
+      (sum, noise) => sum + simulate(design, { noise, ...world }, studies)[field],
+      0,
+    ) / 3;
+  expect(overNoises({}, 'anyVerdict')).toBeLessThan(0.05 + slack(3 * studies));
+  expect(overNoises({ effect: 1 }, 'covered')).toBeGreaterThan(0.95 - slack(3 * studies));
 });
 
 it('finds an effect of one sd with few pairs', () => {
