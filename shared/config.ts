@@ -36,6 +36,12 @@ export const describeConfig = (values: Record<string, Value>, separator = ' '): 
     .map(([key, value]) => `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .join(separator);
 
+export const describeShard = (shard: {
+  system: string;
+  config: Record<string, Value>;
+  seed: number | string;
+}): string => [shard.system, describeConfig(shard.config), `seed ${shard.seed}`].filter(Boolean).join(', ');
+
 /** Every key that any of the records has, in order of first appearance. */
 export function keysOf(records: readonly object[]): string[] {
   const keys = new Set<string>();

@@ -62,7 +62,7 @@ export const limits = {
   /** So many of the largest configs fit in a frame. */
   assignmentsPerMessage: 32,
   shardsPerAnswer: 200,
-  /** A larger study's view is kept ready, and its report is made on another thread. */
+  /** A larger study's report is made on another thread. */
   smallStudyShards: 2000,
   /** Hosts that `deploy ssh` works on at once. */
   hostsAtOnce: 8,
@@ -106,7 +106,7 @@ export const timing = {
   /** A link that lasts less than this does not reset the back-off. */
   steadyLinkMs: 1000,
   quarantineMs: 600_000,
-  /** How much work may wait on one seat. It is taken back once the shard ahead has run for twice as long. */
+  /** How much work may wait on one seat. The waits after which it is taken back are multiples of this. */
   queueMs: 250,
   /** How long an agent that has work queued holds its results back, so that they share a frame and a commit. */
   gatherMs: 25,

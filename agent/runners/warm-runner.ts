@@ -85,9 +85,9 @@ export class WarmRunner implements Runner {
       if (reply.type === 'error') throw new RunFailure('error', reply.message, reply.message);
       listener?.onReply(reply);
     } catch (error) {
-      if (listener || reply.lane !== undefined) listener?.reject(error);
+      if (listener) listener.reject(error);
       // Thrown between shards, or from a callback of who knows which replica.
-      else
+      else if (reply.lane === undefined)
         this.#failAll(
           this.#listeners.size > 1 ? new RunFailure('crash', messageOf(error)) : (error as RunFailure),
         );

@@ -8,7 +8,7 @@ import { VERSION } from '#shared/node/installation';
 import { count } from '#shared/text';
 import type { PoolView } from '#shared/views';
 import { openVenues } from '../core/fit.ts';
-import { type Agent, running, type State } from '../core/state.ts';
+import { type Agent, running, type State, slotCount } from '../core/state.ts';
 import type { StudyRecord } from '../io/ledger.ts';
 import type { Pool } from './route.ts';
 import { agentStatus, currentStatus } from './status-view.ts';
@@ -62,7 +62,7 @@ export function queueOf(state: State, studies: readonly StudyStatus[]): PoolView
   return {
     waiting,
     running: running(state.leases.values()).length,
-    slots: [...state.agents.values()].reduce((sum, { offer }) => sum + offer.slots, 0),
+    slots: slotCount(state),
   };
 }
 

@@ -54,10 +54,7 @@ export function boundClasses(state: State, group: Group): string[] {
   const finished = group.tasks.flatMap((task) => [...task.results.keys()]);
   // Once a class has left the pool, or all its agents have failed the group, the whole group may run on another.
   const isViable = (deviceClass: string): boolean =>
-    [...state.agents.values()].some(
-      (agent) =>
-        staysInPool(state, agent) && fits(agent, group, [deviceClass]) && failuresOn(agent, group) === 0,
-    );
+    [...state.agents.values()].some((agent) => couldTake(state, agent, group, [deviceClass]));
   const mayMove = hasFailures(group) || demandOf(group).outgrewMib !== undefined;
   const stillRunning = mayMove ? running.filter(isViable) : running;
   if (stillRunning.length > 0) return stillRunning;
@@ -66,6 +63,9 @@ export function boundClasses(state: State, group: Group): string[] {
 
 const fits = (agent: Agent, group: Group, bound: readonly string[]): boolean =>
   allowedVenues(openVenues(agent, group), bound).length > 0;
+
+const couldTake = (state: State, agent: Agent, group: Group, bound: readonly string[]): boolean =>
+  staysInPool(state, agent) && fits(agent, group, bound) && failuresOn(agent, group) === 0;
 
 /** Failures of this group weigh most. A streak in its study counts for a retry, and for any shard once it is long. */
 function doubtAbout(agent: Agent, group: Group): number {
@@ -97,10 +97,6 @@ export function isOpenTo(state: State, task: Task, agent: Agent, deviceClass: st
   if (task.avoids !== agent.id) return true;
   const bound = boundClasses(state, task.group);
   return ![...state.agents.values()].some(
-    (other) =>
-      other !== agent &&
-      staysInPool(state, other) &&
-      fits(other, task.group, bound) &&
-      failuresOn(other, task.group) === 0,
+    (other) => other !== agent && couldTake(state, other, task.group, bound),
   );
 }

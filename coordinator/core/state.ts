@@ -223,6 +223,12 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
   };
 }
 
+export function slotCount({ agents }: State): number {
+  let slots = 0;
+  for (const { offer } of agents.values()) slots += offer.slots;
+  return slots;
+}
+
 export const running = (leases: Iterable<Lease>): Lease[] => [...leases].filter(({ isQueued }) => !isQueued);
 
 export const taskIn = (state: State, studyId: string, key: string): Task | undefined =>

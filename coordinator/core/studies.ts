@@ -3,7 +3,15 @@ import { limits, timing } from '#shared/limits';
 import { hasMetrics } from '#shared/metrics';
 import type { EventOf, Step } from './events.ts';
 import { cancelLease, queuedFirst } from './leases.ts';
-import type { Attempt, Group, KnownResult, OpenStudy, State, Task } from './state.ts';
+import {
+  type Attempt,
+  type Group,
+  type KnownResult,
+  type OpenStudy,
+  type State,
+  slotCount,
+  type Task,
+} from './state.ts';
 
 /** Opening a study that is open empties its window, and lets its attempts run on. */
 export function onStudyOpened(
@@ -37,10 +45,8 @@ export function onStudyPaused({ state }: Step, { studyId, paused }: EventOf<'stu
 
 /** How many more groups it takes to fill every slot, besides those that share a seat. */
 export function windowRoom(state: State, { id, groups }: OpenStudy): number {
-  let slots = 0;
-  for (const { offer } of state.agents.values()) slots += offer.slots;
   const sharing = state.leasesByStudy.count(id) - state.seatsByStudy.count(id);
-  return Math.max(limits.windowGroups, 2 * slots) + sharing - groups.size;
+  return Math.max(limits.windowGroups, 2 * slotCount(state)) + sharing - groups.size;
 }
 
 function emptyWindow(state: State, studyId: string): void {

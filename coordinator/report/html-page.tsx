@@ -2,6 +2,7 @@
 import type { CurveFigure } from '#shared/figures';
 import type { AnyReport } from '#shared/report';
 import { count, oneLine } from '#shared/text';
+import { Facts } from '../console/charts/facts.tsx';
 import { Charts, FurtherCurves, SystemsPanel, Warnings } from '../console/charts/findings.tsx';
 import { Panel } from '../console/charts/panel.tsx';
 import { SignaturesPanel } from '../console/charts/signatures.tsx';
@@ -58,14 +59,7 @@ export function ReportPage({ report, curves }: { report: AnyReport; curves: Curv
       </Panel>
       <Panel title="To repeat it">
         <pre class="block">{oneLine(report.how_to_run)}</pre>
-        <dl class="facts provenance">
-          {provenanceOf(report).map(([label, value]) => (
-            <div key={label}>
-              <dt>{label}</dt>
-              <dd>{value}</dd>
-            </div>
-          ))}
-        </dl>
+        <Facts facts={provenanceOf(report)} kind="provenance" />
       </Panel>
     </main>
   );

@@ -1,5 +1,5 @@
 // Warnings about where a study's results came from.
-import { type Config, configValues, describeConfig } from '#shared/config';
+import { type Config, configValues, describeShard } from '#shared/config';
 import { type Metrics, metricValue } from '#shared/metrics';
 import type { Warning } from '#shared/report';
 import type { Looks } from '#shared/stats/sequential';
@@ -32,7 +32,7 @@ export function disagreements(study: Study, duplicates: readonly Duplicate[]): W
       (each) => !agree(metricValue(firstMetrics, each), metricValue(metrics, each)),
     );
     if (!name) return [];
-    const shard = [system, describeConfig(configValues(config)), `seed ${seed}`].filter(Boolean).join(', ');
+    const shard = describeShard({ system, config: configValues(config), seed });
     return [
       `(${shard}) gave ${name} ${metricValue(firstMetrics, name)} on ${firstAgent} and ${metricValue(metrics, name)} on ${agent}`,
     ];

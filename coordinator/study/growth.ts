@@ -2,6 +2,7 @@
 import type { Config } from '#shared/config';
 import { PAIRS_PER_LOOK } from '#shared/stats/sequential';
 import { isTwin, type Study, type System } from '#shared/study';
+import { baselineOf } from '#shared/tasks';
 import type { Board } from './board.ts';
 import { extendedGrids } from './extension.ts';
 import { isDecided } from './stopping.ts';
@@ -9,7 +10,7 @@ import { isDecided } from './stopping.ts';
 /** In a null study, the baseline's twin takes whichever config the baseline has won with. */
 function withTwinsSettled({ study, systems }: Board): Study | undefined {
   const winnerOf = (twin: System): Config => {
-    const original = [...systems.values()].find(({ system }) => system.task === twin.task);
+    const original = systems.get(baselineOf(study, twin).name);
     return original?.system.configs[original.leader()] ?? {};
   };
   const isSettled = (system: System): boolean =>

@@ -4,7 +4,7 @@ import type { Config } from '#shared/config';
 import { InputError } from '#shared/errors';
 import { limits } from '#shared/limits';
 import { pagesOf } from '#shared/pages';
-import type { Phase, Study, System } from '#shared/study';
+import { looksOf, type Phase, type Study, type System } from '#shared/study';
 import { count, formatCount } from '#shared/text';
 import type { ShardPlace } from '#shared/views';
 import type { Board } from './board.ts';
@@ -43,10 +43,8 @@ export function studySize(study: Study): { tune: number; pair: number; total: nu
 
 /** The most that it could grow to. */
 export function largestSize(study: Study): number {
-  const { sequential, extendGrid, systems, tuningSeeds } = study;
-  const further = sequential
-    ? sequential.firstPairs + sequential.furtherSeeds.length - study.seeds.length
-    : 0;
+  const { seeds, extendGrid, systems, tuningSeeds } = study;
+  const further = (looksOf(study)?.most ?? seeds.length) - seeds.length;
   const perPoint = (system: System): number =>
     Math.max(
       ...(['low', 'high'] as const).map((side) => configsPast(system, extendGrid?.key ?? '', side).length),

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { EscapeFilter } from '#coordinator/console/terminal/escapes';
 import { whatHappened } from '#coordinator/console/terminal/why';
 import { hasEnded, type ShardStory } from '#shared/api';
+import { describeShard } from '#shared/config';
 import { InputError, OperationError } from '#shared/errors';
 import { limits, timing } from '#shared/limits';
 import { throughOutages } from '#shared/node/outages';
@@ -11,7 +12,7 @@ import { findPool } from '../client/find-pool.ts';
 import { chooseShard, nextAttempt } from '../client/log-choice.ts';
 import { PoolClient } from '../client/pool-client.ts';
 import { note, noteOutage } from './output.ts';
-import { describeShard, type ShardFlags, shardQuery } from './shard-flags.ts';
+import { type ShardFlags, shardQuery } from './shard-flags.ts';
 
 /** Longer than between two pieces of a log, since finding a shard costs the coordinator more. */
 const WAITING_POLL_MS = 500;

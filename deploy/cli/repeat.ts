@@ -4,7 +4,7 @@ import type { RunObserver } from '#agent/runners/runner';
 import { EscapeFilter } from '#coordinator/console/terminal/escapes';
 import { columns, paragraphs, screenOf } from '#coordinator/console/terminal/layout';
 import { venuesFor } from '#coordinator/core/venues';
-import { configValues } from '#shared/config';
+import { configValues, describeShard } from '#shared/config';
 import { InterruptedError, OperationError } from '#shared/errors';
 import { metricValue } from '#shared/metrics';
 import type { Result, Shard } from '#shared/shard';
@@ -17,7 +17,7 @@ import { loadStudy } from '../study-file/load.ts';
 import type { LendingFlags } from './lending.ts';
 import { note } from './output.ts';
 import { localAgents } from './run-agents.ts';
-import { describeShard, type ShardFlags, settingsOf } from './shard-flags.ts';
+import { type ShardFlags, settingsOf } from './shard-flags.ts';
 import { onEndSignal } from './signals.ts';
 
 interface RepeatOptions extends ShardFlags, Pick<LendingFlags, 'python' | 'backend' | 'gpus'> {

@@ -1,7 +1,5 @@
 // --system, --seed and --config, which pick shards out of a study.
-import { describeConfig } from '#shared/config';
 import { InputError } from '#shared/errors';
-import type { ConfigValues } from '#shared/report';
 
 export interface ShardFlags {
   system?: string;
@@ -23,13 +21,3 @@ export function shardQuery(flags: ShardFlags): URLSearchParams {
   if (flags.seed !== undefined) query.set('seed', String(flags.seed));
   return query;
 }
-
-export const describeShard = ({
-  system,
-  config,
-  seed,
-}: {
-  system: string;
-  config: ConfigValues;
-  seed: number;
-}): string => [system, describeConfig(config), `seed ${seed}`].filter(Boolean).join(', ');

@@ -6,7 +6,7 @@ import { type RecordedRun, StudyRuns } from '#coordinator/report/study-runs';
 import { Board, type CountedScore } from '#coordinator/study/board';
 import { asSubmitted } from '#coordinator/study/growth';
 import { plan } from '#coordinator/study/plan';
-import { configValues, describeConfig } from '#shared/config';
+import { configValues, describeShard } from '#shared/config';
 import type { Metrics } from '#shared/metrics';
 import type { Report, Run } from '#shared/report';
 import type { Study } from '#shared/study';
@@ -28,9 +28,6 @@ const RECOMPUTED = [
 ] as const;
 
 const MOST_DIFFERENCES = 20;
-
-export const nameOf = ({ system, config, seed }: Pick<Run, 'system' | 'config' | 'seed'>): string =>
-  `(${[system, describeConfig(config), `seed ${seed}`].filter(Boolean).join(', ')})`;
 
 const identityOf = ({ system, config, seed }: Pick<Run, 'system' | 'config' | 'seed'>): string =>
   JSON.stringify([system, config, seed]);
@@ -67,7 +64,7 @@ function replay(study: Study, runs: readonly Run[]): { study: Study; counted: Co
           .get(identityOf(shard))
           ?.find((each) => (phase === 'pair' ? runs[each]?.paired : runs[each]?.phase === 'tune'));
         const run = runs[index ?? -1];
-        if (!run) return `The plan calls for ${nameOf(shard)}, and the report has no such run.`;
+        if (!run) return `The plan calls for (${describeShard(shard)}), and the report has no such run.`;
         const metrics = metricsOf(run);
         board.count(phase, { ...shard, config_index: configIndex }, metrics);
         counted.push({ ...shard, config: JSON.stringify(config), phase, metrics, attemptId: String(index) });
@@ -122,7 +119,7 @@ export function alterations(saved: Report, stored: Report): string[] {
   const known = new Map(stored.runs.map((run) => [key(run), run]));
   const runs = saved.runs.filter((run) => !isDeepStrictEqual(run, known.get(key(run))));
   return [
-    ...runs.map((run) => `The run ${nameOf(run)} is not as the ledger has it.`),
+    ...runs.map((run) => `The run (${describeShard(run)}) is not as the ledger has it.`),
     ...RECORDED.flatMap((field) => [...differences(field, saved[field], stored[field])]),
   ].slice(0, MOST_DIFFERENCES);
 }

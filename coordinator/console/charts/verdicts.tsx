@@ -3,6 +3,7 @@ import type { Figures } from '#shared/figures';
 import { oneLine } from '#shared/text';
 import { figuresByTask } from '../figures/tasks.ts';
 import { DifferenceChart } from './difference.tsx';
+import { Facts } from './facts.tsx';
 import { Icon } from './icons.tsx';
 import { TablePanel } from './table.tsx';
 
@@ -20,14 +21,7 @@ export function Verdicts({ figures }: { figures: Figures }) {
             Verdict
           </p>
           <h2>{oneLine(verdict.headline)}</h2>
-          <dl class="facts">
-            {verdict.facts.map(([label, value]) => (
-              <div key={label}>
-                <dt>{label}</dt>
-                <dd>{value}</dd>
-              </div>
-            ))}
-          </dl>
+          <Facts facts={verdict.facts} />
         </div>
         <DifferenceChart figures={own} verdict={verdict} />
       </section>

@@ -1,6 +1,6 @@
 // Shards' histories, and what they wait for.
 import type { AttemptStory, ShardStories, ShardStory } from '#shared/api';
-import { describeConfig } from '#shared/config';
+import { describeShard } from '#shared/config';
 import { clip, formatNumber, gistOf, oneLine } from '#shared/text';
 import { columns, paragraphs, type Screen } from './layout.ts';
 import { progressText } from './progress.ts';
@@ -27,7 +27,7 @@ function storyLines(
   studyId: string,
   { system, config, seed, state, waiting_for, attempts }: ShardStory,
 ): string[] {
-  const shard = oneLine([system, describeConfig(config), `seed ${seed}`].filter(Boolean).join(', '));
+  const shard = oneLine(describeShard({ system, config, seed }));
   const rows = attempts.map((attempt) => [
     new Date(attempt.started_at).toLocaleString('sv-SE'),
     attempt.agent,

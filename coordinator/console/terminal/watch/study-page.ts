@@ -1,7 +1,7 @@
 // A study: how far it has come, and what it has found. The answer comes first, once there is one.
 
 import type { StudyStatus } from '#shared/api';
-import { describeConfig } from '#shared/config';
+import { describeConfig, describeShard } from '#shared/config';
 import type { Figures, SignatureFigure, VerdictFigure } from '#shared/figures';
 import { count, formatCount } from '#shared/text';
 import type { StudyView } from '#shared/views';
@@ -39,7 +39,7 @@ function progressLines({ status, stages }: StudyView, width: number): Line[] {
 function failureLines({ id, failure }: StudyStatus, width: number): Line[] {
   if (!failure) return [];
   const { system, config, seed, agent, attempts, message, advice } = failure;
-  const shard = [system, describeConfig(config), `seed ${seed}`].filter(Boolean).join(', ');
+  const shard = describeShard({ system, config, seed });
   const said = logLines(message);
   // The cause is in the first line or in the last few.
   const kept =
