@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-const ALL = ['{agent,coordinator,deploy,shared,tracks,test}/**/*.test.ts'];
+const ALL = ['{agent,client,coordinator,deploy,shared,tracks,test}/**/*.test.ts'];
 
 /** These change or measure their whole process. The rest share workers, which spares each the loading of modules. */
 const ALONE = [

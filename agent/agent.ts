@@ -2,27 +2,27 @@
 
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { configValues, describeConfig } from '#shared/config';
-import { OperationError } from '#shared/errors';
-import type { Invite } from '#shared/invite';
-import { timing } from '#shared/limits';
+import { configValues, describeConfig } from '#shared/model/config';
+import { timing } from '#shared/model/limits';
+import type { Outcome } from '#shared/model/shard';
 import type { Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
 import { downloadBlob } from '#shared/node/transfer';
-import type { AgentMessage, Assignment } from '#shared/protocol';
-import type { Outcome } from '#shared/shard';
+import { OperationError } from '#shared/util/errors';
+import type { Invite } from '#shared/wire/invite';
+import type { AgentMessage, Assignment } from '#shared/wire/protocol';
 import { type AgentEffect, type AgentEvent, handleAgentEvent, initialAgentState } from './core/agent-core.ts';
 import { Courier } from './io/courier.ts';
-import type { Machine } from './io/environment.ts';
 import { ArchiveCache } from './io/files/archive-cache.ts';
 import { Link, SupersededError } from './io/link.ts';
-import { Guest } from './io/machine/guest.ts';
+import { Guest } from './io/machine/condition-watch.ts';
 import { nvidiaGpus, withdrawIfBroken } from './io/machine/hardware.ts';
+import type { Machine } from './io/machine/machine.ts';
 import { describeOffer, type Terms } from './io/machine/offer.ts';
 import type { OwnerWishes } from './io/machine/owner-watch.ts';
 import { claimFolder, Outbox } from './io/outbox.ts';
 import { Peers } from './io/peers/peers.ts';
-import { Slots } from './io/slots.ts';
+import { Slots } from './slots/slots.ts';
 
 export interface AgentOptions {
   invite: Invite;

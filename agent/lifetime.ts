@@ -1,8 +1,10 @@
 // Makes an agent leave once it is idle, and ahead of its deadline.
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import type { Logger } from '#shared/node/log';
 import type { Agent } from './agent.ts';
 import { type Lifetime, windDown } from './core/lifetime.ts';
+
+export type { Lifetime };
 
 export function limitLifetime(agent: Agent, lifetime: Lifetime, log: Logger): void {
   const { idleExitMs, deadlineMs } = lifetime;

@@ -11,15 +11,15 @@ import { runInNewContext } from 'node:vm';
 import pino from 'pino';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
-import { decodeFrame, encode } from '#shared/codec';
-import { limits, MiB } from '#shared/limits';
+import { limits, MiB } from '#shared/model/limits';
 import { Database } from '#shared/node/database';
 import { requestJson } from '#shared/node/request';
-import { coordinatorMessageSchema, OLDEST_PROTOCOL_VERSION, PROTOCOL_VERSION } from '#shared/protocol';
-import { randomStream } from '#shared/random';
+import { randomStream } from '#shared/util/random';
+import { decodeFrame, encode } from '#shared/wire/codec';
+import { coordinatorMessageSchema, OLDEST_PROTOCOL_VERSION, PROTOCOL_VERSION } from '#shared/wire/protocol';
 import { DIGEST, makeStudy } from '../test/support/studies.ts';
 import { startCoordinator } from './coordinator.ts';
-import { migrations } from './io/schema.ts';
+import { migrations } from './ledger/schema.ts';
 
 function newFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'pairgrid-'));

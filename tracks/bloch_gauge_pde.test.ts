@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { loadWasm } from '#agent/runners/tfjs/wasm';
-import { randomStream } from '#shared/random';
+import { randomStream } from '#shared/util/random';
 import { blochFactor, gaugeCovariant, nextZone } from './bloch_gauge_pde.ts';
-import { predict } from './kit/evaluate.ts';
 import { mlp_tiny } from './kit/index.ts';
-import { initialWeights } from './kit/model.ts';
+import { predict } from './kit/training/evaluate.ts';
+import { initialWeights } from './kit/training/model.ts';
 
 const near = (values) => values.map((value) => expect.closeTo(value, 5));
 

@@ -13,7 +13,7 @@ import {
   train,
   type Vector,
 } from './kit/index.ts';
-import { at, range, rootMeanSquare, subtract } from './kit/vectors.ts';
+import { at, range, rootMeanSquare, subtract } from './kit/training/vectors.ts';
 
 const POINTS = 16;
 const GRID = range(POINTS).map((point) => point / POINTS);

@@ -1,12 +1,12 @@
 // Some wasm kernels are silently wrong, so every model's gradient is held against finite differences.
 import { expect, test } from 'vitest';
 import { loadWasm } from '#agent/runners/tfjs/wasm';
-import { randomStream } from '#shared/random';
+import { randomStream } from '#shared/util/random';
 import { gaugeCovariant } from './bloch_gauge_pde.ts';
-import { lossAndGradient, predict } from './kit/evaluate.ts';
 import { mlp_tiny, transformer_tiny } from './kit/index.ts';
-import { initialWeights } from './kit/model.ts';
-import { dot, range, rootMeanSquare, subtract } from './kit/vectors.ts';
+import { lossAndGradient, predict } from './kit/training/evaluate.ts';
+import { initialWeights } from './kit/training/model.ts';
+import { dot, range, rootMeanSquare, subtract } from './kit/training/vectors.ts';
 import { kpzCell } from './kpz_field_forecast.ts';
 
 const tf = await loadWasm();

@@ -3,11 +3,11 @@ import { createHash } from 'node:crypto';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { loadWasm } from '#agent/runners/tfjs/wasm';
 import { builtinTracks } from './index.ts';
-import { drawSplits } from './kit/data.ts';
-import { lossAndGradient } from './kit/evaluate.ts';
+import { drawSplits } from './kit/training/data.ts';
+import { lossAndGradient } from './kit/training/evaluate.ts';
 
-vi.mock('./kit/data.ts', { spy: true });
-vi.mock('./kit/evaluate.ts', { spy: true });
+vi.mock('./kit/training/data.ts', { spy: true });
+vi.mock('./kit/training/evaluate.ts', { spy: true });
 
 // tfjs keeps its engine in a global.
 const loadedByTracks = '_tfengine' in globalThis;

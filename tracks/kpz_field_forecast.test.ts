@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { loadWasm } from '#agent/runners/tfjs/wasm';
-import { randomStream } from '#shared/random';
-import { predict } from './kit/evaluate.ts';
-import { range } from './kit/vectors.ts';
+import { randomStream } from '#shared/util/random';
+import { predict } from './kit/training/evaluate.ts';
+import { range } from './kit/training/vectors.ts';
 import { kpzCell, kpzStep } from './kpz_field_forecast.ts';
 
 const near = (values) => values.map((value) => expect.closeTo(value, 5));

@@ -14,7 +14,7 @@ import {
   train,
   type Vector,
 } from './kit/index.ts';
-import { at, mean, range, rootMeanSquare, slope, subtract } from './kit/vectors.ts';
+import { at, mean, range, rootMeanSquare, slope, subtract } from './kit/training/vectors.ts';
 
 const SIDE = 8;
 const SITES = SIDE ** 3;

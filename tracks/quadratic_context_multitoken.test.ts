@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { randomStream } from '#shared/random';
-import { dot, mean, range, slope } from './kit/vectors.ts';
+import { randomStream } from '#shared/util/random';
+import { dot, mean, range, slope } from './kit/training/vectors.ts';
 import { shrinkageMatrix, tokenSampler } from './quadratic_context_multitoken.ts';
 
 const shrink = (vector) => shrinkageMatrix().map((row) => dot(row, vector));

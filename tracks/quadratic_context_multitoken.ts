@@ -14,7 +14,7 @@ import {
   train,
   type Vector,
 } from './kit/index.ts';
-import { dot, mean, range } from './kit/vectors.ts';
+import { dot, mean, range } from './kit/training/vectors.ts';
 
 const TOKENS = 8;
 const FEATURES = 4;

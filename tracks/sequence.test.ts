@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { randomStream } from '#shared/random';
-import { mean, range, rootMeanSquare } from './kit/vectors.ts';
+import { randomStream } from '#shared/util/random';
+import { mean, range, rootMeanSquare } from './kit/training/vectors.ts';
 import { periodogram, privateSpectrum, whiten } from './sequence.ts';
 
 const random = randomStream(0, 'sequence');

@@ -15,7 +15,7 @@ import {
   type Vector,
 } from './kit/index.ts';
 import { drawSeries } from './kit/stock/series.ts';
-import { at, centred, dot, mean, range, rootMeanSquare, subtract } from './kit/vectors.ts';
+import { at, centred, dot, mean, range, rootMeanSquare, subtract } from './kit/training/vectors.ts';
 
 const WINDOW = 32;
 /** With it, a series' variance is near 1. */

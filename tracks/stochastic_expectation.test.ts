@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { randomStream } from '#shared/random';
 import { normalCdf } from '#shared/stats/distributions';
-import { mean, range } from './kit/vectors.ts';
+import { randomStream } from '#shared/util/random';
+import { mean, range } from './kit/training/vectors.ts';
 import { sobol, sobolNormals } from './stochastic_expectation.ts';
 
 const strata = (points) => points.map((point) => Math.floor(point * points.length)).sort((a, b) => a - b);

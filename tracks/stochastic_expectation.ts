@@ -14,7 +14,7 @@ import {
   train,
   type Vector,
 } from './kit/index.ts';
-import { at, centred, dot, range, sum } from './kit/vectors.ts';
+import { at, centred, dot, range, sum } from './kit/training/vectors.ts';
 
 const INPUTS = 4;
 const SIGNATURE_BATCH = 32;

@@ -1,8 +1,8 @@
 // The agent's decisions: what runs in its slots, and what it still owes the coordinator.
 // It has no clock, socket or process: an event goes in, effects come out.
-import { type Condition, hasRoomOn, type Seat, seatIdOf, UNRESTRICTED, whyBusy } from '#shared/devices';
-import type { AgentMessage, Assignment, CoordinatorMessage, Offer, Progress } from '#shared/protocol';
-import type { Outcome } from '#shared/shard';
+import { type Condition, hasRoomOn, type Seat, seatIdOf, UNRESTRICTED, whyBusy } from '#shared/model/devices';
+import type { Outcome } from '#shared/model/shard';
+import type { AgentMessage, Assignment, CoordinatorMessage, Offer, Progress } from '#shared/wire/protocol';
 
 export interface AgentState {
   readonly secret: string;

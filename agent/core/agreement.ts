@@ -1,5 +1,5 @@
 // Whether two backends trained a track to the same numbers.
-import type { Metrics } from '#shared/metrics';
+import type { Metrics } from '#shared/model/metrics';
 
 /** The largest relative difference that counts as rounding. docs/backends.md has the measurements behind it. */
 export const TOLERANCE = 1e-3;

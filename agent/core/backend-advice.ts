@@ -1,6 +1,6 @@
 // Why a backend failed or found no GPU, and what to do about it, from what its process left behind.
-import type { BackendName } from '#shared/backends';
-import { clip, formatDuration, oneLine } from '#shared/text';
+import type { BackendName } from '#shared/model/backends';
+import { clip, formatDuration, oneLine } from '#shared/util/text';
 
 export interface CheckEnding {
   /** What the process printed. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import { CardUse } from './card-use.ts';
 
 const app = (pid, name, memoryMib = null) => ({ pid, name, memoryMib });

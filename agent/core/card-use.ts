@@ -1,5 +1,5 @@
 // Whether someone else is using a card, judged over its readings.
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import type { CardReading } from './nvidia-output.ts';
 import { type Baseline, type Presence, signsOfOwner, unlistedMib } from './owner-signs.ts';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { limits } from '#shared/limits';
+import { limits } from '#shared/model/limits';
 import { CurveRecorder } from './curves.ts';
 
 it('thins a long curve evenly, keeps its ends, and leaves a short one whole', () => {

@@ -1,7 +1,7 @@
 // Collects a shard's training curves within a fixed size.
-import { limits } from '#shared/limits';
-import type { Metrics } from '#shared/metrics';
-import type { Curves } from '#shared/shard';
+import { limits } from '#shared/model/limits';
+import type { Metrics } from '#shared/model/metrics';
+import type { Curves } from '#shared/model/shard';
 
 type Point = [step: number, value: number];
 

@@ -1,5 +1,5 @@
 // --hours: the times of the week at which an agent works.
-import { InputError } from '#shared/errors';
+import { InputError } from '#shared/util/errors';
 
 /** A span that ends before it starts runs into the next day. */
 interface Span {

@@ -1,5 +1,5 @@
 // When an agent leaves by itself: once it is idle, or ahead of a deadline.
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 
 export interface Lifetime {
   idleExitMs?: number;

@@ -1,10 +1,10 @@
 // Decides whether what a run measured is a result, and words its failures.
 import * as z from 'zod';
-import { limits } from '#shared/limits';
-import { type Metrics, matchingNames } from '#shared/metrics';
-import { type Failure, type Outcome, outcomeSchema, type Result } from '#shared/shard';
-import { didYouMean } from '#shared/suggest';
-import { clip } from '#shared/text';
+import { limits } from '#shared/model/limits';
+import { type Metrics, matchingNames } from '#shared/model/metrics';
+import { type Failure, type Outcome, outcomeSchema, type Result } from '#shared/model/shard';
+import { didYouMean } from '#shared/util/suggest';
+import { clip } from '#shared/util/text';
 
 export const withOutput = (cause: string, lastLines: string): string =>
   lastLines ? `${cause}\nIts last output:\n${lastLines}` : cause;

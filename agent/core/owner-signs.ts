@@ -1,6 +1,6 @@
 // What, in one reading of a card, suggests that someone else is using it. Each sign needs two facts, because an idle
 // desktop holds memory and lists programs, an idle server can show full utilisation, and our own shards do all of that.
-import { clip, oneLine } from '#shared/text';
+import { clip, oneLine } from '#shared/util/text';
 import type { CardProcess, CardReading } from './nvidia-output.ts';
 
 export interface Sign {

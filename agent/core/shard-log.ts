@@ -1,7 +1,7 @@
 // A shard's output, of which the head and the tail are kept within a fixed size.
 
-import { limits } from '#shared/limits';
-import { keptHalfOf } from '#shared/log-window';
+import { limits } from '#shared/model/limits';
+import { keptHalfOf } from '#shared/wire/log-window';
 
 const LAST_LINES = 40;
 const LAST_BYTES = 6000;

@@ -2,14 +2,14 @@
 
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '#shared/errors';
-import type { Invite } from '#shared/invite';
-import { limits } from '#shared/limits';
+import { limits } from '#shared/model/limits';
+import type { Outcome, Outputs } from '#shared/model/shard';
 import { listTree, packTree } from '#shared/node/archive';
 import { BlobStore, type Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
 import { uploadBlob } from '#shared/node/transfer';
-import type { Outcome, Outputs } from '#shared/shard';
+import { messageOf } from '#shared/util/errors';
+import type { Invite } from '#shared/wire/invite';
 import type { ShardLog } from '../core/shard-log.ts';
 
 function blobsOf(outcome: Outcome): string[] {

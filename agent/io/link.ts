@@ -1,12 +1,12 @@
 // The agent's connection to its coordinator. It dials out, and dials again whenever the link drops.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
-import { formatAddress, type Invite } from '#shared/invite';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import { Channel, socketOptions } from '#shared/node/channel';
 import { dial, retryDelayMs, UnreachableError, unreachable, WrongCertificateError } from '#shared/node/dial';
 import type { Logger } from '#shared/node/log';
 import { refusalOf } from '#shared/node/request';
+import { formatAddress, type Invite } from '#shared/wire/invite';
 import {
   AGENT_PATH,
   type AgentMessage,
@@ -14,7 +14,7 @@ import {
   coordinatorMessageSchema,
   PROTOCOL_HEADER,
   PROTOCOL_VERSION,
-} from '#shared/protocol';
+} from '#shared/wire/protocol';
 import type { AgentEvent } from '../core/agent-core.ts';
 
 /** A bad token, role or protocol. Any other answer, from the coordinator or a proxy, may pass. */

@@ -1,13 +1,13 @@
 // What an agent keeps on disk: who it is, and the outcomes that the coordinator has not acknowledged.
 import { join } from 'node:path';
-import { decodeFrame, encode } from '#shared/codec';
-import { messageOf } from '#shared/errors';
-import { randomSecret } from '#shared/ids';
-import { timing } from '#shared/limits';
+import { randomSecret } from '#shared/model/ids';
+import { timing } from '#shared/model/limits';
+import { type Outcome, outcomeSchema } from '#shared/model/shard';
 import { Database, type Lock, tryLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
-import { type Outcome, outcomeSchema } from '#shared/shard';
+import { messageOf } from '#shared/util/errors';
+import { decodeFrame, encode } from '#shared/wire/codec';
 
 const migrations = [
   `CREATE TABLE identity (secret TEXT NOT NULL);

@@ -2,12 +2,11 @@
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf } from '#shared/errors';
-import { randomId } from '#shared/ids';
-import { timing } from '#shared/limits';
-import type { Stream } from '../runners/runner.ts';
-import type { Launch } from './environment.ts';
-import { isShard, oomKills, passOnPriority, TAG } from './proc.ts';
+import { randomId } from '#shared/model/ids';
+import { timing } from '#shared/model/limits';
+import { codeOf, messageOf } from '#shared/util/errors';
+import type { Launch } from './launch.ts';
+import { isShard, oomKills, passOnPriority, TAG } from './machine/proc.ts';
 
 const HAS_GROUPS = process.platform !== 'win32';
 
@@ -26,6 +25,8 @@ while read -r verb rest; do
 done
 for group in $groups; do kill -s KILL -- "-$group"; done
 sweep "$0"`;
+
+export type Stream = 'stdout' | 'stderr';
 
 export interface Ending {
   clean: boolean;

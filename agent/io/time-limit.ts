@@ -1,7 +1,7 @@
 // A user's regular expression can backtrack for hours, which would stop this agent's heartbeats.
 import { createContext, Script } from 'node:vm';
-import { timing } from '#shared/limits';
-import { RunFailure } from '../runners/runner.ts';
+import { timing } from '#shared/model/limits';
+import { RunFailure } from '../core/run-failure.ts';
 
 const call = new Script('work()');
 let context: { work?: () => unknown } | undefined;

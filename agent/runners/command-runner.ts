@@ -1,23 +1,18 @@
 // Runs any program, once for each shard, and reads its metrics from what it prints.
 
-import { couldMean, type Metrics, measuredName } from '#shared/metrics';
-import { fillPlaceholders } from '#shared/placeholders';
-import type { Reading } from '#shared/reading';
-import type { Shard } from '#shared/shard';
+import { couldMean, type Metrics, measuredName } from '#shared/model/metrics';
+import { fillPlaceholders } from '#shared/model/placeholders';
+import type { Reading } from '#shared/model/reading';
+import type { Shard } from '#shared/model/shard';
 import { OutputReader } from '../core/output/reader.ts';
-import { launchOf, type Machine, pythonFor } from '../io/environment.ts';
+import { RunFailure, Terminated } from '../core/run-failure.ts';
 import type { WorkingFolder } from '../io/files/working-folder.ts';
+import { launchOf, pythonFor } from '../io/launch.ts';
+import type { Machine } from '../io/machine/machine.ts';
+import { installedVersions } from '../io/machine/python.ts';
 import type { Child, Processes } from '../io/processes.ts';
-import { installedVersions } from '../io/python.ts';
 import { matchInTime } from '../io/time-limit.ts';
-import {
-  type Measured,
-  RunFailure,
-  type Runner,
-  type RunObserver,
-  shardVariables,
-  Terminated,
-} from './runner.ts';
+import { type Measured, type Runner, type RunObserver, shardVariables } from './runner.ts';
 
 /** Besides those that the study needs, for a later study that reads another metric from the same result. */
 const MOST_QUOTED_LINES = 20;

@@ -1,12 +1,10 @@
 // What a slot needs of anything that runs shards.
 
-import { configJson } from '#shared/config';
-import type { Metrics } from '#shared/metrics';
-import type { Progress } from '#shared/protocol';
-import type { Failure, Result, Shard } from '#shared/shard';
+import { configJson } from '#shared/model/config';
+import type { Metrics } from '#shared/model/metrics';
+import type { Result, Shard } from '#shared/model/shard';
+import type { Progress } from '#shared/wire/protocol';
 import type { ShardVariables } from './warm-protocol.ts';
-
-export type Stream = 'stdout' | 'stderr';
 
 export interface RunObserver {
   onProgress(progress: Progress): void;
@@ -27,22 +25,6 @@ export interface LaneOptions {
   /** Ends this shard, and leaves the others. */
   signal: AbortSignal;
 }
-
-/** The shard's code failed, as opposed to the agent. */
-export class RunFailure extends Error {
-  readonly reason: Failure['reason'];
-  /** What the code itself threw, which `diverged_if` sees along with its output. */
-  readonly thrown: string;
-
-  constructor(reason: Failure['reason'], message: string, thrown = '') {
-    super(message);
-    this.thrown = thrown;
-    this.reason = reason;
-  }
-}
-
-/** Its process ended as one does that SIGTERM has stopped. */
-export class Terminated extends RunFailure {}
 
 /** Runs the shards of one code, one at a time unless they have lanes. After a rejection it is closed and not used again. */
 export interface Runner {

@@ -1,12 +1,14 @@
 // The runner for each kind of code.
-import type { Code } from '#shared/code';
+import type { Code } from '#shared/model/code';
 import { builtFile } from '#shared/node/installation';
-import { launchOf, type Machine } from '../io/environment.ts';
+import { RunFailure } from '../core/run-failure.ts';
+import type { WorkingFolder } from '../io/files/working-folder.ts';
+import { launchOf } from '../io/launch.ts';
+import type { Machine } from '../io/machine/machine.ts';
+import { PYTHON_WORKER } from '../io/machine/python.ts';
 import type { Processes } from '../io/processes.ts';
-import { PYTHON_WORKER } from '../io/python.ts';
-import type { Slot } from '../io/slot.ts';
 import { CommandRunner } from './command-runner.ts';
-import { RunFailure, type Runner } from './runner.ts';
+import type { Runner } from './runner.ts';
 import { WarmRunner } from './warm-runner.ts';
 
 function warmWords(code: Exclude<Code, { kind: 'command' }>): string[] {
@@ -27,9 +29,16 @@ function backendVariables(machine: Machine, gpus: readonly string[]): Record<str
   throw new RunFailure('error', 'This agent has no backend for that device.');
 }
 
+/** The folders and cards that a runner is given. */
+export interface RunnerPlace {
+  folder: WorkingFolder | undefined;
+  checkpoint: { path: string };
+  gpus: readonly string[];
+}
+
 export function startRunner(
   code: Code,
-  { folder, checkpoint, gpus }: Slot,
+  { folder, checkpoint, gpus }: RunnerPlace,
   processes: Processes,
   machine: Machine,
 ): Runner {

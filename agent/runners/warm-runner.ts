@@ -1,22 +1,15 @@
 // The agent's side of a child process that is kept warm between shards.
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { messageOf } from '#shared/errors';
-import { couldMean, decodeMetrics, type Metrics } from '#shared/metrics';
-import type { Reading } from '#shared/reading';
-import type { Shard } from '#shared/shard';
+import { couldMean, decodeMetrics, type Metrics } from '#shared/model/metrics';
+import type { Reading } from '#shared/model/reading';
+import type { Shard } from '#shared/model/shard';
+import { messageOf } from '#shared/util/errors';
 import { MetricReducer } from '../core/output/reducer.ts';
-import type { Launch } from '../io/environment.ts';
+import { RunFailure, Terminated } from '../core/run-failure.ts';
+import type { Launch } from '../io/launch.ts';
 import type { Child, Processes } from '../io/processes.ts';
-import {
-  type LaneOptions,
-  type Measured,
-  RunFailure,
-  type Runner,
-  type RunObserver,
-  shardVariables,
-  Terminated,
-} from './runner.ts';
+import { type LaneOptions, type Measured, type Runner, type RunObserver, shardVariables } from './runner.ts';
 import { REPLY_FD, REQUEST_FD, type Reply, type Request } from './warm-protocol.ts';
 
 /** An earlier value never stands in for a last one that is no number. */

@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readOwnerInvite } from '#coordinator/io/identity';
-import { hasEnded } from '#shared/api';
-import { builtFile } from '#shared/node/installation';
+import { readOwnerInvite } from '#coordinator/ledger/identity';
+import { builtFile, PROGRAM } from '#shared/node/installation';
 import { requestJson } from '#shared/node/request';
+import { hasEnded } from '#shared/wire/api';
 import { inFolder, timed } from './measure.mjs';
 
-export const PAIRGRID = builtFile('deploy/cli/main.js');
+export const PAIRGRID = builtFile(PROGRAM);
 
 function environmentOf(home) {
   return { ...process.env, PAIRGRID_HOME: home, PAIRGRID_DISCOVERY: 'off' };

@@ -1,13 +1,14 @@
 // Studies with made-up scores, taken through the product's own plan, selection, extension and stopping rule.
-import { Board } from '#coordinator/study/board';
-import { plan } from '#coordinator/study/plan';
-import { pairsOn } from '#coordinator/study/stopping';
-import { randomStream } from '#shared/random';
+
+import { looksOf } from '#shared/model/study';
+import { Board } from '#shared/plan/board';
+import { plan } from '#shared/plan/plan';
+import { pairsOn } from '#shared/plan/stopping';
 import { sequentialTest } from '#shared/stats/comparison';
 import { holm } from '#shared/stats/holm';
 import { ALPHA } from '#shared/stats/power';
 import { signFlipTest } from '#shared/stats/sign-flip';
-import { looksOf } from '#shared/study';
+import { randomStream } from '#shared/util/random';
 
 const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
 

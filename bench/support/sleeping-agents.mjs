@@ -2,7 +2,7 @@
 import pino from 'pino';
 import { handleAgentEvent, initialAgentState } from '#agent/core/agent-core';
 import { Link } from '#agent/io/link';
-import { configValues } from '#shared/config';
+import { configValues } from '#shared/model/config';
 
 const DIGEST = 'd'.repeat(64);
 const log = pino({ level: 'silent' });

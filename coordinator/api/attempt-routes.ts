@@ -1,13 +1,13 @@
 // An attempt's log, curves and artifacts: from its agent while it runs, and from the ledger afterwards.
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { limits } from '#shared/limits';
-import { logWindow, wholeCharacters } from '#shared/log-window';
+import { limits } from '#shared/model/limits';
+import type { Outputs } from '#shared/model/shard';
 import { archivedFiles } from '#shared/node/archive';
-import type { Peek } from '#shared/protocol';
-import type { Outputs } from '#shared/shard';
-import type { LogPiece, ShardView } from '#shared/views';
-import { Download, HttpError } from '../io/http.ts';
+import { logWindow, wholeCharacters } from '#shared/wire/log-window';
+import type { Peek } from '#shared/wire/protocol';
+import type { LogPiece, ShardView } from '#shared/wire/views';
+import { Download, HttpError } from '../net/http.ts';
 import { type Call, type Pool, READERS, type Route, wholeNumberIn } from './route.ts';
 
 type Artifacts = Pick<ShardView, 'artifacts' | 'more_artifacts'>;

@@ -1,10 +1,10 @@
 import type { Readable } from 'node:stream';
-import { invitedRoles, type Shelf, shelves } from '#shared/api';
-import { hashSchema } from '#shared/code';
-import { codeOf } from '#shared/errors';
-import { limits } from '#shared/limits';
-import { pieceRange } from '#shared/swarm';
-import { HttpError } from '../io/http.ts';
+import { hashSchema } from '#shared/model/code';
+import { limits } from '#shared/model/limits';
+import { codeOf } from '#shared/util/errors';
+import { invitedRoles, type Shelf, shelves } from '#shared/wire/api';
+import { pieceRange } from '#shared/wire/swarm';
+import { HttpError } from '../net/http.ts';
 import { type Call, type Route, wholeNumberIn } from './route.ts';
 
 function blobId({ id }: Call): string {

@@ -33,7 +33,7 @@ interface File {
 let files: Map<string, File> | undefined;
 
 function readFiles(): Map<string, File> {
-  const folder = builtFile('coordinator/console/web/assets');
+  const folder = builtFile('coordinator/console/assets');
   const entries = (existsSync(folder) ? readdirSync(folder) : []).map((name): [string, File] => {
     const plain = readFileSync(join(folder, name));
     const type = TYPES[extname(name)] ?? 'application/octet-stream';

@@ -1,10 +1,10 @@
 // How a browser gets a token, and what a member may do to an agent.
 import * as z from 'zod';
-import type { AgentStatus } from '#shared/api';
-import type { ConsoleToken } from '#shared/views';
-import { HttpError, readJson } from '../io/http.ts';
+import type { AgentStatus } from '#shared/wire/api';
+import type { ConsoleToken } from '#shared/wire/views';
+import { agentStatus } from '../dispatch/status.ts';
+import { HttpError, readJson } from '../net/http.ts';
 import { type Call, notFound, READERS, type Route } from './route.ts';
-import { agentStatus } from './status-view.ts';
 
 const CODE_BYTES = 1024;
 

@@ -4,10 +4,10 @@ import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { messageOf } from '#shared/errors';
-import { limits, timing } from '#shared/limits';
-import { BEARER_PROTOCOL, LIVE_PROTOCOL, type LiveMessage } from '#shared/views';
-import { HttpError, statusOf } from '../io/http.ts';
+import { limits, timing } from '#shared/model/limits';
+import { messageOf } from '#shared/util/errors';
+import { BEARER_PROTOCOL, LIVE_PROTOCOL, type LiveMessage } from '#shared/wire/views';
+import { HttpError, statusOf } from '../net/http.ts';
 import { callOf, matchRoute, type Pool, READERS } from './route.ts';
 import { viewRoutes } from './view-routes.ts';
 

@@ -1,11 +1,12 @@
 // /metrics, in Prometheus's text format.
-import type { AgentStatus, StudyStatus } from '#shared/api';
-import type { GpuStatus } from '#shared/devices';
-import { MiB } from '#shared/limits';
+
+import type { GpuStatus } from '#shared/model/devices';
+import { MiB } from '#shared/model/limits';
 import { VERSION } from '#shared/node/installation';
+import type { AgentStatus, StudyStatus } from '#shared/wire/api';
+import { agentStatus, currentStatus } from '../dispatch/status.ts';
 import { queueOf } from './pool-view.ts';
 import type { Pool } from './route.ts';
-import { agentStatus, currentStatus } from './status-view.ts';
 
 export const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 

@@ -1,17 +1,17 @@
 // The pool, as the consoles show it.
 
-import { hasEnded, type StudyStatus } from '#shared/api';
-import { whyBusy } from '#shared/devices';
-import { formatAddress, isLoopback } from '#shared/invite';
-import { limits } from '#shared/limits';
+import { whyBusy } from '#shared/model/devices';
+import { limits } from '#shared/model/limits';
 import { VERSION } from '#shared/node/installation';
-import { count } from '#shared/text';
-import type { PoolView } from '#shared/views';
+import { count } from '#shared/util/text';
+import { hasEnded, type StudyStatus } from '#shared/wire/api';
+import { formatAddress, isLoopback } from '#shared/wire/invite';
+import type { PoolView } from '#shared/wire/views';
 import { openVenues } from '../core/fit.ts';
 import { type Agent, running, type State, slotCount } from '../core/state.ts';
-import type { StudyRecord } from '../io/ledger.ts';
+import { agentStatus, currentStatus } from '../dispatch/status.ts';
+import type { StudyRecord } from '../ledger/ledger.ts';
 import type { Pool } from './route.ts';
-import { agentStatus, currentStatus } from './status-view.ts';
 import { studyView } from './study-view.ts';
 
 function whyNoWork(state: State, agent: Agent): string {

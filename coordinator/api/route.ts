@@ -3,18 +3,18 @@
 import type { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { distance } from 'fastest-levenshtein';
-import type { InvitedRole } from '#shared/api';
-import { InputError } from '#shared/errors';
-import type { Contact } from '#shared/invite';
 import type { BlobStore } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
-import { didYouMean } from '#shared/suggest';
-import type { AgentLinks } from '../io/agent-links.ts';
-import { HttpError } from '../io/http.ts';
-import type { Ledger, StudyRecord } from '../io/ledger.ts';
-import type { Supervisor } from '../io/supervisor.ts';
-import type { Caller, Tokens } from '../io/tokens.ts';
-import type { Activity } from '../views/activity.ts';
+import { InputError } from '#shared/util/errors';
+import { didYouMean } from '#shared/util/suggest';
+import type { InvitedRole } from '#shared/wire/api';
+import type { Contact } from '#shared/wire/invite';
+import type { Activity } from '../dispatch/activity.ts';
+import type { Supervisor } from '../dispatch/supervisor.ts';
+import type { Ledger, StudyRecord } from '../ledger/ledger.ts';
+import type { AgentLinks } from '../net/agent-links.ts';
+import { HttpError } from '../net/http.ts';
+import type { Caller, Tokens } from '../net/tokens.ts';
 
 export interface Pool {
   supervisor: Supervisor;

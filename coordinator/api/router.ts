@@ -1,11 +1,11 @@
 // Everything that comes over HTTP: the JSON API, the console's files, /healthz and /metrics.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
-import { API_PATH } from '#shared/api';
-import { messageOf } from '#shared/errors';
 import { VERSION } from '#shared/node/installation';
-import { Download, HttpError, sendDownload, sendJson, sendText, statusOf, Text } from '../io/http.ts';
-import { checkHostAndOrigin } from '../io/same-origin.ts';
+import { messageOf } from '#shared/util/errors';
+import { API_PATH } from '#shared/wire/api';
+import { Download, HttpError, sendDownload, sendJson, sendText, statusOf, Text } from '../net/http.ts';
+import { checkHostAndOrigin } from '../net/same-origin.ts';
 import { attemptRoutes } from './attempt-routes.ts';
 import { blobRoutes } from './blob-routes.ts';
 import { sendConsoleFile } from './console-files.ts';

@@ -1,18 +1,19 @@
 // `why`: each shard's history, and what it waits for.
-import { hasEnded, type ShardStory, type StudyStatus } from '#shared/api';
-import { configValues } from '#shared/config';
-import { InputError } from '#shared/errors';
-import { limits } from '#shared/limits';
-import { metricValue } from '#shared/metrics';
-import { hasSetting } from '#shared/settings';
+
+import { configValues } from '#shared/model/config';
+import { limits } from '#shared/model/limits';
+import { metricValue } from '#shared/model/metrics';
+import { hasSetting } from '#shared/model/settings';
+import type { Board } from '#shared/plan/board';
 import { finiteOrNull } from '#shared/stats/comparison';
-import { didYouMean } from '#shared/suggest';
-import type { ShardPlace } from '#shared/views';
+import { InputError } from '#shared/util/errors';
+import { didYouMean } from '#shared/util/suggest';
+import { hasEnded, type ShardStory, type StudyStatus } from '#shared/wire/api';
+import type { ShardPlace } from '#shared/wire/views';
 import { running, type State, taskIn } from '../core/state.ts';
 import { groupWaitsFor } from '../core/waiting.ts';
-import type { Ledger } from '../io/ledger.ts';
-import type { Board } from '../study/board.ts';
-import type { WatchedStudy } from '../views/watched-study.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { WatchedStudy } from './watched-study.ts';
 
 export interface ShardFilter {
   system?: string;

@@ -1,5 +1,14 @@
 import { once } from 'node:events';
 import * as z from 'zod';
+import { archivesOf, projectOf } from '#shared/model/code';
+import { randomId } from '#shared/model/ids';
+import { limits, timing } from '#shared/model/limits';
+import { studySchema } from '#shared/model/study';
+import { VERSION } from '#shared/node/installation';
+import { REPORT_FILES } from '#shared/node/report-formats';
+import { warningsBeforeRunning } from '#shared/plan/design-warnings';
+import { rerunOf } from '#shared/plan/variants';
+import { randomStream } from '#shared/util/random';
 import {
   hasEnded,
   type PoolStatus,
@@ -8,23 +17,14 @@ import {
   type StudyStatus,
   type Submitted,
   steerings,
-} from '#shared/api';
-import { archivesOf, projectOf } from '#shared/code';
-import { randomId } from '#shared/ids';
-import { formatAddress } from '#shared/invite';
-import { limits, timing } from '#shared/limits';
-import { VERSION } from '#shared/node/installation';
-import { randomStream } from '#shared/random';
-import { studySchema } from '#shared/study';
-import { reportFormats } from '#shared/views';
-import { Download, HttpError, readJson, Text } from '../io/http.ts';
-import { REPORT_FILES } from '../report/formats.ts';
-import { warningsBeforeRunning } from '../study/design-warnings.ts';
-import { rerunOf } from '../study/variants.ts';
-import { reportStream } from './reports.ts';
+} from '#shared/wire/api';
+import { formatAddress } from '#shared/wire/invite';
+import { reportFormats } from '#shared/wire/views';
+import { agentStatus, currentStatus } from '../dispatch/status.ts';
+import { reportStream } from '../ledger/reports.ts';
+import { Download, HttpError, readJson, Text } from '../net/http.ts';
 import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
 import { shardStories } from './shard-view.ts';
-import { agentStatus, currentStatus } from './status-view.ts';
 import { studyView } from './study-view.ts';
 
 function poolStatus({ pool }: Call): PoolStatus {

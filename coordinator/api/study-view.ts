@@ -1,14 +1,14 @@
 // A study, as the consoles show it.
 
 import { text } from 'node:stream/consumers';
-import { limits } from '#shared/limits';
-import type { StudyView } from '#shared/views';
-import type { StudyRecord } from '../io/ledger.ts';
-import type { Zoom } from '../views/grids.ts';
-import type { WatchedStudy } from '../views/watched-study.ts';
-import { reportStream } from './reports.ts';
+import { limits } from '#shared/model/limits';
+import type { StudyView } from '#shared/wire/views';
+import { currentStatus } from '../dispatch/status.ts';
+import type { StudyRecord } from '../ledger/ledger.ts';
+import { reportStream } from '../ledger/reports.ts';
+import type { Zoom } from './grids.ts';
 import type { Pool } from './route.ts';
-import { currentStatus } from './status-view.ts';
+import type { WatchedStudy } from './watched-study.ts';
 
 export const isLarge = ({ shards }: StudyRecord): boolean => shards > limits.smallStudyShards;
 

@@ -1,11 +1,11 @@
 // Tokens. Only the owner makes, lists and revokes them.
 
 import * as z from 'zod';
-import { hasEnded, type Identity, type Invitation, invitedRoles, type Revocation } from '#shared/api';
-import { formatInvite } from '#shared/invite';
+import { nameSchema } from '#shared/model/study';
 import { VERSION } from '#shared/node/installation';
-import { nameSchema } from '#shared/study';
-import { HttpError, readJson } from '../io/http.ts';
+import { hasEnded, type Identity, type Invitation, invitedRoles, type Revocation } from '#shared/wire/api';
+import { formatInvite } from '#shared/wire/invite';
+import { HttpError, readJson } from '../net/http.ts';
 import { type Call, notFound, type Route } from './route.ts';
 
 async function invite({ pool, request }: Call): Promise<Invitation> {

@@ -1,22 +1,22 @@
 // The consoles' views. The live socket sends the same.
 
-import { InputError } from '#shared/errors';
-import { argumentText } from '#shared/placeholders';
-import { asRun, isTwin } from '#shared/study';
-import { didYouMean } from '#shared/suggest';
-import { baselineOf } from '#shared/tasks';
-import { shellLine } from '#shared/text';
-import type { ShardPlace, ShardView } from '#shared/views';
-import { HttpError } from '../io/http.ts';
-import { jsonMetrics } from '../report/study-runs.ts';
-import type { Board, SystemBoard } from '../study/board.ts';
-import { isTuned } from '../study/selection.ts';
-import type { Range, Zoom } from '../views/grids.ts';
+import { argumentText } from '#shared/model/placeholders';
+import { asRun, isTwin } from '#shared/model/study';
+import { baselineOf } from '#shared/model/tasks';
+import type { Board, SystemBoard } from '#shared/plan/board';
+import { isTuned } from '#shared/plan/selection';
+import { jsonMetrics } from '#shared/report/study-runs';
+import { InputError } from '#shared/util/errors';
+import { didYouMean } from '#shared/util/suggest';
+import { shellLine } from '#shared/util/text';
+import type { ShardPlace, ShardView } from '#shared/wire/views';
+import { currentStatus } from '../dispatch/status.ts';
+import { HttpError } from '../net/http.ts';
 import { attemptOutputs } from './attempt-routes.ts';
+import type { Range, Zoom } from './grids.ts';
 import { poolView } from './pool-view.ts';
 import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
 import { shardStory } from './shard-view.ts';
-import { currentStatus } from './status-view.ts';
 import { studyView } from './study-view.ts';
 
 function rangeIn({ query }: Call, name: string): Range | undefined {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { limits } from '#shared/limits';
+import { limits } from '#shared/model/limits';
 import { Served } from '../../test/support/served.ts';
 import { ideaWins, makeStudy, system } from '../../test/support/studies.ts';
 

@@ -1,11 +1,11 @@
 // Tells other services that a study has ended.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { StudyEnded } from '#shared/api';
-import { InputError, messageOf } from '#shared/errors';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import type { Logger } from '#shared/node/log';
-import { clip, gistOf, oneLine } from '#shared/text';
-import type { StudyView } from '#shared/views';
+import { InputError, messageOf } from '#shared/util/errors';
+import { clip, gistOf, oneLine } from '#shared/util/text';
+import type { StudyEnded } from '#shared/wire/api';
+import type { StudyView } from '#shared/wire/views';
 
 /** An error never quotes the URL, which is often a secret. */
 export function parseWebhook(text: string): URL {

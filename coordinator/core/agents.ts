@@ -1,7 +1,7 @@
 // Agents coming, going and keeping their leases alive.
 
-import { UNRESTRICTED } from '#shared/devices';
-import { timing } from '#shared/limits';
+import { UNRESTRICTED } from '#shared/model/devices';
+import { timing } from '#shared/model/limits';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, grantLease, queuedFirst, send } from './leases.ts';
 import { forgive, forgiveRestarted } from './quarantine.ts';

@@ -1,6 +1,6 @@
 // Starting an attempt.
-import { limits } from '#shared/limits';
-import type { Assignment } from '#shared/protocol';
+import { limits } from '#shared/model/limits';
+import type { Assignment } from '#shared/wire/protocol';
 import { checkpointFor } from './checkpoints.ts';
 import type { Step } from './events.ts';
 import { grantLease, send } from './leases.ts';

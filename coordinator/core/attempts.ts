@@ -1,11 +1,11 @@
 // What an agent reports about its attempts.
 
-import { limits } from '#shared/limits';
-import type { Failure, Result } from '#shared/shard';
-import { makeRoomAfter } from './appetites.ts';
+import { limits } from '#shared/model/limits';
+import type { Failure, Result } from '#shared/model/shard';
 import { dropCheckpoint, keepCheckpoint } from './checkpoints.ts';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, forgetAttempt, send } from './leases.ts';
+import { makeRoomAfter } from './memory-needs.ts';
 import { noteFailure, noteSuccess } from './quarantine.ts';
 import { notePace } from './queues.ts';
 import { excusesReplica } from './replicas.ts';

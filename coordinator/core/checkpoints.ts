@@ -1,5 +1,5 @@
 // Each unfinished shard's furthest checkpoint, which its next attempt starts from.
-import type { Checkpoint } from '#shared/shard';
+import type { Checkpoint } from '#shared/model/shard';
 import type { Step } from './events.ts';
 import type { Attempt, State, Task } from './state.ts';
 import { mayUse } from './studies.ts';

@@ -1,10 +1,10 @@
 // What the scheduler is told, and what it asks for in return.
 
-import type { AttemptEnd } from '#shared/api';
-import type { Condition } from '#shared/devices';
-import type { CoordinatorMessage, Offer, Progress } from '#shared/protocol';
-import type { Failure, Outcome, Result, Shard } from '#shared/shard';
-import type { Phase } from '#shared/study';
+import type { Condition } from '#shared/model/devices';
+import type { Failure, Outcome, Result, Shard } from '#shared/model/shard';
+import type { Phase } from '#shared/model/study';
+import type { AttemptEnd } from '#shared/wire/api';
+import type { CoordinatorMessage, Offer, Progress } from '#shared/wire/protocol';
 import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Task, Terms } from './state.ts';
 
 /** An attempt as the ledger has it. */

@@ -1,7 +1,7 @@
 // Which agents a group of shards may go to.
-import { whyBusy } from '#shared/devices';
-import { limits } from '#shared/limits';
-import { demandOf } from './appetites.ts';
+import { whyBusy } from '#shared/model/devices';
+import { limits } from '#shared/model/limits';
+import { demandOf } from './memory-needs.ts';
 import type { Agent, Group, Lease, State, Task } from './state.ts';
 import { mayUse } from './studies.ts';
 import { type Venue, venuesFor } from './venues.ts';

@@ -1,8 +1,9 @@
 // Granting and ending leases.
-import type { AttemptEnd } from '#shared/api';
-import { seatIdOf } from '#shared/devices';
-import type { CoordinatorMessage } from '#shared/protocol';
-import type { Failure } from '#shared/shard';
+
+import { seatIdOf } from '#shared/model/devices';
+import type { Failure } from '#shared/model/shard';
+import type { AttemptEnd } from '#shared/wire/api';
+import type { CoordinatorMessage } from '#shared/wire/protocol';
 import type { Step } from './events.ts';
 import { type Attempt, type Lease, running, type State, type TakenSeat, taskServedBy } from './state.ts';
 

@@ -1,6 +1,6 @@
 // Which shard goes to which free slot.
-import { projectOf } from '#shared/code';
-import type { Assignment } from '#shared/protocol';
+import { projectOf } from '#shared/model/code';
+import type { Assignment } from '#shared/wire/protocol';
 import { assign } from './assign.ts';
 import type { Step } from './events.ts';
 import { isOpenTo, takesWork } from './fit.ts';

@@ -1,5 +1,5 @@
 // Telling a broken machine from a broken shard. Failures only cast doubt on an agent, until others finish the same shards.
-import { limits, timing } from '#shared/limits';
+import { limits, timing } from '#shared/model/limits';
 import type { Step } from './events.ts';
 import type { Task } from './state.ts';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { limits, timing } from '#shared/limits';
+import { limits, timing } from '#shared/model/limits';
 import { assignments, Bench, brief, FAILURE, untuned } from '../../test/support/bench.ts';
 import { makeStudy, system } from '../../test/support/studies.ts';
 

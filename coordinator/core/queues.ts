@@ -1,5 +1,5 @@
 // Quick shards wait on their agent, so that a slot need not ask for each. A queue that turns out slow is taken back.
-import { limits, timing } from '#shared/limits';
+import { limits, timing } from '#shared/model/limits';
 import type { Step } from './events.ts';
 import { lanesOf, send } from './leases.ts';
 import { type Attempt, type State, type TakenSeat, type Task, taskIn } from './state.ts';

@@ -1,9 +1,9 @@
 // Which shards may train together, as replicas of one model.
-import { configIdentity } from '#shared/config';
-import type { Seat } from '#shared/devices';
-import { limits } from '#shared/limits';
-import { LEARNING_RATE } from '#shared/settings';
-import type { Failure } from '#shared/shard';
+import { configIdentity } from '#shared/model/config';
+import type { Seat } from '#shared/model/devices';
+import { limits } from '#shared/model/limits';
+import { LEARNING_RATE } from '#shared/model/settings';
+import type { Failure } from '#shared/model/shard';
 import { hasFailures } from './fit.ts';
 import type { Agent, Attempt, Task, Work } from './state.ts';
 

@@ -1,5 +1,5 @@
 // The scheduler's one entry point. It has no clock, socket or randomness: an event and the time go in, effects come out.
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import {
   onAgentDisconnected,
   onAgentDraining,

@@ -1,6 +1,6 @@
 // Whether a venue has room for a task now, and on which of its cards.
-import { type GpuOffer, hasRoomOn, loadOn, type Seat } from '#shared/devices';
-import { appetiteOf } from './appetites.ts';
+import { type GpuOffer, hasRoomOn, loadOn, type Seat } from '#shared/model/devices';
+import { appetiteOf } from './memory-needs.ts';
 import type { Agent, State, Task, Work } from './state.ts';
 import type { Venue } from './venues.ts';
 

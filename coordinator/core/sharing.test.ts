@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import { assignments, Bench, brief, FAILURE, untuned } from '../../test/support/bench.ts';
 import { makeStudy } from '../../test/support/studies.ts';
 import { shardStories } from '../api/shard-view.ts';
-import { agentStatus } from '../api/status-view.ts';
-import { WatchedStudy } from '../views/watched-study.ts';
+import { WatchedStudy } from '../api/watched-study.ts';
+import { agentStatus } from '../dispatch/status.ts';
 
 const seedsFrom = (first, length = 4) => Array.from({ length }, (_, index) => first + index);
 /** The hundreds of a seed tell its study. */

@@ -1,10 +1,10 @@
 // All that the scheduler remembers. It holds only a window of each study's shards.
 
-import type { Condition, Seat } from '#shared/devices';
-import type { Metrics } from '#shared/metrics';
-import type { Offer, Progress } from '#shared/protocol';
-import type { Checkpoint, Shard } from '#shared/shard';
-import type { Phase } from '#shared/study';
+import type { Condition, Seat } from '#shared/model/devices';
+import type { Metrics } from '#shared/model/metrics';
+import type { Checkpoint, Shard } from '#shared/model/shard';
+import type { Phase } from '#shared/model/study';
+import type { Offer, Progress } from '#shared/wire/protocol';
 import type { Demand } from './venues.ts';
 
 /** One try at a shard on one agent. Its id also names its result. */

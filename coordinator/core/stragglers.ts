@@ -1,5 +1,5 @@
 // A slot with nothing else to do runs a second copy of a shard that is taking unusually long.
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import type { Step } from './events.ts';
 import { hasFailures, leasesOf, openVenues } from './fit.ts';
 import { lanesOf } from './leases.ts';

@@ -1,6 +1,6 @@
 // A study's window of groups: how they enter it, and how results settle them.
-import { limits, timing } from '#shared/limits';
-import { hasMetrics } from '#shared/metrics';
+import { limits, timing } from '#shared/model/limits';
+import { hasMetrics } from '#shared/model/metrics';
 import type { EventOf, Step } from './events.ts';
 import { cancelLease, queuedFirst } from './leases.ts';
 import {

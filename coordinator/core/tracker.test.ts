@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { limits, timing } from '#shared/limits';
-import { addPiece, noPieces } from '#shared/swarm';
+import { limits, timing } from '#shared/model/limits';
+import { addPiece, noPieces } from '#shared/wire/swarm';
 import { Tracker } from './tracker.ts';
 
 function swarmOf(members, pieces = 10) {

@@ -1,7 +1,8 @@
 // Who fetches which piece of a blob from whom. The coordinator sends a piece only if no peer has it or is getting it.
-import { isLoopback } from '#shared/invite';
-import { limits, timing } from '#shared/limits';
-import { addPiece, hasPiece, noPieces, type Stock, type Want } from '#shared/swarm';
+
+import { limits, timing } from '#shared/model/limits';
+import { isLoopback } from '#shared/wire/invite';
+import { addPiece, hasPiece, noPieces, type Stock, type Want } from '#shared/wire/swarm';
 
 interface Fetcher extends Pick<Want, 'have' | 'fetching'> {
   askedAtMs: number;

@@ -1,7 +1,7 @@
 // Where on an agent some code could run, whatever runs there now.
-import type { Code } from '#shared/code';
-import type { DeviceClasses, GpuOffer, Resources } from '#shared/devices';
-import type { Offer } from '#shared/protocol';
+import type { Code } from '#shared/model/code';
+import type { DeviceClasses, GpuOffer, Resources } from '#shared/model/devices';
+import type { Offer } from '#shared/wire/protocol';
 
 export interface Demand extends Resources {
   /** All of them must run on one device class. */

@@ -1,10 +1,10 @@
 // Why work has not started. Each answer completes "waiting for …".
-import { whyBusy } from '#shared/devices';
-import { MiB } from '#shared/limits';
-import type { Offer } from '#shared/protocol';
-import { formatBytes } from '#shared/text';
-import { demandOf } from './appetites.ts';
+import { whyBusy } from '#shared/model/devices';
+import { MiB } from '#shared/model/limits';
+import { formatBytes } from '#shared/util/text';
+import type { Offer } from '#shared/wire/protocol';
 import { boundClasses, hasFailures, openVenues, takesWork } from './fit.ts';
+import { demandOf } from './memory-needs.ts';
 import type { Agent, Group, State } from './state.ts';
 import { type Demand, hasBuildOf, venuesFor } from './venues.ts';
 

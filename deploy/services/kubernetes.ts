@@ -1,5 +1,5 @@
 // The Kubernetes objects of a pool. They hold no token: agents read theirs from a Secret that the user makes.
-import { type Address, DEFAULT_PORT, formatAddress } from '#shared/invite';
+import { type Address, DEFAULT_PORT, formatAddress } from '#shared/wire/invite';
 
 export interface CoordinatorPlan {
   storage: string;

@@ -1,4 +1,4 @@
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 
 const SPARE_MS = 10_000;
 

@@ -1,5 +1,5 @@
 // The text of a systemd user unit, and of the private file that holds its secrets.
-import { InputError } from '#shared/errors';
+import { InputError } from '#shared/util/errors';
 
 export type Role = 'coordinator' | 'agent';
 

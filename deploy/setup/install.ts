@@ -9,12 +9,14 @@ import {
   type Install,
   type InstallableName,
   installsFolder,
-} from '#agent/io/backends/installs';
-import { type OkProbe, type Probe, probeInstall } from '#agent/io/backends/probe';
-import { codeOf, messageOf, OperationError } from '#shared/errors';
-import { randomId } from '#shared/ids';
-import { timing } from '#shared/limits';
+  type OkProbe,
+  type Probe,
+  probeInstall,
+} from '#agent/backends';
+import { randomId } from '#shared/model/ids';
+import { timing } from '#shared/model/limits';
 import { hashData } from '#shared/node/hash';
+import { codeOf, messageOf, OperationError } from '#shared/util/errors';
 import type { Recipe } from './recipes.ts';
 
 export interface Installed {

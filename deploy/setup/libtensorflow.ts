@@ -1,7 +1,7 @@
 // TensorFlow's C library: checks one that is already here, or downloads the one that tfjs-node-gpu would.
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { InputError } from '#shared/errors';
+import { InputError } from '#shared/util/errors';
 import { runTool, unpack } from './tool.ts';
 
 const NEEDED = [

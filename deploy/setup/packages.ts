@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, createReadStream, mkdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, relative, sep } from 'node:path';
-import { OperationError } from '#shared/errors';
+import { OperationError } from '#shared/util/errors';
 import { runTool, unpack } from './tool.ts';
 
 const require = createRequire(import.meta.url);

@@ -1,8 +1,8 @@
 // What goes into an install of each backend.
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { PARTS } from '#agent/runners/tfjs/backend-protocol';
-import { InputError } from '#shared/errors';
+import { PARTS } from '#agent/backends';
+import { InputError } from '#shared/util/errors';
 import { checkLibtensorflow, checkStockExists, downloadLibtensorflow } from './libtensorflow.ts';
 import { fetchPackage, PACKAGES } from './packages.ts';
 import { runTool } from './tool.ts';

@@ -1,9 +1,9 @@
 // Runs the programs that an install needs.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { codeOf, messageOf, OperationError } from '#shared/errors';
-import { MiB, timing } from '#shared/limits';
-import { clip } from '#shared/text';
+import { MiB, timing } from '#shared/model/limits';
+import { codeOf, messageOf, OperationError } from '#shared/util/errors';
+import { clip } from '#shared/util/text';
 
 export interface ToolCall {
   cwd: string;

@@ -1,8 +1,8 @@
 // Runs sbatch, squeue and scancel.
 import { execFile } from 'node:child_process';
 import { userInfo } from 'node:os';
-import { codeOf, OperationError } from '#shared/errors';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
+import { codeOf, OperationError } from '#shared/util/errors';
 
 export interface QueuedJob {
   id: string;

@@ -1,6 +1,6 @@
 // What to submit and cancel, from one look at the pool and the queue. It has no clock, socket or process.
-import { limits } from '#shared/limits';
-import { hasJoined } from '../client/agent-log.ts';
+import { limits } from '#shared/model/limits';
+import { hasJoined } from '../agents/log.ts';
 import type { QueuedJob } from './commands.ts';
 
 /** How a job ended: with work done, with none to do, before it joined, by a crash, or cut off with nothing kept. */

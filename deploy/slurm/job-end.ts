@@ -1,6 +1,7 @@
 // When the Slurm job that this process runs in will be ended.
-import { messageOf } from '#shared/errors';
+
 import type { Logger } from '#shared/node/log';
+import { messageOf } from '#shared/util/errors';
 
 /** Undefined where there is no limit. */
 export function parseTimeLeftMs(text: string): number | undefined {

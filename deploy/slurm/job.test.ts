@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { randomToken } from '#shared/ids';
+import { randomToken } from '#shared/model/ids';
 import { slurmEnvironment } from './commands.ts';
 import { sbatchOptions, shardsPerJob } from './job.ts';
 import { parseTimeLeftMs } from './job-end.ts';

@@ -1,8 +1,8 @@
 // An agent's job: sbatch's options, and the script.
 import { join } from 'node:path';
-import { parseDurationMs } from '#shared/duration';
-import { InputError } from '#shared/errors';
-import { shellLine } from '#shared/text';
+import { parseDurationMs } from '#shared/util/duration';
+import { InputError } from '#shared/util/errors';
+import { shellLine } from '#shared/util/text';
 
 export interface Resources {
   partition?: string;

@@ -1,12 +1,12 @@
 // Looks at the pool and the queue in turn, and carries out what is decided.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { PoolStatus, StudyStatus } from '#shared/api';
-import { OperationError } from '#shared/errors';
-import { limits } from '#shared/limits';
+import { limits } from '#shared/model/limits';
 import { UnreachableError } from '#shared/node/dial';
-import { count } from '#shared/text';
-import { quoteLog, readLogEnd } from '../client/agent-log.ts';
-import type { PoolClient } from '../client/pool-client.ts';
+import type { PoolClient } from '#shared/node/pool-client';
+import { OperationError } from '#shared/util/errors';
+import { count } from '#shared/util/text';
+import type { PoolStatus, StudyStatus } from '#shared/wire/api';
+import { quoteLog, readLogEnd } from '../agents/log.ts';
 import { cancelPending, isPassing, type QueuedJob, queuedJobs, SlurmError, submit } from './commands.ts';
 import { type Demand, decide, type Fate, fateOf, isFailure, type Job, NO_MEMORY } from './decide.ts';
 import { type JobSetting, jobIdOf, jobScript, logFile } from './job.ts';

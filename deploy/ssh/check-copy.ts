@@ -2,11 +2,11 @@
 
 import { text } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
-import { findPython } from '#agent/io/python';
-import { messageOf } from '#shared/errors';
-import { parseInvite } from '#shared/invite';
+import { findPython } from '#agent/machine';
 import { UnreachableError } from '#shared/node/dial';
 import { requestJson } from '#shared/node/request';
+import { messageOf } from '#shared/util/errors';
+import { parseInvite } from '#shared/wire/invite';
 import { POOL_UNREACHABLE } from './messages.ts';
 
 try {

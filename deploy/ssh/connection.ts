@@ -1,10 +1,10 @@
 // Runs things on one host, through the user's own ssh.
 import { spawn } from 'node:child_process';
 import { build } from 'esbuild';
-import { codeOf, messageOf, OperationError } from '#shared/errors';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import { builtFile } from '#shared/node/installation';
-import { formatDuration } from '#shared/text';
+import { codeOf, messageOf, OperationError } from '#shared/util/errors';
+import { formatDuration } from '#shared/util/text';
 import { lastWords, sshWords, whyNoLogin, whyNoNode } from './hosts.ts';
 import { ANSWER_MARK, type HostAnswer, type HostRequest } from './messages.ts';
 import { copyScript, NO_NODE, nodeScript } from './scripts.ts';

@@ -1,10 +1,11 @@
 // Takes each host through its steps, several hosts at once. One host's failure is only that host's.
-import { messageOf, OperationError } from '#shared/errors';
-import { formatInvite, type Invite } from '#shared/invite';
-import { limits, timing } from '#shared/limits';
+
+import { limits, timing } from '#shared/model/limits';
 import { VERSION } from '#shared/node/installation';
-import { formatBytes } from '#shared/text';
-import { loopbackAdvice } from '../client/agent-invites.ts';
+import { messageOf, OperationError } from '#shared/util/errors';
+import { formatBytes } from '#shared/util/text';
+import { formatInvite, type Invite } from '#shared/wire/invite';
+import { loopbackAdvice } from '../agents/loopback-advice.ts';
 import { ask, copy, type Route } from './connection.ts';
 import { agentNameOf } from './hosts.ts';
 import type { HostAnswer } from './messages.ts';

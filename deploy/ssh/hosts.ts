@@ -1,7 +1,8 @@
 // Host names, ssh's command line, and what its failures mean.
-import { InputError } from '#shared/errors';
-import { timing } from '#shared/limits';
-import { clip } from '#shared/text';
+
+import { timing } from '#shared/model/limits';
+import { InputError } from '#shared/util/errors';
+import { clip } from '#shared/util/text';
 import { LEAST_NODE, REMOTE_COMMAND } from './scripts.ts';
 
 /** Strict, because ssh puts both names into a ProxyCommand, which a shell reads. */

@@ -1,7 +1,7 @@
 // Which installed packages a host needs, and where each goes in its copy.
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { OperationError } from '#shared/errors';
+import { OperationError } from '#shared/util/errors';
 import type { Platform } from './messages.ts';
 
 export interface Package {

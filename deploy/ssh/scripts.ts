@@ -1,5 +1,5 @@
 // The shell text that runs on a host. Each script is one line, which the host's sh reads from stdin.
-import { shellLine } from '#shared/text';
+import { shellLine } from '#shared/util/text';
 
 /** All that the login shell sees. It means the same in sh, fish and tcsh, and leaves the rest of stdin unread. */
 export const REMOTE_COMMAND = `sh -c 'IFS= read -r line && eval "$line"'`;

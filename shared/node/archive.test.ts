@@ -14,7 +14,7 @@ import { setImmediate } from 'node:timers/promises';
 import { pack } from 'tar-stream';
 import { expect, it } from 'vitest';
 import { Workspace } from '../../test/support/workspace.ts';
-import { limits } from '../limits.ts';
+import { limits } from '../model/limits.ts';
 import { listTree, packTree, unpackTree } from './archive.ts';
 import { BlobStore, blobIdOf } from './blobs.ts';
 

@@ -4,8 +4,8 @@ import { mkdir, readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract, type Pack, pack } from 'tar-stream';
-import { staysInside } from '../code.ts';
-import { codeOf } from '../errors.ts';
+import { staysInside } from '../model/code.ts';
+import { codeOf } from '../util/errors.ts';
 import type { Bytes } from './blobs.ts';
 
 export interface TreeEntry {

@@ -14,10 +14,10 @@ import {
 import { open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { InputError } from '../errors.ts';
-import { randomId } from '../ids.ts';
-import { limits } from '../limits.ts';
-import type { PieceList } from '../swarm.ts';
+import { randomId } from '../model/ids.ts';
+import { limits } from '../model/limits.ts';
+import { InputError } from '../util/errors.ts';
+import type { PieceList } from '../wire/swarm.ts';
 
 export type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

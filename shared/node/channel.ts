@@ -1,10 +1,10 @@
 // Validated messages over a WebSocket, batched into frames. Both ends use it.
 import type { WebSocket } from 'ws';
 import * as z from 'zod';
-import { decodeFrame, encodeFrames } from '../codec.ts';
-import { messageOf } from '../errors.ts';
-import { limits, timing } from '../limits.ts';
-import { clip } from '../text.ts';
+import { limits, timing } from '../model/limits.ts';
+import { messageOf } from '../util/errors.ts';
+import { clip } from '../util/text.ts';
+import { decodeFrame, encodeFrames } from '../wire/codec.ts';
 
 export const socketOptions = { maxPayload: limits.frameBytes, perMessageDeflate: false } as const;
 

@@ -3,8 +3,8 @@ import { closeSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Libsql from 'libsql';
-import { codeOf, messageOf, OperationError } from '../errors.ts';
-import { timing } from '../limits.ts';
+import { timing } from '../model/limits.ts';
+import { codeOf, messageOf, OperationError } from '../util/errors.ts';
 
 // An `import` of CommonJS first starts a parser for its export names, which takes longer than the rest.
 const Sqlite: typeof Libsql = createRequire(import.meta.url)('libsql');

@@ -4,8 +4,8 @@ import { isIPv4 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MulticastDNS, ResponseOutgoingPacket, ResponsePacket } from 'multicast-dns';
-import { type Address, isEveryInterface } from '../invite.ts';
-import { limits, timing } from '../limits.ts';
+import { limits, timing } from '../model/limits.ts';
+import { type Address, isEveryInterface } from '../wire/invite.ts';
 
 const SERVICE = '_pairgrid._tcp.local';
 const TTL_SECONDS = 30;

@@ -2,7 +2,7 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { messageOf, OperationError } from '../errors.ts';
+import { messageOf, OperationError } from '../util/errors.ts';
 
 export const pairgridHome = (): string =>
   resolve(process.env.PAIRGRID_HOME || envPaths('pairgrid', { suffix: '' }).data);

@@ -15,6 +15,9 @@ export const VERSION: string = versionOf('pairgrid');
 /** A built file, for a child process to run. */
 export const builtFile = (path: string): string => join(packageRoot, 'dist', path);
 
+/** The command among the built files. Installed systemd units and Slurm jobs name this path, so it never moves. */
+export const PROGRAM = 'deploy/cli/main.js';
+
 const scriptsIn = (folder: string): string[] =>
   readdirSync(builtFile(folder))
     .filter((file) => file.endsWith('.js'))

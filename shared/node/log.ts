@@ -1,5 +1,5 @@
 import pino, { type Logger } from 'pino';
-import { oneLine } from '../text.ts';
+import { oneLine } from '../util/text.ts';
 
 export type { Logger };
 

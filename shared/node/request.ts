@@ -3,10 +3,10 @@
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { API_PATH } from '../api.ts';
-import { InputError, OperationError } from '../errors.ts';
-import type { Invite } from '../invite.ts';
-import { timing } from '../limits.ts';
+import { timing } from '../model/limits.ts';
+import { InputError, OperationError } from '../util/errors.ts';
+import { API_PATH } from '../wire/api.ts';
+import type { Invite } from '../wire/invite.ts';
 import type { Bytes } from './blobs.ts';
 import { dial, UnreachableError, unreachable } from './dial.ts';
 import { http } from './http-module.ts';

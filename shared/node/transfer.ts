@@ -1,6 +1,6 @@
 // Blobs to and from a coordinator.
-import type { Shelf } from '../api.ts';
-import type { Invite } from '../invite.ts';
+import type { Shelf } from '../wire/api.ts';
+import type { Invite } from '../wire/invite.ts';
 import { BlobHasher, type Bytes } from './blobs.ts';
 import { unreachable } from './dial.ts';
 import { request, requestJson } from './request.ts';

@@ -1,8 +1,9 @@
 // One paired comparison, with every field of the report's `comparison`.
-import { type Amount, absoluteAmount } from '../amount.ts';
-import type { Goal } from '../study-keys.ts';
+import { type Amount, absoluteAmount } from '../model/amount.ts';
+import type { Looks } from '../model/study.ts';
+import type { Goal } from '../model/study-keys.ts';
 import { ALPHA, criticalEffect, detectableEffect, pairsNeeded } from './power.ts';
-import { type Looks, lookSizes, SequentialTest } from './sequential.ts';
+import { lookSizes, SequentialTest } from './sequential.ts';
 import { type Interval, isTie, type Pair, signFlipTest } from './sign-flip.ts';
 import { signTest } from './sign-test.ts';
 import { mean, sampleSd } from './summary.ts';

@@ -1,5 +1,5 @@
 // How large an effect, and how many pairs, a paired test needs.
-import { limits } from '../limits.ts';
+import { limits } from '../model/limits.ts';
 import { chiSquareQuantile, normalCdf, normalQuantile, tQuantile } from './distributions.ts';
 import { mean } from './summary.ts';
 

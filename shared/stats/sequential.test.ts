@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { randomStream } from '../random.ts';
+import { randomStream } from '../util/random.ts';
 import { pairedStatistics, sequentialTest } from './comparison.ts';
 import { lookSizes, SequentialTest } from './sequential.ts';
 import { signFlipTest } from './sign-flip.ts';

@@ -3,16 +3,11 @@
 // One group of sign patterns serves every look. A look rejects the most extreme of the patterns that are left, as many as
 // its share of alpha allows, and that share grows in proportion to the pairs seen. The data's own pattern is as likely
 // to be any other of the group, so the chance that it is ever rejected is below alpha.
-import { randomStream } from '../random.ts';
+import type { Looks } from '../model/study.ts';
+import { randomStream } from '../util/random.ts';
 import { ALPHA } from './power.ts';
 import { type Interval, magnitude, type Pair, ROUNDING } from './sign-flip.ts';
 import { mean } from './summary.ts';
-
-/** Fixed before any pair is seen. */
-export interface Looks {
-  first: number;
-  most: number;
-}
 
 export const PAIRS_PER_LOOK = 4;
 

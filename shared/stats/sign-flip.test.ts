@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { randomStream } from '../random.ts';
+import { randomStream } from '../util/random.ts';
 import { signFlipTest } from './sign-flip.ts';
 import { signTest } from './sign-test.ts';
 

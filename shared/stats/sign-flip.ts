@@ -3,7 +3,7 @@
 // A pattern of signs splits the pairs into kept and flipped. Against the null "the difference is δ", it is as
 // extreme as the data exactly when δ lies between the two parts' mean differences. So each pattern is a span,
 // p is the share of spans that cover 0, and the interval is every δ that enough spans cover.
-import { randomStream } from '../random.ts';
+import { randomStream } from '../util/random.ts';
 import { ALPHA } from './power.ts';
 
 export interface Pair {

@@ -1,9 +1,9 @@
 // One seed's story: a pool, two studies, a minute of faults, and then calm. The promise is checked at every step.
 
 import assert from 'node:assert/strict';
-import { hasEnded } from '#shared/api';
-import { UNRESTRICTED, whyBusy } from '#shared/devices';
-import { randomStream } from '#shared/random';
+import { UNRESTRICTED, whyBusy } from '#shared/model/devices';
+import { randomStream } from '#shared/util/random';
+import { hasEnded } from '#shared/wire/api';
 import { makeStudy } from '../support/studies.ts';
 import { SimulatedAgent, SimulatedCoordinator, truth, World } from './world.ts';
 

@@ -52,14 +52,14 @@ async function withBug(file, sound, faulty) {
 it.each([
   [
     'acknowledges before it commits',
-    'coordinator/io/dispatcher.ts',
+    'coordinator/dispatch/dispatcher.ts',
     'this.#afterCommit.push(() => this.#options.send(effect.agentId, effect.message));',
     'this.#options.send(effect.agentId, effect.message);',
     'is on no disk',
   ],
   [
     'forgets running attempts at a restart',
-    'coordinator/io/dispatcher.ts',
+    'coordinator/dispatch/dispatcher.ts',
     'this.#ledger.openAttempts()',
     '[]',
     'a shard ran twice',

@@ -1,7 +1,7 @@
 // A pool in one process, on a simulated clock and network. The scheduler, the plan, the SQLite ledger and the agents'
 // core are real; this file stands in for sockets, timers and runners.
-import { configValues } from '#shared/config';
-import { timing } from '#shared/limits';
+import { configValues } from '#shared/model/config';
+import { timing } from '#shared/model/limits';
 import { DIGEST, ideaWins } from '../support/studies.ts';
 
 const LEASE_MS = 8000;

@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pino from 'pino';
 import { onTestFinished } from 'vitest';
-import { studyReport } from '#coordinator/api/report-view';
-import { studyStatus } from '#coordinator/api/status-view';
-import { Dispatcher } from '#coordinator/io/dispatcher';
-import { Ledger } from '#coordinator/io/ledger';
-import { configValues } from '#shared/config';
-import { timing } from '#shared/limits';
+import { Dispatcher } from '#coordinator/dispatch/dispatcher';
+import { studyStatus } from '#coordinator/dispatch/status';
+import { Ledger } from '#coordinator/ledger/ledger';
+import { studyReport } from '#coordinator/ledger/study-report';
+import { configValues } from '#shared/model/config';
+import { timing } from '#shared/model/limits';
 import { DIGEST, ideaWins, makeStudy, system, whole } from './studies.ts';
 
 export const untuned = (seeds) =>

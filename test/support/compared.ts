@@ -1,5 +1,5 @@
 // compare, from a file's text to its report, without a process.
-import { compareText } from '../../deploy/compare/compare.ts';
+import { compareText } from '#client/compare/compare';
 
 export const compared = (text, flags = {}, path = 'results.csv') =>
   compareText({ path, text: Array.isArray(text) ? text.join('\n') : text }, flags, '0.0.0').report;

@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findPython } from '#agent/io/python';
+import { findPython } from '#agent/io/machine/python';
 
 export default async function setup({ provide }) {
   provide('python', await findPython());

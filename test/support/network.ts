@@ -1,7 +1,7 @@
 // Machines as network namespaces, on a switch in one more. Nothing joins them to this machine's own network.
 import { execFileSync } from 'node:child_process';
 import { onTestFinished } from 'vitest';
-import { randomId } from '#shared/ids';
+import { randomId } from '#shared/model/ids';
 
 const ip = (namespace, words) =>
   execFileSync('ip', ['-n', namespace, ...words.split(' ')], { encoding: 'utf8' });

@@ -1,7 +1,7 @@
 // A machine with NVIDIA cards, as far as nvidia-smi can tell.
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { shellLine } from '#shared/text';
+import { shellLine } from '#shared/util/text';
 import { BASE_ENV } from './workspace.ts';
 
 /** Of a driver that lacks some of the fields that pairgrid asks for. */

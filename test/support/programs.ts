@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { builtFile } from '#shared/node/installation';
+import { builtFile, PROGRAM } from '#shared/node/installation';
 import { BASE_ENV } from './workspace.ts';
 
 /** Its `stdout` and `stderr` grow as it prints, and it ends with the test. */
@@ -48,7 +48,7 @@ export async function enterContainer(workspace, names = []) {
   const [hosts, bin] = ['hosts', 'bin'].map((name) => join(workspace.root, name));
   writeFileSync(hosts, `127.0.0.1 localhost ${names.join(' ')}\n`);
   mkdirSync(bin);
-  symlinkSync(builtFile('deploy/cli/main.js'), join(bin, 'pairgrid'));
+  symlinkSync(builtFile(PROGRAM), join(bin, 'pairgrid'));
   const holder = startProgram(['unshare', '--net', '--mount', 'sh', '-ec', SET_UP, 'sh', hosts]);
   await holder.says('ready');
   const inside = ['nsenter', `--target=${holder.pid}`, '--net', '--mount', 'env', '-C', workspace.folder];

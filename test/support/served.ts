@@ -9,11 +9,11 @@ import pino from 'pino';
 import { onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
 import { startCoordinator } from '#coordinator/coordinator';
-import { decodeFrame, encode } from '#shared/codec';
-import { configValues } from '#shared/config';
-import { parseInvite } from '#shared/invite';
+import { configValues } from '#shared/model/config';
 import { requestJson } from '#shared/node/request';
-import { coordinatorMessageSchema, PROTOCOL_VERSION } from '#shared/protocol';
+import { decodeFrame, encode } from '#shared/wire/codec';
+import { parseInvite } from '#shared/wire/invite';
+import { coordinatorMessageSchema, PROTOCOL_VERSION } from '#shared/wire/protocol';
 import { DIGEST, ideaWins } from './studies.ts';
 
 export class Served {

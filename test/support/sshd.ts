@@ -6,7 +6,7 @@ import { appendFileSync, chmodSync, mkdirSync, readFileSync, writeFileSync } fro
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { shellLine } from '#shared/text';
+import { shellLine } from '#shared/util/text';
 import { canServe, contained, startDaemon } from './daemons.ts';
 
 export const hasSshd = canServe('/usr/sbin/sshd', '/usr/bin/ssh', '/usr/bin/fish', '/usr/bin/tcsh');

@@ -1,11 +1,11 @@
 // Studies as plain data, and a plan run to its end with made-up metrics.
 
-import { assembleReport } from '#coordinator/report/assemble';
-import { studyEvidence } from '#coordinator/report/study-evidence';
-import { StudyRuns } from '#coordinator/report/study-runs';
-import { Board } from '#coordinator/study/board';
-import { plan } from '#coordinator/study/plan';
-import { configValues } from '#shared/config';
+import { configValues } from '#shared/model/config';
+import { Board } from '#shared/plan/board';
+import { plan } from '#shared/plan/plan';
+import { assembleReport } from '#shared/report/assemble';
+import { studyEvidence } from '#shared/report/study-evidence';
+import { StudyRuns } from '#shared/report/study-runs';
 
 export const DIGEST = 'd'.repeat(64);
 export const CODE = {

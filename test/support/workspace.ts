@@ -13,8 +13,8 @@ import {
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, inject, onTestFinished } from 'vitest';
-import { readOwnerInvite } from '#coordinator/io/identity';
-import { builtFile } from '#shared/node/installation';
+import { readOwnerInvite } from '#coordinator/ledger/identity';
+import { builtFile, PROGRAM } from '#shared/node/installation';
 import { requestJson } from '#shared/node/request';
 
 const python = inject('python');
@@ -62,7 +62,7 @@ export class Workspace {
 
   /** Starts `pairgrid`, through the words of `wrapper` if any. Its `stdout` and `stderr` grow as it prints. */
   start(args, env = {}, wrapper = this.wrapper) {
-    const [program, ...words] = [...wrapper, process.execPath, builtFile('deploy/cli/main.js'), ...args];
+    const [program, ...words] = [...wrapper, process.execPath, builtFile(PROGRAM), ...args];
     const child = spawn(program, words, {
       cwd: this.folder,
       env: { ...BASE_ENV, PAIRGRID_HOME: this.home, ...env },

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { limits } from '#shared/limits';
-import { metricValue } from '#shared/metrics';
-import { progressSchema } from '#shared/protocol';
+import { limits } from '#shared/model/limits';
+import { metricValue } from '#shared/model/metrics';
+import { progressSchema } from '#shared/wire/protocol';
 import { LONGEST_LINE_BYTES } from './lines.ts';
 import { OutputReader } from './reader.ts';
 

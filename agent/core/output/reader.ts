@@ -1,8 +1,8 @@
 // Reads a run's metrics from what it prints. The rules are in docs/output.md.
-import { limits } from '#shared/limits';
-import { couldMean, type Metrics } from '#shared/metrics';
-import type { Progress } from '#shared/protocol';
-import type { Reading } from '#shared/reading';
+import { limits } from '#shared/model/limits';
+import { couldMean, type Metrics } from '#shared/model/metrics';
+import type { Reading } from '#shared/model/reading';
+import type { Progress } from '#shared/wire/protocol';
 import { LineReader } from './line-reader.ts';
 import { LineSplitter } from './lines.ts';
 import { numbersOf, reduceAll } from './reducer.ts';

@@ -1,6 +1,6 @@
 // Applies a study's `reduce` to the values that a run reports.
-import { couldMean, type Metrics } from '#shared/metrics';
-import type { Reading } from '#shared/reading';
+import { couldMean, type Metrics } from '#shared/model/metrics';
+import type { Reading } from '#shared/model/reading';
 import { type Sample, Series } from './series.ts';
 
 type Reduce = Reading['reduce'];

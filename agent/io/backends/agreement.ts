@@ -1,10 +1,10 @@
 // Trains the built-in tracks through a backend and through wasm, and compares what they measure.
-import { timing } from '#shared/limits';
-import { decodeMetrics, type Metrics } from '#shared/metrics';
+import { timing } from '#shared/model/limits';
+import { decodeMetrics, type Metrics } from '#shared/model/metrics';
 import { builtinTrackNames } from '#shared/node/installation';
 import { type Agreement, judgeAgreement } from '../../core/agreement.ts';
 import { explainFailure } from '../../core/backend-advice.ts';
-import type { AgreementReply } from '../../runners/tfjs/backend-protocol.ts';
+import type { AgreementReply } from '../../core/backend-protocol.ts';
 import { runCheck } from './check.ts';
 import type { OkProbe } from './probe.ts';
 

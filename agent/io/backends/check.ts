@@ -1,11 +1,11 @@
 // Runs a check of a backend in a child process, where a crash or a hang in native code cannot reach the agent.
 import { spawn } from 'node:child_process';
-import { messageOf } from '#shared/errors';
-import { KiB } from '#shared/limits';
+import { KiB } from '#shared/model/limits';
 import { builtFile } from '#shared/node/installation';
-import { clip } from '#shared/text';
+import { messageOf } from '#shared/util/errors';
+import { clip } from '#shared/util/text';
 import type { CheckEnding } from '../../core/backend-advice.ts';
-import { CHECK_FD } from '../../runners/tfjs/backend-protocol.ts';
+import { CHECK_FD } from '../../core/backend-protocol.ts';
 
 const LOG_LENGTH = 64 * KiB;
 

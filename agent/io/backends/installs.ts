@@ -1,7 +1,7 @@
 // Where `setup` puts the backends, and which install of each is in use.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { BackendName } from '#shared/backends';
+import type { BackendName } from '#shared/model/backends';
 import { pairgridHome } from '#shared/node/home';
 
 export type InstallableName = Exclude<BackendName, 'wasm'>;

@@ -2,11 +2,11 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { cpus, hostname } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { BackendName } from '#shared/backends';
-import { randomId } from '#shared/ids';
+import type { BackendName } from '#shared/model/backends';
+import { randomId } from '#shared/model/ids';
 import { hashData } from '#shared/node/hash';
 import { builtFile, kitDigest } from '#shared/node/installation';
-import { type Device, PARTS } from '../../runners/tfjs/backend-protocol.ts';
+import { type Device, PARTS } from '../../core/backend-protocol.ts';
 import { backendsFolder } from './installs.ts';
 
 export interface Pass {

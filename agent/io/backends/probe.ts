@@ -1,9 +1,9 @@
 // Whether a backend works here, and on what. The agent never loads one: a child process does.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { BackendName } from '#shared/backends';
-import { messageOf } from '#shared/errors';
-import { timing } from '#shared/limits';
+import type { BackendName } from '#shared/model/backends';
+import { timing } from '#shared/model/limits';
+import { messageOf } from '#shared/util/errors';
 import {
   cardIn,
   explainFailure,
@@ -17,7 +17,7 @@ import {
   type Device,
   PARTS,
   type SelfTestReply,
-} from '../../runners/tfjs/backend-protocol.ts';
+} from '../../core/backend-protocol.ts';
 import { runCheck } from './check.ts';
 import { currentInstall, folderOf } from './installs.ts';
 import { type Pass, passFile, recall, remember } from './passes.ts';

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { randomId } from '#shared/ids';
+import { randomId } from '#shared/model/ids';
 import { unpackTree } from '#shared/node/archive';
 import type { Bytes } from '#shared/node/blobs';
 import { waitForLock } from '#shared/node/database';

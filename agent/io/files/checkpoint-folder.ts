@@ -1,11 +1,11 @@
 // PAIRGRID_CHECKPOINT: a slot's folder that follows a stopped shard to its next attempt.
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Invite } from '#shared/invite';
 import { listTree, packTree, unpackTree } from '#shared/node/archive';
 import type { Bytes } from '#shared/node/blobs';
 import { throughOutages } from '#shared/node/outages';
 import { downloadBlob } from '#shared/node/transfer';
+import type { Invite } from '#shared/wire/invite';
 import { Listings } from './listings.ts';
 
 /** Makes each checkpoint a blob of its own, so that deleting one never takes another shard's. */

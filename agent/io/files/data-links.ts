@@ -2,7 +2,7 @@
 // and a write through one is caught, because it would change what every later shard reads.
 import type { Stats } from 'node:fs';
 import { chmod, copyFile, link, utimes } from 'node:fs/promises';
-import { RunFailure } from '../../runners/runner.ts';
+import { RunFailure } from '../../core/run-failure.ts';
 
 const WRITABLE = 0o222;
 

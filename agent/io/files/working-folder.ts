@@ -5,7 +5,7 @@ import { constants, lstatSync, type Stats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { join, normalize, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { limits } from '#shared/limits';
+import { limits } from '#shared/model/limits';
 import { isEnvironment } from '#shared/node/environments';
 import { DataChanged, isSealed, linkSealed } from './data-links.ts';
 import { Listings } from './listings.ts';

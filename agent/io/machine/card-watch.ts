@@ -1,15 +1,15 @@
 // Keeps an eye on the NVIDIA cards that an agent lends: their readings, and whether their owner is back.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { GpuCondition } from '#shared/devices';
-import { messageOf } from '#shared/errors';
-import { timing } from '#shared/limits';
+import type { GpuCondition } from '#shared/model/devices';
+import { timing } from '#shared/model/limits';
+import { messageOf } from '#shared/util/errors';
 import { CardUse } from '../../core/card-use.ts';
 import type { CardReading } from '../../core/nvidia-output.ts';
 import type { Presence } from '../../core/owner-signs.ts';
-import { sharesHostPids } from '../proc.ts';
 import type { LentGpu } from './hardware.ts';
 import { NvidiaSmi } from './nvidia-smi.ts';
+import { sharesHostPids } from './proc.ts';
 
 export interface CardWatchOptions {
   gpus: readonly LentGpu[];

@@ -1,7 +1,7 @@
 // Finds what this machine can lend: its GPUs, and the backend that trains tracks on each of them and on its processor.
 
-import type { BackendName } from '#shared/backends';
-import { messageOf } from '#shared/errors';
+import type { BackendName } from '#shared/model/backends';
+import { messageOf } from '#shared/util/errors';
 import { chooseGpus, WEBGPU_ID } from '../../core/gpu-choice.ts';
 import type { CardReading, Gpu } from '../../core/nvidia-output.ts';
 import { memoryExhausted } from '../../core/outcome.ts';

@@ -1,8 +1,8 @@
 // Asks nvidia-smi, which may be absent, may lack a field, and may never answer.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { codeOf, messageOf } from '#shared/errors';
-import { timing } from '#shared/limits';
-import { clip, oneLine } from '#shared/text';
+import { timing } from '#shared/model/limits';
+import { codeOf, messageOf } from '#shared/util/errors';
+import { clip, oneLine } from '#shared/util/text';
 import {
   CARD_FIELDS,
   type CardReading,

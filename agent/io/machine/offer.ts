@@ -1,14 +1,14 @@
 // What this machine offers a pool.
 import { cpus } from 'node:os';
-import type { DeviceClasses, GpuOffer } from '#shared/devices';
-import { randomId } from '#shared/ids';
-import { limits } from '#shared/limits';
+import type { DeviceClasses, GpuOffer } from '#shared/model/devices';
+import { randomId } from '#shared/model/ids';
+import { limits } from '#shared/model/limits';
 import { builtinTrackNames, kitDigest, VERSION } from '#shared/node/installation';
-import type { Offer } from '#shared/protocol';
-import { clip } from '#shared/text';
+import { clip } from '#shared/util/text';
+import type { Offer } from '#shared/wire/protocol';
 import { WEBGPU_ID } from '../../core/gpu-choice.ts';
 import type { OkProbe } from '../backends/probe.ts';
-import type { Machine } from '../environment.ts';
+import type { Machine } from './machine.ts';
 
 export type Terms = Pick<Offer, 'slots' | 'slotsPerGpu' | 'labels'>;
 

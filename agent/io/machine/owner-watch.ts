@@ -1,9 +1,9 @@
 // Whether the machine's owner wants work on it now: by their pause, their hours and their battery.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import { makePrivateFolder, writePrivateFile } from '#shared/node/home';
-import { clip } from '#shared/text';
+import { clip } from '#shared/util/text';
 import { type Hours, isWithin } from '../../core/hours.ts';
 import { isOnBattery } from './battery.ts';
 

@@ -5,7 +5,7 @@ import { type FileHandle, mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Bytes, blobIdOfPieces, hashOf } from '#shared/node/blobs';
 import { damagedBlob } from '#shared/node/transfer';
-import { addPiece, noPieces, type PieceList, pieceRange } from '#shared/swarm';
+import { addPiece, noPieces, type PieceList, pieceRange } from '#shared/wire/swarm';
 
 const BYTES = 'bytes';
 const WHOLE = 'whole';

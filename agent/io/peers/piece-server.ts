@@ -7,12 +7,12 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import { randomSecret } from '#shared/ids';
-import type { Address } from '#shared/invite';
-import { limits, timing } from '#shared/limits';
+import { randomSecret } from '#shared/model/ids';
+import { limits, timing } from '#shared/model/limits';
 import { sha256 } from '#shared/node/hash';
 import { builtFile } from '#shared/node/installation';
 import { isValidTicket } from '#shared/node/tickets';
+import type { Address } from '#shared/wire/invite';
 
 export interface PieceServer {
   /** The coordinator signs tickets with `key`. */

@@ -2,15 +2,15 @@
 
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, messageOf } from '#shared/errors';
-import { formatAddress, type Invite } from '#shared/invite';
-import { limits, timing } from '#shared/limits';
+import { limits, timing } from '#shared/model/limits';
 import { dialExactly, retryDelayMs, UnreachableError, unreachable } from '#shared/node/dial';
 import { http } from '#shared/node/http-module';
 import type { Logger } from '#shared/node/log';
 import { request } from '#shared/node/request';
 import { damagedBlob } from '#shared/node/transfer';
-import { hasPiece, type Order, type Peer, type Want } from '#shared/swarm';
+import { codeOf, messageOf } from '#shared/util/errors';
+import { formatAddress, type Invite } from '#shared/wire/invite';
+import { hasPiece, type Order, type Peer, type Want } from '#shared/wire/swarm';
 import { BadPiece, type PieceFile } from './piece-file.ts';
 import { piecePath } from './piece-server.ts';
 

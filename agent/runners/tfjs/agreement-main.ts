@@ -1,8 +1,8 @@
 // The process that trains every system of every built-in track briefly, so that two backends can be compared.
-import { encodeMetrics, type Metrics } from '#shared/metrics';
+import { encodeMetrics, type Metrics } from '#shared/model/metrics';
 import { builtinTracks } from '#tracks/index';
+import type { AgreementReply } from '../../core/backend-protocol.ts';
 import { loadBackend } from './backend.ts';
-import type { AgreementReply } from './backend-protocol.ts';
 import { runCheck } from './check-process.ts';
 import { replicasOn } from './replicas.ts';
 

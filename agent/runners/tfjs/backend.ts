@@ -1,8 +1,8 @@
 // Loads the backend that this process's environment names, on the device that it names.
 import { existsSync, rmSync } from 'node:fs';
-import { InputError, messageOf } from '#shared/errors';
-import type { Tf } from '#tracks/kit/tf';
-import type { BackendVariables, Device } from './backend-protocol.ts';
+import { InputError, messageOf } from '#shared/util/errors';
+import type { Tf } from '#tracks/kit/training/tf';
+import type { BackendVariables, Device } from '../../core/backend-protocol.ts';
 import { loadWasm } from './wasm.ts';
 
 export interface Started {

@@ -1,7 +1,7 @@
 // The frame of a process that checks a backend for the agent.
 import { writeSync } from 'node:fs';
-import { messageOf } from '#shared/errors';
-import { CHECK_FD } from './backend-protocol.ts';
+import { messageOf } from '#shared/util/errors';
+import { CHECK_FD } from '../../core/backend-protocol.ts';
 
 export async function runCheck<Reply>(
   check: (reply: (message: Reply) => void) => Promise<void>,

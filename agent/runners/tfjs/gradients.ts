@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { compileFunction } from 'node:vm';
 import type { GradConfig } from '@tensorflow/tfjs-core';
-import type { Tf } from '#tracks/kit/tf';
+import type { Tf } from '#tracks/kit/training/tf';
 
 type Names = Record<string, unknown>;
 

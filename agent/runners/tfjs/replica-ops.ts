@@ -1,5 +1,5 @@
 // The operations that can be done for many replicas at once. Each tensor here has the replica as its first axis.
-import type { Tensor, Tf } from '#tracks/kit/tf';
+import type { Tensor, Tf } from '#tracks/kit/training/tf';
 
 type Axes = number | number[] | null | undefined;
 

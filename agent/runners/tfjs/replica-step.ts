@@ -1,8 +1,8 @@
 // One step of many replicas, as one model with a leading replica axis. Nothing is ever summed across that axis.
-import { compute, type Step, withGradients } from '#tracks/kit/evaluate';
-import { sizeOf } from '#tracks/kit/model';
-import type { Tensor, Tf } from '#tracks/kit/tf';
-import { at, sum } from '#tracks/kit/vectors';
+import { compute, type Step, withGradients } from '#tracks/kit/training/evaluate';
+import { sizeOf } from '#tracks/kit/training/model';
+import type { Tensor, Tf } from '#tracks/kit/training/tf';
+import { at, sum } from '#tracks/kit/training/vectors';
 import { type Trace, Traced } from './replica-trace.ts';
 
 function stacked(tf: Tf, traces: readonly Trace[], index: number): Tensor {

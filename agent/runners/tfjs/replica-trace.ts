@@ -1,9 +1,9 @@
 // Records what a model does to one batch, without computing it. Replicas whose records match can be computed as one,
 // whatever else their code does.
-import type { Example } from '#tracks/kit/data';
-import { rowsOf } from '#tracks/kit/evaluate';
-import { type Model, partsOf, sizeOf, squaredError } from '#tracks/kit/model';
-import type { Tensor, Tf } from '#tracks/kit/tf';
+import type { Example } from '#tracks/kit/training/data';
+import { rowsOf } from '#tracks/kit/training/evaluate';
+import { type Model, partsOf, sizeOf, squaredError } from '#tracks/kit/training/model';
+import type { Tensor, Tf } from '#tracks/kit/training/tf';
 import { call, OPERATIONS, type Operation } from './replica-ops.ts';
 
 /** A tensor with no values. Asking for them throws, and the model then trains alone. */

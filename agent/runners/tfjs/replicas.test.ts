@@ -1,11 +1,11 @@
 // On wasm, which every machine has. test/replicas.test.ts runs the backend that really batches.
 import { afterEach, expect, test, vi } from 'vitest';
-import { randomStream } from '#shared/random';
+import { randomStream } from '#shared/util/random';
 import { gaugeCovariant } from '#tracks/bloch_gauge_pde';
-import { lossAndGradient } from '#tracks/kit/evaluate';
 import { mlp_tiny, transformer_tiny } from '#tracks/kit/index';
-import { initialWeights } from '#tracks/kit/model';
-import { range } from '#tracks/kit/vectors';
+import { lossAndGradient } from '#tracks/kit/training/evaluate';
+import { initialWeights } from '#tracks/kit/training/model';
+import { range } from '#tracks/kit/training/vectors';
 import { kpzCell } from '#tracks/kpz_field_forecast';
 import { OPERATIONS } from './replica-ops.ts';
 import { stepTogether } from './replica-step.ts';

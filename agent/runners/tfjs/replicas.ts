@@ -2,13 +2,14 @@
 //
 // No result may depend on which shards were there. The backend rounds a batch of one differently from any other, so a
 // shard that is alone is padded with copies of itself, and no width is trusted until it has given the very same bits.
-import { messageOf } from '#shared/errors';
-import { limits } from '#shared/limits';
-import type { Example } from '#tracks/kit/data';
-import { lossAndGradient, type Step } from '#tracks/kit/evaluate';
-import type { Model } from '#tracks/kit/model';
-import type { Tf } from '#tracks/kit/tf';
-import { at, range } from '#tracks/kit/vectors';
+
+import { limits } from '#shared/model/limits';
+import { messageOf } from '#shared/util/errors';
+import type { Example } from '#tracks/kit/training/data';
+import { lossAndGradient, type Step } from '#tracks/kit/training/evaluate';
+import type { Model } from '#tracks/kit/training/model';
+import type { Tf } from '#tracks/kit/training/tf';
+import { at, range } from '#tracks/kit/training/vectors';
 import { stepTogether } from './replica-step.ts';
 import { type Trace, Tracer } from './replica-trace.ts';
 

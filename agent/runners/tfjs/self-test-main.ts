@@ -1,6 +1,7 @@
 // The process in which a backend takes its self-test. Its argument, if any, names a device that has passed already.
+
+import type { SelfTestReply } from '../../core/backend-protocol.ts';
 import { startBackend } from './backend.ts';
-import type { SelfTestReply } from './backend-protocol.ts';
 import { runCheck } from './check-process.ts';
 import { selfTest } from './self-test.ts';
 

@@ -1,7 +1,7 @@
 // Holds a backend's values and gradients against closed forms, for each operation that the kit and its tracks use.
-import { messageOf } from '#shared/errors';
-import type { Tensor, Tf } from '#tracks/kit/tf';
-import { at, range, sum } from '#tracks/kit/vectors';
+import { messageOf } from '#shared/util/errors';
+import type { Tensor, Tf } from '#tracks/kit/training/tf';
+import { at, range, sum } from '#tracks/kit/training/vectors';
 
 /** One element of an output: its value, and its derivative by each element of `a` and of `b` that it rests on. */
 interface Element {

@@ -1,5 +1,5 @@
 // The few kernels and gradients of the TensorFlow backend that are replaced.
-import type { Tensor, Tf } from '#tracks/kit/tf';
+import type { Tensor, Tf } from '#tracks/kit/training/tf';
 import { registerGradients } from './gradients.ts';
 
 export interface TypeCodes {

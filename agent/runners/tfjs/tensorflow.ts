@@ -3,9 +3,9 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { KernelBackend } from '@tensorflow/tfjs-core';
-import type { Tf } from '#tracks/kit/tf';
+import type { Tf } from '#tracks/kit/training/tf';
+import { PARTS } from '../../core/backend-protocol.ts';
 import type { Started } from './backend.ts';
-import { PARTS } from './backend-protocol.ts';
 import { commonJsLoader } from './common-js.ts';
 import { registerKernelsAndGradients, type TypeCodes } from './tensorflow-kernels.ts';
 

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type Message, type Plugin, stop } from 'esbuild';
-import { InputError } from '#shared/errors';
 import { builtFile } from '#shared/node/installation';
+import { InputError } from '#shared/util/errors';
 import type { Track } from '#tracks/kit/index';
 
 const ownModules: Plugin = {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { randomStream } from '#shared/random';
+import { randomStream } from '#shared/util/random';
 import { loadWasm } from './wasm.ts';
 
 // The stock kernels are kept under other names before the loader replaces them.

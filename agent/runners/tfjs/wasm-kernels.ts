@@ -2,7 +2,7 @@
 // mistakes included, to the stock kernel.
 import type { BackendWasm } from '@tensorflow/tfjs-backend-wasm';
 import type { NamedAttrMap, NamedTensorInfoMap, TensorInfo } from '@tensorflow/tfjs-core';
-import type { Tf } from '#tracks/kit/tf';
+import type { Tf } from '#tracks/kit/training/tf';
 import { loadSimd, type Simd } from './wasm-simd.ts';
 
 interface Call {

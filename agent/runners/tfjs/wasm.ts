@@ -1,6 +1,6 @@
 // Loads TensorFlow.js on its WebAssembly backend, which runs anywhere with no build.
 import { createRequire } from 'node:module';
-import type { Tf } from '#tracks/kit/tf';
+import type { Tf } from '#tracks/kit/training/tf';
 import { registerGradients } from './gradients.ts';
 import { registerShortcuts } from './wasm-kernels.ts';
 

@@ -1,5 +1,5 @@
 // What a WebGPU adapter is, from what it says of itself.
-import type { Device } from './backend-protocol.ts';
+import type { Device } from '../../core/backend-protocol.ts';
 
 /** In Dawn, `device` is the card's name in lower case with hyphens, and `description` is its driver. */
 export interface AdapterInfo {

@@ -2,9 +2,9 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Tf } from '#tracks/kit/tf';
+import type { Tf } from '#tracks/kit/training/tf';
+import { PARTS } from '../../core/backend-protocol.ts';
 import type { Started } from './backend.ts';
-import { PARTS } from './backend-protocol.ts';
 import { commonJsLoader } from './common-js.ts';
 import { registerGradients } from './gradients.ts';
 import { type AdapterInfo, describeAdapter } from './webgpu-adapter.ts';

@@ -11,9 +11,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 import { makePrivateFolder, pairgridHome, writePrivateFile } from '#shared/node/home';
-import { shellLine } from '#shared/text';
+import { shellLine } from '#shared/util/text';
 import { isAlive, type Known, know } from './processes.ts';
 
 export interface AgentRecord extends Known {

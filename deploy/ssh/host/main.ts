@@ -1,7 +1,7 @@
 // The host's side of `deploy ssh`. It arrives as one script, so it can import no package with native code.
 import { existsSync } from 'node:fs';
-import { codeOf, messageOf } from '#shared/errors';
-import { isInPool, quoteLog, readLogEnd } from '../../client/agent-log.ts';
+import { codeOf, messageOf } from '#shared/util/errors';
+import { isInPool, quoteLog, readLogEnd } from '../../agents/log.ts';
 import { ANSWER_MARK, type HostAnswer, type HostRequest, type Platform } from '../messages.ts';
 import { type Change, start, stop } from './agent.ts';
 import { HostFolder } from './folder.ts';

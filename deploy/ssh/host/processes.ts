@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { timing } from '#shared/limits';
+import { timing } from '#shared/model/limits';
 
 export interface Known {
   pid: number;

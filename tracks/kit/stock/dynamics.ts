@@ -1,7 +1,7 @@
 // Predict how a system's state changes over one step.
-import { type Random, randomStream } from '#shared/random';
-import { drawSplits, type Example } from '../data.ts';
-import { at, subtract } from '../vectors.ts';
+import { type Random, randomStream } from '#shared/util/random';
+import { drawSplits, type Example } from '../training/data.ts';
+import { at, subtract } from '../training/vectors.ts';
 import { readRows } from './files.ts';
 import { SIZES, type StockTask, splitInOrder, standardised } from './task.ts';
 

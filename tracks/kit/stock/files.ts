@@ -1,7 +1,7 @@
 // A user's own data, for a stock task.
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import { codeOf, messageOf } from '#shared/errors';
+import { codeOf, messageOf } from '#shared/util/errors';
 
 export function readText(path: string): string {
   let bytes: Buffer;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadWasm } from '#agent/runners/tfjs/wasm';
-import { range } from '../vectors.ts';
+import { range } from '../training/vectors.ts';
 import { dynamics } from './dynamics.ts';
 import { readRows } from './files.ts';
 import { defineIdeas } from './ideas.ts';

@@ -1,6 +1,6 @@
 // Predict the next character of a text from the 8 before it.
-import { type Random, randomStream } from '#shared/random';
-import { at } from '../vectors.ts';
+import { type Random, randomStream } from '#shared/util/random';
+import { at } from '../training/vectors.ts';
 import { readText } from './files.ts';
 import { oneHot, type Splits, type StockTask, splitInOrder } from './task.ts';
 

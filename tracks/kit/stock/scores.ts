@@ -1,7 +1,7 @@
 // How a stock task is scored, whatever a system was trained on.
-import type { Example, Vector } from '../data.ts';
-import type { Loss } from '../model.ts';
-import { at, dot, mean, subtract, sum } from '../vectors.ts';
+import type { Example, Vector } from '../training/data.ts';
+import type { Loss } from '../training/model.ts';
+import { at, dot, mean, subtract, sum } from '../training/vectors.ts';
 import type { Splits, StockTask } from './task.ts';
 
 export const crossEntropy: Loss = (tf, logits, target) =>

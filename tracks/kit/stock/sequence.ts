@@ -1,6 +1,6 @@
 // Forecast the next value of a series from the 16 before it.
-import { randomStream } from '#shared/random';
-import { drawSplits } from '../data.ts';
+import { randomStream } from '#shared/util/random';
+import { drawSplits } from '../training/data.ts';
 import { readRows } from './files.ts';
 import { drawSeries } from './series.ts';
 import { SIZES, type StockTask, splitInOrder, standardised } from './task.ts';

@@ -1,7 +1,7 @@
 // The series that the stock task `sequence` and the track of that name forecast.
-import type { Random } from '#shared/random';
-import type { Example } from '../data.ts';
-import { range } from '../vectors.ts';
+import type { Random } from '#shared/util/random';
+import type { Example } from '../training/data.ts';
+import { range } from '../training/vectors.ts';
 
 const AR_COEFFICIENT = 0.6;
 

@@ -1,7 +1,7 @@
 // What a stock task is, and the pieces that they share.
-import type { Random } from '#shared/random';
-import type { Example, Vector } from '../data.ts';
-import { at, mean, range, rootMeanSquare } from '../vectors.ts';
+import type { Random } from '#shared/util/random';
+import type { Example, Vector } from '../training/data.ts';
+import { at, mean, range, rootMeanSquare } from '../training/vectors.ts';
 
 export type Splits = Record<'train' | 'val' | 'test', Example[]>;
 

@@ -1,7 +1,7 @@
 // Tell small grey images apart.
-import { type Random, randomStream } from '#shared/random';
-import { drawSplits, type Example } from '../data.ts';
-import { at, range } from '../vectors.ts';
+import { type Random, randomStream } from '#shared/util/random';
+import { drawSplits, type Example } from '../training/data.ts';
+import { at, range } from '../training/vectors.ts';
 import { readRows } from './files.ts';
 import { oneHot, SIZES, type StockTask, splitInOrder } from './task.ts';
 

@@ -1,0 +1,59 @@
+// An agent's condition, from its cards and its owner's wishes, with a line in the log whenever that matters.
+import { type Condition, UNRESTRICTED, whyBusy } from '#shared/model/devices';
+import type { Logger } from '#shared/node/log';
+import { CardWatch, type CardWatchOptions } from './card-watch.ts';
+import { OwnerWatch, type OwnerWishes } from './owner-watch.ts';
+
+export interface GuestOptions extends Pick<CardWatchOptions, 'gpus' | 'dedicated' | 'runnersOn' | 'isShard'> {
+  /** Absent where the owner is the one who is waiting for the results. */
+  wishes?: OwnerWishes;
+  log: Logger;
+  onChange(condition: Condition): void;
+}
+
+export class Guest {
+  readonly cards: CardWatch;
+  readonly #owner: OwnerWatch | undefined;
+  readonly #options: GuestOptions;
+  #last = UNRESTRICTED;
+
+  constructor(options: GuestOptions) {
+    const { wishes, log } = options;
+    this.#options = options;
+    this.#owner = wishes && new OwnerWatch(wishes);
+    this.cards = new CardWatch({
+      ...options,
+      onChange: () => this.#report(),
+      onProblem: (problem) =>
+        problem
+          ? log.warn(`${problem} Work goes on, but this agent cannot see whether others use the GPUs.`)
+          : log.info('nvidia-smi answers again'),
+    });
+  }
+
+  /** Resolves once the first condition has been reported. */
+  async start(): Promise<void> {
+    await Promise.all([this.#owner?.refresh(), this.cards.refresh()]);
+    this.#report();
+    this.#owner?.keepWatching(() => this.#report());
+    this.cards.keepWatching();
+  }
+
+  #report(): void {
+    const { log, onChange } = this.#options;
+    const condition = { paused: this.#owner?.paused ?? null, gpus: this.cards.conditions() };
+    if (condition.paused !== this.#last.paused)
+      log.info(condition.paused ? `taking no work: ${condition.paused}` : 'taking work again');
+    for (const { id, busy } of condition.gpus) {
+      if (Boolean(busy) === Boolean(whyBusy(this.#last, id))) continue;
+      log.info({ gpu: id }, busy ? `leaving a GPU to someone else: ${busy}` : 'a GPU is free again');
+    }
+    this.#last = condition;
+    onChange(condition);
+  }
+
+  close(): void {
+    this.#owner?.close();
+    this.cards.close();
+  }
+}

@@ -1,0 +1,230 @@
+// One attempt at a shard, from its slot's folders to its outcome.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { projectOf } from '#shared/model/code';
+import { timing } from '#shared/model/limits';
+import type { Checkpoint, Outcome } from '#shared/model/shard';
+import type { Logger } from '#shared/node/log';
+import { messageOf } from '#shared/util/errors';
+import { formatDuration } from '#shared/util/text';
+import type { Invite } from '#shared/wire/invite';
+import type { Assignment, Peek, Progress } from '#shared/wire/protocol';
+import { failure } from '../core/outcome.ts';
+import { RunFailure, Terminated } from '../core/run-failure.ts';
+import type { Courier } from '../io/courier.ts';
+import { DataChanged } from '../io/files/data-links.ts';
+import type { Projects } from '../io/files/projects.ts';
+import type { Machine } from '../io/machine/machine.ts';
+import type { Processes } from '../io/processes.ts';
+import { afterWakingMs } from '../io/waking-timer.ts';
+import { startRunner } from '../runners/start-runner.ts';
+import { Recording } from './recording.ts';
+import type { Slot } from './slot.ts';
+import type { SlotSource } from './slot-pool.ts';
+
+export interface Workshop {
+  machine: Machine;
+  invite: Invite;
+  log: Logger;
+  processes: Processes;
+  projects: Projects;
+  pool: SlotSource;
+  courier: Courier;
+  /** Resolves once the cards are known to be free, or this attempt has been handed back. */
+  checkCards(anew?: boolean): Promise<void>;
+  /** Tests the backend on these GPUs again, and stops offering it if it is broken. */
+  isBackendBroken(gpus: readonly string[]): Promise<boolean>;
+}
+
+export class Attempt {
+  /** Never rejects: whatever goes wrong is the outcome. */
+  readonly outcome: Promise<Outcome>;
+  readonly #workshop: Workshop;
+  readonly #assignment: Assignment;
+  readonly #recording: Recording;
+  readonly #stop = new AbortController();
+  #slot: Slot | undefined;
+  #hasStarted = false;
+  #isHandedBack = false;
+  #resumed: Checkpoint | undefined;
+
+  constructor(workshop: Workshop, assignment: Assignment, onProgress: (progress: Progress) => void) {
+    this.#workshop = workshop;
+    this.#assignment = assignment;
+    this.#recording = new Recording(assignment.shard, onProgress);
+    this.outcome = this.#run();
+  }
+
+  peek = (from: number | undefined): Peek => this.#recording.peek(from);
+
+  kill(): void {
+    this.#stop.abort();
+  }
+
+  /** Asks the shard to stop, and keeps what it has saved once it has, or once its time is up. */
+  handBack(): void {
+    this.#isHandedBack = true;
+    if (this.#hasStarted) this.#slot?.runner?.askToStop();
+    const timer = setTimeout(() => this.kill(), this.#hasStarted ? this.#workshop.machine.graceMs : 0);
+    void this.outcome.then(() => clearTimeout(timer));
+  }
+
+  async #run(): Promise<Outcome> {
+    const { pool, projects } = this.#workshop;
+    const {
+      shard: { code },
+      seat,
+    } = this.#assignment;
+    const { signal } = this.#stop;
+    const slot = await pool.take(code, seat);
+    this.#slot = slot;
+    let outcome: Outcome;
+    let reusable = !code.isolate;
+    try {
+      await this.#prepare(slot);
+      outcome = await this.#runIn(slot);
+    } catch (error) {
+      reusable = false;
+      await slot.runner?.close();
+      const project = projectOf(code);
+      if (project && error instanceof DataChanged) await projects.discard(project).catch(() => {});
+      outcome = this.#recording.failed(signal.aborted ? signal.reason : error, slot.folder?.path);
+      // Someone else has asked it to stop, and it has done as it should.
+      if (error instanceof Terminated && !slot.checkpoint.isEmpty()) this.#isHandedBack = true;
+      else if (await this.#isMachinesFault(outcome)) outcome = { kind: 'returned' };
+      // It may be the card's owner who has taken the memory.
+      else if (outcome.kind === 'failure' && outcome.exhausted === 'gpu' && seat.gpus.length > 0)
+        await this.#workshop.checkCards(true);
+    }
+    // A scheduler that pre-empts a job signals all its processes, and a shard may exit before this one has heard.
+    if (!this.#isHandedBack && (outcome.kind === 'failure' || code.kind === 'command'))
+      await sleep(timing.signalLagMs[outcome.kind === 'failure' ? 'failure' : 'result']);
+    outcome = await (this.#isHandedBack ? this.#returned(slot) : this.#withOutputs(outcome, slot));
+
+    if (reusable && (await slot.restore()) && !signal.aborted && !this.#isHandedBack)
+      await pool.keepWarm(slot);
+    else await pool.discard(slot);
+    return outcome;
+  }
+
+  /** A track that crashes, or fails before it has loaded, may have met a backend that broke after its self-test. */
+  async #isMachinesFault(outcome: Outcome): Promise<boolean> {
+    const { shard, seat } = this.#assignment;
+    if (!('digest' in shard.code) || this.#stop.signal.aborted || this.#isHandedBack) return false;
+    if (outcome.kind !== 'failure' || outcome.exhausted || (this.#hasStarted && outcome.reason !== 'crash'))
+      return false;
+    return this.#workshop.isBackendBroken(seat.gpus);
+  }
+
+  async #prepare(slot: Slot): Promise<void> {
+    const { machine, projects, checkCards } = this.#workshop;
+    const {
+      shard: { code },
+      seat,
+    } = this.#assignment;
+    // The offer already says so, but this must hold whatever a coordinator sends.
+    if (machine.builtinOnly && code.kind !== 'builtin')
+      throw new RunFailure('error', 'This agent runs only built-in tracks.');
+    if (seat.gpus.length > 0) await checkCards();
+    await slot.makeFolders(code, projects, this.#stop.signal);
+    await this.#resume(slot);
+    // Again, since fetching and setting up may have taken long.
+    if (seat.gpus.length > 0) await checkCards();
+    if (this.#isHandedBack) this.kill();
+    this.#stop.signal.throwIfAborted();
+  }
+
+  async #resume({ checkpoint: folder }: Slot): Promise<void> {
+    const { checkpoint } = this.#assignment;
+    if (!checkpoint) return;
+    try {
+      await folder.restore(this.#workshop.invite, checkpoint.blob, this.#stop.signal);
+      this.#resumed = checkpoint;
+    } catch (error) {
+      this.#stop.signal.throwIfAborted();
+      this.#workshop.log.warn(
+        { reason: messageOf(error) },
+        'cannot restore a checkpoint, so its shard starts over',
+      );
+      await folder.clear();
+    }
+  }
+
+  async #runIn(slot: Slot): Promise<Outcome> {
+    const { shard } = this.#assignment;
+    const { signal } = this.#stop;
+    const recording = this.#recording;
+    const isWarm = slot.runner !== undefined;
+    const { processes, machine } = this.#workshop;
+    const runner = slot.openRunner((whole) => startRunner(shard.code, whole, processes, machine));
+    const close = (): Promise<void> => runner.close();
+    signal.addEventListener('abort', close);
+    const cancelTimer = this.#startTimeout(shard.timeoutMs);
+    try {
+      if (!isWarm) {
+        await slot.load(runner, recording);
+        if (this.#isHandedBack) this.kill();
+        signal.throwIfAborted();
+      }
+      recording.restartClock();
+      this.#hasStarted = true;
+      const measured = await runner.run(shard, recording);
+      await slot.folder?.checkData();
+      return recording.succeeded(measured);
+    } finally {
+      cancelTimer?.();
+    }
+  }
+
+  #startTimeout(ms: number | undefined): (() => void) | undefined {
+    if (ms === undefined) return undefined;
+    const message = `The shard ran past its timeout of ${formatDuration(ms / 1000)}. Raise "timeout".`;
+    return afterWakingMs(ms, () => this.#stop.abort(new RunFailure('timeout', message)));
+  }
+
+  async #returned(slot: Slot): Promise<Outcome> {
+    const { attemptId, deviceClass } = this.#assignment;
+    await slot.runner?.close();
+    const seconds = (this.#resumed?.seconds ?? 0) + this.#recording.seconds;
+    const deviceClasses = [...new Set([...(this.#resumed?.deviceClasses ?? []), deviceClass])];
+    try {
+      const bytes = this.#hasStarted && (await slot.checkpoint.pack(attemptId));
+      if (!bytes) return { kind: 'returned' };
+      const blob = await this.#workshop.courier.keep(attemptId, bytes);
+      return { kind: 'returned', checkpoint: { blob, seconds, deviceClasses } };
+    } catch (error) {
+      this.#workshop.log.warn(
+        { reason: messageOf(error) },
+        "cannot keep a shard's checkpoint; check the disk's free space",
+      );
+      return { kind: 'returned' };
+    }
+  }
+
+  async #withOutputs(outcome: Outcome, slot: Slot): Promise<Outcome> {
+    if (outcome.kind === 'returned' || this.#stop.signal.reason?.name === 'AbortError') return outcome;
+    if (outcome.kind === 'failure') {
+      // The failure itself matters more than its log.
+      return {
+        ...outcome,
+        ...(await this.#workshop.courier
+          .collect(this.#assignment.attemptId, this.#recording.log)
+          .catch(() => ({}))),
+      };
+    }
+    const resumed = this.#resumed && {
+      seconds: outcome.seconds + this.#resumed.seconds,
+      resumedFrom: this.#resumed.deviceClasses,
+    };
+    try {
+      const { attemptId } = this.#assignment;
+      const outputs = await this.#workshop.courier.collect(
+        attemptId,
+        this.#recording.log,
+        slot.folder?.hasOutput() ? slot.folder.output : undefined,
+      );
+      return Object.assign(outcome, resumed, outputs);
+    } catch (error) {
+      return failure('crash', `Cannot keep the shard's log and artifacts: ${messageOf(error)}.`);
+    }
+  }
+}

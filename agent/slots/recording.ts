@@ -1,0 +1,99 @@
+// What is seen of one attempt as it runs, and the outcome that this adds up to.
+
+import { sep } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { timing } from '#shared/model/limits';
+import type { Outcome, Shard } from '#shared/model/shard';
+import { messageOf } from '#shared/util/errors';
+import { logWindow } from '#shared/wire/log-window';
+import { type Peek, type Progress, progressSchema } from '#shared/wire/protocol';
+import { CurveRecorder } from '../core/curves.ts';
+import { failure, memoryExhausted, outcomeOf, whyNoResult, withOutput } from '../core/outcome.ts';
+import { compilePattern } from '../core/output/patterns.ts';
+import { RunFailure } from '../core/run-failure.ts';
+import { lastLines, ShardLog } from '../core/shard-log.ts';
+import { matchInTime } from '../io/time-limit.ts';
+import type { Measured, RunObserver } from '../runners/runner.ts';
+
+export class Recording implements RunObserver {
+  readonly log = new ShardLog();
+  readonly #curves = new CurveRecorder();
+  readonly #shard: Shard;
+  readonly #tell: (progress: Progress) => void;
+  #toldAtMs = -Infinity;
+  #startedAtMs = performance.now();
+  #sharedBy = 1;
+
+  constructor(shard: Shard, tell: (progress: Progress) => void) {
+    this.#shard = shard;
+    this.#tell = tell;
+  }
+
+  /** Leaves the time spent on files and imports out of the shard's seconds. */
+  restartClock(): void {
+    this.#startedAtMs = performance.now();
+  }
+
+  get seconds(): number {
+    return (performance.now() - this.#startedAtMs) / 1000 / this.#sharedBy;
+  }
+
+  onShared(count: number): void {
+    this.#sharedBy = Math.max(this.#sharedBy, count);
+  }
+
+  readonly onOutput = (chunk: Buffer): void => this.log.add(chunk);
+
+  readonly onProgress = (progress: Progress): void => {
+    if (!progressSchema.safeParse(progress).success) return;
+    this.#curves.add(progress.step, progress.metrics);
+    if (performance.now() - this.#toldAtMs < timing.progressMs) return;
+    this.#toldAtMs = performance.now();
+    this.#tell(progress);
+  };
+
+  peek(from: number | undefined): Peek {
+    const kept = this.log.bytes();
+    const { start, end, position } = logWindow(kept.length, this.log.printedBytes, from);
+    return {
+      bytes: kept.subarray(start, end),
+      position,
+      curves: from === undefined ? this.#curves.curves() : {},
+    };
+  }
+
+  /** Throws if the run lacks a metric that the study needs. */
+  succeeded({ metrics, runtime, readFrom }: Measured): Outcome {
+    const problem = whyNoResult(metrics, this.#shard.needs);
+    if (problem) throw new RunFailure('error', problem);
+    const [seconds, curves] = [this.seconds, this.#curves.curves()];
+    return outcomeOf({ kind: 'result', metrics, seconds, curves, runtime, ...(readFrom && { readFrom }) });
+  }
+
+  /** A failure, unless `diverged_if` says that it is a result. Paths are shown as the user knows them. */
+  failed(error: unknown, workingFolder: string | undefined): Outcome {
+    const { code, needs } = this.#shard;
+    const reason = error instanceof RunFailure ? error.reason : 'crash';
+    const thrown = error instanceof RunFailure ? error.thrown : '';
+    const output = stripVTControlCharacters(this.log.bytes().toString());
+    const message = withOutput(messageOf(error), lastLines(output));
+    const exhausted = reason === 'timeout' ? undefined : memoryExhausted(message);
+    const { divergedIf } = code.reading;
+    try {
+      const pattern =
+        divergedIf !== undefined && reason !== 'timeout' && !exhausted && compilePattern(divergedIf);
+      if (
+        pattern &&
+        matchInTime(() => `${output}\n${thrown}`.split(/[\r\n]+/).some((line) => pattern.test(line)))
+      ) {
+        return this.succeeded({
+          metrics: Object.fromEntries(needs.map((name) => [name, Number.NaN])),
+          runtime: {},
+        });
+      }
+    } catch (patternError) {
+      return failure('error', messageOf(patternError));
+    }
+    return failure(reason, workingFolder ? message.replaceAll(workingFolder + sep, '') : message, exhausted);
+  }
+}

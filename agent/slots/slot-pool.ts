@@ -1,0 +1,85 @@
+// Keeps idle slots warm for the next shard of the same code, for as long as they are in nobody's way.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Code } from '#shared/model/code';
+import type { Seat } from '#shared/model/devices';
+import { timing } from '#shared/model/limits';
+import { Slot, slotKey } from './slot.ts';
+
+/** Where an attempt gets its slot, and leaves it. */
+export interface SlotSource {
+  take(code: Code, seat: Seat): Promise<Slot>;
+  keepWarm(slot: Slot): void | Promise<void>;
+  discard(slot: Slot): Promise<void>;
+}
+
+export class SlotPool implements SlotSource {
+  readonly #folder: string;
+  readonly #count: number;
+  readonly #onDiscarded: (slot: Slot) => void;
+  /** Every slot whose processes may be alive. */
+  readonly #all = new Set<Slot>();
+  /** The longest idle first. */
+  #idle: Slot[] = [];
+  readonly #discarding = new Set<Promise<void>>();
+  #made = 0;
+
+  constructor(folder: string, count: number, onDiscarded: (slot: Slot) => void) {
+    this.#folder = folder;
+    this.#count = count;
+    this.#onDiscarded = onDiscarded;
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  async take(code: Code, { gpus, share, wholeAgent }: Seat): Promise<Slot> {
+    const key = slotKey(code, gpus);
+    const warm = this.#idle.findLast((idle) => idle.key === key);
+    const slot = warm ?? new Slot(join(this.#folder, String(++this.#made)), key, gpus);
+    this.#idle = this.#idle.filter((idle) => idle !== slot);
+    this.#all.add(slot);
+    const surplus = this.#all.size - this.#discarding.size > this.#count ? this.#idle[0] : undefined;
+    // An idle runner keeps its memory, which this shard has been promised.
+    const isInTheWay = (idle: Slot): boolean =>
+      wholeAgent || (idle.gpus.some((id) => gpus.includes(id)) && (share === 1 || idle.key !== key));
+    if (this.#idle.length > 0) await this.retire((idle) => idle === surplus || isInTheWay(idle));
+    return slot;
+  }
+
+  keepWarm(slot: Slot): void {
+    slot.idleSinceMs = performance.now();
+    this.#idle.push(slot);
+  }
+
+  discard(slot: Slot): Promise<void> {
+    const done = slot.discard().then(() => {
+      this.#all.delete(slot);
+      this.#discarding.delete(done);
+      this.#onDiscarded(slot);
+    });
+    this.#discarding.add(done);
+    return done;
+  }
+
+  /** Discards the idle slots that match. */
+  async retire(matches: (slot: Slot) => boolean): Promise<void> {
+    const retired = this.#idle.filter(matches);
+    this.#idle = this.#idle.filter((slot) => !retired.includes(slot));
+    await Promise.all(retired.map((slot) => this.discard(slot)));
+  }
+
+  retireStale(mostMs = Infinity): Promise<void> {
+    return this.retire(
+      ({ gpus, idleSinceMs }) =>
+        performance.now() - idleSinceMs > Math.min(mostMs, timing.warmMs[gpus.length > 0 ? 'gpu' : 'cpu']),
+    );
+  }
+
+  runnersOn(gpuId: string): number {
+    return [...this.#all].filter(({ gpus, runner }) => runner?.isAlive && gpus.includes(gpuId)).length;
+  }
+
+  async close(): Promise<void> {
+    await this.retire(() => true);
+    await Promise.all(this.#discarding);
+  }
+}

@@ -1,0 +1,77 @@
+// One slot's folders and runner, which serve shards of one code on one set of GPUs.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Code, projectOf } from '#shared/model/code';
+import type { Lock } from '#shared/node/database';
+import { hashData } from '#shared/node/hash';
+import { CheckpointFolder } from '../io/files/checkpoint-folder.ts';
+import type { Projects } from '../io/files/projects.ts';
+import { WorkingFolder } from '../io/files/working-folder.ts';
+import type { Runner, RunObserver } from '../runners/runner.ts';
+
+const hashes = new WeakMap<Code, string>();
+
+export function slotKey(code: Code, gpus: readonly string[]): string {
+  if (!hashes.has(code)) hashes.set(code, hashData(code));
+  return `${hashes.get(code)} ${gpus}`;
+}
+
+export class Slot {
+  readonly root: string;
+  readonly key: string;
+  readonly gpus: readonly string[];
+  readonly checkpoint: CheckpointFolder;
+  /** A built-in track has none. */
+  folder: WorkingFolder | undefined;
+  runner: Runner | undefined;
+  idleSinceMs = 0;
+  #hold: Lock | undefined;
+
+  constructor(root: string, key: string, gpus: readonly string[]) {
+    this.root = root;
+    this.key = key;
+    this.gpus = gpus;
+    this.checkpoint = new CheckpointFolder(join(root, 'checkpoint'));
+  }
+
+  async makeFolders(code: Code, projects: Projects, signal: AbortSignal): Promise<void> {
+    await this.checkpoint.clear();
+    const project = projectOf(code);
+    if (!project || this.folder) return;
+    this.#hold = await projects.hold(project, signal);
+    const source = await projects.prepared(project, this.gpus, signal);
+    this.folder = new WorkingFolder(
+      this.root,
+      source,
+      project.data.map(({ path }) => path),
+    );
+    await this.folder.create();
+  }
+
+  openRunner(start: (slot: Slot) => Runner): Runner {
+    this.runner ??= start(this);
+    return this.runner;
+  }
+
+  async load(runner: Runner, observer: RunObserver): Promise<void> {
+    await runner.load(observer);
+    await this.folder?.keepWhatLoadingMade();
+  }
+
+  /** Whether it is fit for another shard. */
+  async restore(): Promise<boolean> {
+    try {
+      await this.folder?.restore();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  async discard(): Promise<void> {
+    await this.runner?.close();
+    // What cannot be removed now goes when the agent next starts.
+    await rm(this.root, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    this.#hold?.release();
+  }
+}

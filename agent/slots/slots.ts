@@ -1,0 +1,95 @@
+// An agent's running attempts, and the upkeep of what they leave behind.
+import { join } from 'node:path';
+import { type Condition, seatIdOf, whyBusy } from '#shared/model/devices';
+import { timing } from '#shared/model/limits';
+import type { Outcome } from '#shared/model/shard';
+import type { Assignment, Peek, Progress } from '#shared/wire/protocol';
+import type { ArchiveCache } from '../io/files/archive-cache.ts';
+import { Projects } from '../io/files/projects.ts';
+import { Processes } from '../io/processes.ts';
+import { Attempt, type Workshop } from './attempt.ts';
+import { Batch } from './batch.ts';
+import { SlotPool } from './slot-pool.ts';
+
+export interface SlotsOptions extends Omit<Workshop, 'processes' | 'projects' | 'pool'> {
+  count: number;
+  /** This agent's own. */
+  folder: string;
+  cache: ArchiveCache;
+  cacheBytes: number;
+  onLeft(gpuIds: readonly string[]): void;
+}
+
+export class Slots {
+  readonly #workshop: Workshop & { pool: SlotPool };
+  /** By seat. */
+  readonly #batches = new Map<string, Batch>();
+  readonly #attempts = new Map<string, Attempt>();
+  readonly #upkeep: NodeJS.Timeout;
+
+  constructor({ count, folder, cache, cacheBytes, onLeft, ...given }: SlotsOptions) {
+    const { machine, log } = given;
+    const processes = new Processes(machine.graceMs);
+    const projects = new Projects({
+      folder: join(folder, 'projects'),
+      cache,
+      cacheBytes,
+      machine,
+      processes,
+      log,
+    });
+    const pool = new SlotPool(join(folder, 'work'), count, (slot) => onLeft(slot.gpus));
+    this.#workshop = { ...given, processes, projects, pool };
+    projects.trim();
+    this.#upkeep = setInterval(async () => {
+      // Between two shards of a study, its files may look unused for a moment.
+      const mustShrink = projects.isOverCap && this.#attempts.size === 0;
+      await pool.retireStale(mustShrink ? timing.heartbeatMs : undefined);
+      if (mustShrink) projects.trim();
+    }, timing.heartbeatMs).unref();
+  }
+
+  #workshopFor({ attemptId, seat }: Assignment): Workshop {
+    if (!seat.lanes) return this.#workshop;
+    const seatId = seatIdOf(attemptId, seat);
+    const batch =
+      this.#batches.get(seatId) ?? new Batch(this.#workshop.pool, () => this.#batches.delete(seatId));
+    this.#batches.set(seatId, batch);
+    return { ...this.#workshop, pool: batch };
+  }
+
+  run(assignment: Assignment, onProgress: (progress: Progress) => void): Promise<Outcome> {
+    const attempt = new Attempt(this.#workshopFor(assignment), assignment, onProgress);
+    this.#attempts.set(assignment.attemptId, attempt);
+    return attempt.outcome.finally(() => this.#attempts.delete(assignment.attemptId));
+  }
+
+  peek(attemptId: string, from: number | undefined): Peek | undefined {
+    return this.#attempts.get(attemptId)?.peek(from);
+  }
+
+  stop(attemptId: string, keepsCheckpoint: boolean): void {
+    const attempt = this.#attempts.get(attemptId);
+    if (keepsCheckpoint) attempt?.handBack();
+    else attempt?.kill();
+  }
+
+  /** Takes the idle runners off whatever the owner wants back. */
+  vacate(condition: Condition): void {
+    void this.#workshop.pool.retire(
+      ({ gpus }) => Boolean(condition.paused) || gpus.some((id) => whyBusy(condition, id)),
+    );
+  }
+
+  runnersOn = (gpuId: string): number => this.#workshop.pool.runnersOn(gpuId);
+
+  isShard = (pid: number): boolean => this.#workshop.processes.isShard(pid);
+
+  async close(): Promise<void> {
+    clearInterval(this.#upkeep);
+    for (const attempt of this.#attempts.values()) attempt.kill();
+    await Promise.all([...this.#attempts.values()].map(({ outcome }) => outcome));
+    await this.#workshop.pool.close();
+    this.#workshop.processes.close();
+  }
+}

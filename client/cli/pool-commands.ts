@@ -1,0 +1,77 @@
+// The commands that use a pool from anywhere: to send it studies, to see it, and to steer it.
+import type { Command } from 'commander';
+import { limits } from '#shared/model/limits';
+import { steerings } from '#shared/wire/api';
+import { repeated, wholeNumber } from '../commands/usage.ts';
+import { withJson, withPool, withResults, withShard, withStudy } from './flags.ts';
+
+const STEERING_HELP = {
+  pause: "start no more of a study's shards; those running finish",
+  resume: 'carry on with a paused study',
+  cancel: 'end a study and its running shards; finished ones are kept',
+  retry: 'run what a failed or cancelled study is missing',
+};
+
+export function addPoolCommands(program: Command): void {
+  withPool(withStudy(program.command('submit').description('send a study to the pool and print its id')))
+    .option('--wait', 'follow it to its report')
+    .option(
+      '--priority <n>',
+      'a higher one is served first (default: 0)',
+      wholeNumber(limits.priority, -limits.priority),
+    )
+    .action(async (study, options) => (await import('../commands/submit.ts')).submit(study, options));
+
+  withPool(
+    withResults(program.command('report').description('print and save the report of a study in the pool')),
+  )
+    .argument('<id>', 'the id that submit printed')
+    .option('--wait', 'follow the study until it ends')
+    .action(async (id, options) => (await import('../commands/report.ts')).report(id, options));
+
+  withPool(withJson(program.command('status').description("list the pool's agents and studies"))).action(
+    async (options) => (await import('../commands/status.ts')).status(options),
+  );
+
+  withPool(
+    withJson(program.command('watch').description('follow the pool, or a study, live in this terminal')),
+  )
+    .argument('[id]', 'the study to start at')
+    .action(async (id, options) => (await import('../commands/watch.ts')).watch(id, options));
+
+  withPool(withJson(program.command('console').description("open the pool's console in a browser")))
+    .argument('[id]', 'the study to start at')
+    .option(
+      '--port <n>',
+      'where a relay listens, if the pool needs one (default: one of its own for each pool)',
+      wholeNumber(65_535),
+    )
+    .option('--no-open', 'only print the link')
+    .action(async (id, options) => (await import('../commands/console.ts')).openConsole(id, options));
+
+  withShard(withPool(program.command('logs').description("print a shard's output")))
+    .argument('<id>', 'the id that submit printed')
+    .option('-f, --follow', 'wait for it to start, and go on until it ends')
+    .action(async (id, options) => (await import('../commands/logs.ts')).logs(id, options));
+
+  withPool(
+    withJson(
+      program.command('why').description("show the history of a study's shards, or what they wait for"),
+    ),
+  )
+    .argument('<id>', 'the id that submit printed')
+    .option('--system <name>', "only this system's")
+    .option('--seed <n>', "only this seed's", wholeNumber(2 ** 32 - 1, 0))
+    .option('--config <key=value>', 'only those with this setting', repeated)
+    .action(async (id, options) => (await import('../commands/why.ts')).why(id, options));
+
+  for (const steering of steerings) {
+    withPool(withJson(program.command(steering).description(STEERING_HELP[steering])))
+      .argument('<id>', 'the id that submit printed')
+      .action(async (id, options) => (await import('../commands/steer.ts')).steer(steering, id, options));
+  }
+
+  withPool(withJson(program.command('drain').description('make an agent finish its shards and leave')))
+    .argument('<agent>', 'its name or id, as "status" lists them')
+    .action(async (agent, options) => (await import('../commands/drain.ts')).drain(agent, options));
+}

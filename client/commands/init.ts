@@ -1,0 +1,29 @@
+import { jsonText, oneLine, shellLine } from '#shared/util/text';
+import { writeStarter } from '../init/starter.ts';
+import { paragraphs, screenOf, wrap } from '../terminal/layout.ts';
+
+export function init(
+  given: string | undefined,
+  options: { out?: string; force?: boolean; json?: boolean },
+): void {
+  const { study, script, draft } = writeStarter(given ?? '.', options);
+  const { entry, metric, selectOn, todo } = draft;
+  const next = shellLine(['pairgrid', 'run', study, '--dry-run']);
+  if (options.json) {
+    const metrics = { metric: metric?.name ?? null, select_on: selectOn?.name ?? null };
+    process.stdout.write(jsonText({ study, script, [entry.key]: entry.value, ...metrics, todo, next }));
+    return;
+  }
+  const screen = screenOf(process.stdout);
+  const keys = { [entry.key]: entry.value, metric: metric?.name, select_on: selectOn?.name };
+  const written = Object.entries(keys).flatMap(([key, value]) => (value ? [`  ${key}: ${value}`] : []));
+  process.stdout.write(
+    paragraphs([
+      [`Wrote ${study} for ${script}`, ...written].map(oneLine),
+      todo.length > 0
+        ? ['To edit:', ...todo.flatMap((line) => wrap(screen, '  - ', line))]
+        : ['Check that it asks the question you mean.'],
+      [oneLine(`Then: ${next}`)],
+    ]),
+  );
+}

@@ -1,0 +1,121 @@
+import { StringDecoder } from 'node:string_decoder';
+import { describeOffer } from '#agent/machine';
+import type { RunObserver } from '#agent/run-alone';
+import { runAlone } from '#agent/run-alone';
+import { venuesFor } from '#coordinator/capacity';
+import { configValues, describeShard } from '#shared/model/config';
+import { metricValue } from '#shared/model/metrics';
+import type { Result, Shard } from '#shared/model/shard';
+import { InterruptedError, OperationError } from '#shared/util/errors';
+import { EscapeFilter } from '#shared/util/escapes';
+import { formatDuration, formatNumber, jsonText } from '#shared/util/text';
+import type { LocalAgent } from '../local/local-pool.ts';
+import { chooseShard } from '../repeat/choose.ts';
+import { checkOutFolder } from '../results/result-files.ts';
+import { loadStudy } from '../study-file/load.ts';
+import { columns, paragraphs, screenOf } from '../terminal/layout.ts';
+import type { LendingFlags } from './lending.ts';
+import { note } from './output.ts';
+import { localAgents } from './run-agents.ts';
+import { type ShardFlags, settingsOf } from './shard-flags.ts';
+import { onEndSignal } from './signals.ts';
+
+interface RepeatOptions extends ShardFlags, Pick<LendingFlags, 'python' | 'backend' | 'gpus'> {
+  set?: string[];
+  json?: boolean;
+  out?: string;
+}
+
+/** Where `run` would put it on an idle machine. */
+function seatOf(
+  { code, resources }: Shard,
+  { terms, machine }: LocalAgent,
+): { deviceClass: string; gpus: string[] } {
+  const [venue] = venuesFor(describeOffer('local', terms, machine), { ...resources, codes: [code] });
+  if (!venue)
+    throw new OperationError('This machine cannot run that shard. "pairgrid doctor" lists what it has.');
+  return {
+    deviceClass: venue.deviceClass,
+    gpus: venue.gpus.slice(0, resources?.gpus ?? 1).map(({ id }) => id),
+  };
+}
+
+/** Shows the output on stderr. A track prints none of its own, so its steps are shown instead. */
+function display({ code }: Shard): RunObserver & { end(): void } {
+  const decoder = new StringDecoder();
+  const filter = new EscapeFilter(process.stderr.isTTY === true);
+  return {
+    onOutput: (chunk) => process.stderr.write(filter.push(decoder.write(chunk))),
+    onProgress({ step, metrics }) {
+      if ('digest' in code)
+        note(
+          [
+            `step=${step}`,
+            ...Object.entries(metrics).map(([name, value]) => `${name}=${formatNumber(value)}`),
+          ].join(' '),
+        );
+    },
+    end: () => process.stderr.write(filter.push(decoder.end()) + filter.end()),
+  };
+}
+
+/** Every digit, so that it can be held against a report. */
+function resultText({ metrics, seconds }: Result, diverged: boolean): string {
+  const screen = screenOf(process.stdout);
+  const rows = Object.entries(metrics).map(([name, value]) => [name, String(value)]);
+  return paragraphs([
+    [
+      screen.paint('bold', `${diverged ? 'Diverged' : 'Finished'} in ${formatDuration(seconds)}`),
+      ...columns(screen, [], rows),
+    ],
+  ]);
+}
+
+export async function repeat(argument: string, options: RepeatOptions): Promise<void> {
+  const { set = [], out, python, backend, gpus: chosenGpus } = options;
+  const settings = settingsOf(options);
+  const { study, frozen } = await loadStudy(argument, set, out);
+  const shard = chooseShard(study, { ...options, settings });
+  if (out !== undefined) checkOutFolder(out);
+  // Labels choose among a pool's machines, and this one has been chosen by hand.
+  const label = study.resources?.labels;
+  const [agent] = (await localAgents(study, {
+    python,
+    backend,
+    gpus: chosenGpus,
+    label,
+    agents: 1,
+    nice: 0,
+  })) as [LocalAgent];
+  const { deviceClass, gpus } = seatOf(shard, agent);
+  const identity = { system: shard.system, config: configValues(shard.config), seed: shard.seed };
+  note(`${study.name}: ${describeShard(identity)}, on ${deviceClass}`);
+
+  const interrupted = new AbortController();
+  const stopListening = onEndSignal(() => interrupted.abort(new InterruptedError('Stopped.')));
+  const observer = display(shard);
+  const parcels = frozen ? [frozen.snapshot, ...frozen.data] : [];
+  const outcome = await runAlone(shard, {
+    machine: agent.machine,
+    gpus,
+    parcels,
+    out,
+    observer,
+    signal: interrupted.signal,
+  }).finally(() => {
+    observer.end();
+    stopListening();
+  });
+  if (outcome.kind !== 'result')
+    throw new OperationError(
+      `The shard failed: ${outcome.kind === 'failure' ? outcome.message : 'it was given back.'}`,
+    );
+
+  const { metrics, seconds } = outcome;
+  const diverged = shard.needs.some((name) => !Number.isFinite(metricValue(metrics, name)));
+  process.stdout.write(
+    options.json
+      ? jsonText({ ...identity, metrics, diverged, device_class: deviceClass, seconds })
+      : resultText(outcome, diverged),
+  );
+}

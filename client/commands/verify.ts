@@ -1,0 +1,165 @@
+import { type Amount, formatAmount } from '#shared/model/amount';
+import { limits } from '#shared/model/limits';
+import { PoolClient } from '#shared/node/pool-client';
+import { readTextFile } from '#shared/node/text-file';
+import { InputError, InterruptedError, messageOf, OperationError } from '#shared/util/errors';
+import { count, jsonText } from '#shared/util/text';
+import type { Report } from '#shared/wire/report';
+import { amountFlag } from '../compare/flags.ts';
+import { ownReportShape, parseShape } from '../compare/report-shapes.ts';
+import { forkAgents } from '../local/agent-forks.ts';
+import { startLocalPool } from '../local/local-pool.ts';
+import { findPool } from '../pool/find-pool.ts';
+import { findOwnRun } from '../pool/own-runs.ts';
+import { columns, paragraphs, screenOf, wrap } from '../terminal/layout.ts';
+import { alterations, faultsOf } from '../verify/recompute.ts';
+import { compareReruns, type Rerun } from '../verify/reruns.ts';
+import type { LendingFlags } from './lending.ts';
+import { checkFinished, note, showProgress } from './output.ts';
+import { localAgents } from './run-agents.ts';
+import { onEndSignal } from './signals.ts';
+
+interface VerifyOptions extends Pick<LendingFlags, 'python' | 'backend' | 'gpus'> {
+  url?: string;
+  json?: boolean;
+  report?: string;
+  pairs: number;
+  tolerance: string;
+}
+
+interface Verification {
+  study: string;
+  verified: boolean;
+  runs: number;
+  /** How the report fails to follow from its runs. */
+  faults: string[];
+  tolerance: string;
+  reruns: Rerun[];
+}
+
+function readSaved(file: string): Report {
+  const text = readTextFile(file, limits.resultsFileBytes);
+  try {
+    const report = JSON.parse(text);
+    parseShape(ownReportShape, report);
+    return report;
+  } catch (error) {
+    throw new InputError(`${file} is not a report.json of pairgrid's. ${messageOf(error)}`);
+  }
+}
+
+async function check(
+  client: PoolClient,
+  id: string,
+  saved: Report | undefined,
+  pairs: number,
+  tolerance: Amount,
+  signal: AbortSignal,
+): Promise<Verification> {
+  checkFinished(await client.study(id));
+  const stored = await client.report(id);
+  const report = saved ?? stored;
+  const faults = [...alterations(report, stored), ...faultsOf(await client.design(id), report)];
+  let reruns: Rerun[] = [];
+  if (pairs > 0) {
+    const { id: rerunId } = await client.rerun(id, pairs);
+    note(
+      `Running ${count(Math.min(pairs, stored.bench_report.n_seeds), 'pair')} again, as study ${rerunId}.`,
+    );
+    checkFinished(await showProgress(client, rerunId, signal));
+    note('');
+    reruns = compareReruns(report, await client.report(rerunId), tolerance);
+  }
+  const verified = faults.length === 0 && reruns.every(({ agrees }) => agrees);
+  return {
+    study: id,
+    verified,
+    runs: report.runs.length,
+    faults,
+    tolerance: formatAmount(tolerance),
+    reruns,
+  };
+}
+
+function verificationText({ verified, runs, faults, tolerance, reruns }: Verification): string {
+  const screen = screenOf(process.stdout);
+  const score = (value: number | null): string =>
+    value === null ? 'diverged' : String(Number(value.toPrecision(8)));
+  const rows = reruns.map(({ system, seed, reported, again, agrees }) => [
+    system,
+    String(seed),
+    score(reported.value),
+    reported.agent ?? '',
+    score(again.value),
+    again.agent ?? '',
+    agrees ? 'yes' : 'NO',
+  ]);
+  const remark = (amount: number, text: string): string[] =>
+    amount > 0 ? wrap(screen, '  ', `${count(amount, 'shard')} ${text}`) : [];
+  return paragraphs([
+    [
+      screen.paint(
+        'bold',
+        `The report ${faults.length === 0 ? 'follows' : 'does not follow'} from its ${count(runs, 'run')}`,
+      ),
+      ...faults.flatMap((fault) => wrap(screen, '  ', fault)),
+    ],
+    reruns.length === 0
+      ? []
+      : [
+          screen.paint('bold', `Run again, to within ${tolerance}`),
+          ...columns(screen, ['system', 'seed', 'reported', 'on', 'again', 'on', 'agrees'], rows),
+          ...remark(
+            reruns.filter(({ reported, again }) => reported.agent === again.agent).length,
+            'ran on the same agent, since no other could take them.',
+          ),
+          ...remark(
+            reruns.filter(({ reported, again }) => reported.device_class !== again.device_class).length,
+            'ran on another device class, which rounds differently.',
+          ),
+        ],
+    [
+      screen.paint(
+        'bold',
+        verified ? screen.paint('green', 'Verified') : screen.paint('red', 'Not verified'),
+      ),
+    ],
+  ]);
+}
+
+/** A study that `run` made is checked on this machine, in a pool of its own ledger. */
+async function withPoolOf<Result>(
+  id: string,
+  options: VerifyOptions,
+  signal: AbortSignal,
+  work: (client: PoolClient, signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const own =
+    options.url === undefined
+      ? findOwnRun(id, (ledger, folder) => ({ folder, study: ledger.study(id) }))
+      : undefined;
+  if (!own) return work(new PoolClient(findPool(options.url)), signal);
+  const label = own.study.resources?.labels;
+  const agents = await localAgents(own.study, { ...options, label, agents: 1, nice: 0 });
+  const pool = await startLocalPool(own.folder, agents, forkAgents(1));
+  return work(pool.client, AbortSignal.any([signal, pool.broken])).finally(pool.stop);
+}
+
+export async function verify(id: string, options: VerifyOptions): Promise<void> {
+  const tolerance = amountFlag('--tolerance', options.tolerance);
+  const saved = options.report === undefined ? undefined : readSaved(options.report);
+  const interrupted = new AbortController();
+  const stopListening = onEndSignal(() => interrupted.abort(new InterruptedError('Stopped.')));
+  const verification = await withPoolOf(id, options, interrupted.signal, (client, signal) =>
+    check(client, id, saved, options.pairs, tolerance, signal).catch((error) =>
+      Promise.reject(signal.aborted ? signal.reason : error),
+    ),
+  ).finally(stopListening);
+  process.stdout.write(options.json ? jsonText(verification) : verificationText(verification));
+  if (verification.verified) return;
+  throw new OperationError(
+    verification.faults.length > 0
+      ? `The report is not what study ${id} gives. "pairgrid report ${id}" writes it afresh.`
+      : 'Some shards did not repeat. Either the code is not deterministic, and needs a wider --tolerance, or a machine is faulty.',
+  );
+}

@@ -1,0 +1,102 @@
+import { describe, expect, it } from 'vitest';
+import { runsCsv } from '#shared/report/formats/csv';
+import { jsonText } from '#shared/util/text';
+import { compared, warning } from '../../test/support/compared.ts';
+import { ideaWins, makeStudy, reportOf, system } from '../../test/support/studies.ts';
+
+const csvText = (runs) => [...runsCsv(runs)].join('');
+
+const withVal = (shard) => ({ ...ideaWins(shard), val: ideaWins(shard).loss + 1 });
+const STUDIES = {
+  fresh: reportOf(makeStudy(), ideaWins),
+  reuse: reportOf(makeStudy({ protocol: 'reuse', tuningSeeds: [0, 1, 2, 3] }), ideaWins),
+  'several ideas': reportOf(
+    makeStudy({ systems: [system('baseline', [0.2]), system('-b, "c"'), system('=a')] }),
+    ideaWins,
+  ),
+  'a run in which only select_on diverged': reportOf(makeStudy({ selectOn: 'val' }), (shard) => ({
+    ...withVal(shard),
+    ...(shard.system === 'idea' && shard.seed === 3 && { val: Number.NaN }),
+  })),
+};
+
+describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
+  const same = ({ bench_report: { comparison, protocol }, comparisons, systems }) => ({
+    comparison,
+    comparisons: comparisons
+      ?.map(({ task, ...rest }) => rest)
+      .sort((a, b) => a.system.localeCompare(b.system)),
+    systems: systems.map(({ sweep, ...rest }) => rest),
+    protocol: { ...protocol, select_on: undefined },
+  });
+
+  it('runs.csv gives the same comparison, configs and runs', () => {
+    const report = compared(csvText(study.runs), { metric: 'loss' });
+    expect(same(report)).toEqual(same(study));
+    expect(report.runs).toEqual(study.runs);
+  });
+
+  it('report.json gives the same report, with no flags', () => {
+    const report = compared(jsonText(study), {}, 'report.json');
+    for (const key of ['verdict', 'systems', 'comparisons', 'warnings', 'runs'])
+      expect(report[key]).toEqual(study[key]);
+    expect(report.bench_report.protocol).toEqual(study.bench_report.protocol);
+  });
+
+  it('bench_report.json gives the first comparison', () => {
+    const { bench_report } = compared(jsonText(study.bench_report), {}, 'bench_report.json');
+    expect(bench_report).toEqual({ ...study.bench_report, custom_track: expect.anything() });
+  });
+});
+
+it('does not guess which of the metrics in runs.csv the study judged', () => {
+  expect(compared(csvText(STUDIES.fresh.runs)).metric).toBe('loss');
+  expect(() => compared(csvText(reportOf(makeStudy(), withVal).runs))).toThrow(
+    'Choose with --metric, from loss and val.',
+  );
+});
+
+it("judges another of a report's metrics, but not by the study's goal", () => {
+  const text = jsonText(reportOf(makeStudy(), withVal));
+  expect(() => compared(text, { metric: 'val' })).toThrow('--goal');
+  expect(compared(text, { metric: 'val', goal: 'maximize' }).practical_verdict).toBe('harms');
+});
+
+it('reads the runs.csv that it wrote itself', () => {
+  const first = compared(['seed,baseline,idea', 'a,1,2', 'b,3,NaN'], { metric: 'seconds', goal: 'minimize' });
+  const again = compared(csvText(first.runs), { goal: 'minimize' });
+  expect([again.metric, again.runs]).toEqual(['seconds', first.runs]);
+});
+
+describe('a bench report', () => {
+  const bench = {
+    metric_direction: 'higher is better',
+    baseline: { best_cfg: { lr: 0.1 }, full: { per_seed: [1, 2, 3] } },
+    idea: { cfg: { lr: 0.2 }, per_seed: [2, 4, 6] },
+    comparison: { p_value: 0.0081 },
+  };
+  const read = (changes, above = '') =>
+    compared(above + jsonText({ bench_report: { ...bench, ...changes } }), {}, 'out.txt');
+
+  it('is judged anew, below any lines of text', () => {
+    const report = read({}, '[12:00] done\n{"step": 1, "loss": NaN}\nResult:\n');
+    expect(report.bench_report.comparison).toMatchObject({ delta_mean: 2, idea_wins: 3, p_value: 0.25 });
+    expect(report.systems.map(({ best_cfg }) => best_cfg)).toEqual([{ lr: 0.1 }, { lr: 0.2 }]);
+    expect(warning(report, 'too_few_pairs')).toContain('3 pairs');
+  });
+
+  it('is put in the order of its seeds', () => {
+    expect(read({ protocol: { paired_seeds: [9, 5, 7] } }).bench_report.comparison.per_seed_diffs).toEqual([
+      2, 3, 1,
+    ]);
+  });
+
+  it.each([
+    [{ idea: { full_mean: 4 } }, 'no per-seed numbers for idea, so it cannot be compared'],
+    [{ idea: { per_seed: [2, 4] } }, '3 values for baseline and 2 for idea'],
+    [{ idea: { per_seed: [2, 'x', 6] } }, 'at idea.per_seed[1]'],
+    [{ protocol: { paired_seeds: [1, 1, 2] } }, 'baseline has seed 1 twice'],
+  ])('is refused with %j', (changes, message) => {
+    expect(() => read(changes)).toThrow(message);
+  });
+});

@@ -1,0 +1,5 @@
+// What `import … from 'pairgrid'` gives.
+export type { Report } from '#shared/wire/report';
+export * from '#tracks/kit/index';
+export { comparePaired, type PairedComparison, type PairedScores } from './library/compare-paired.ts';
+export { type RunOptions, runStudy, StudyError } from './library/run-study.ts';

@@ -1,0 +1,103 @@
+// Writes a draft as a commented study file.
+
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { stringify } from 'yaml';
+import { packageRoot } from '#shared/node/installation';
+import { clip, oneLine } from '#shared/util/text';
+import type { Draft } from './draft.ts';
+
+const comment = (text: string): string => `# ${oneLine(text)}`;
+
+/** Quoted where YAML would read it as something else. */
+const scalar = (text: string): string =>
+  stringify(text, { lineWidth: 0, blockQuote: false, singleQuote: text.includes('\\') || null }).trimEnd();
+
+/** Always as a float, so that the script gets one. */
+function float(value: number, exponent: boolean): string {
+  if (exponent) return value.toExponential();
+  return Number.isInteger(value) ? value.toFixed(1) : String(value);
+}
+
+function metricLines({ metric, selectOn, otherNames }: Draft): string[] {
+  const extracts = [metric, selectOn].flatMap((each) =>
+    each?.extract ? [`  ${scalar(each.name)}: ${scalar(each.extract)}`] : [],
+  );
+  return [
+    '# What the systems are compared on. Add goal: minimize or maximize if the name does not settle it.',
+    ...(otherNames.length > 0
+      ? [comment(`The script also reports: ${clip(otherNames.join(', '), 300)}`)]
+      : []),
+    metric ? `metric: ${scalar(metric.name)}` : 'metric: val_loss # a guess',
+    selectOn
+      ? `select_on: ${scalar(selectOn.name)} # what tuning looks at`
+      : '# select_on: val_loss # what tuning looks at, if not the metric',
+    ...(extracts.length > 0 ? ['extract: # printed with no = or : before the value', ...extracts] : []),
+  ];
+}
+
+function gridLines({ rate }: Draft): string[] {
+  const heading = '# Each system is tuned over this grid. A list is swept, and a scalar is fixed.';
+  if (!rate) return [heading, '# grid:', '#   lr: [3e-4, 1e-3, 3e-3]'];
+  const { key, middle } = rate;
+  const rates = [Number((middle / 3).toPrecision(1)), middle, Number((middle * 3).toPrecision(2))];
+  return [heading, 'grid:', `  ${key}: [${rates.map((each) => float(each, middle < 0.01)).join(', ')}]`];
+}
+
+function systemLines({ systems, entry }: Draft): string[] {
+  if (!systems) {
+    const use = entry.key === 'command' ? 'and put {warmup} in command' : 'which run finds in config';
+    return [
+      `# The systems are baseline and idea. To give each its own values, ${use}:`,
+      '# systems:',
+      '#   baseline: { grid: { warmup: 0 } }',
+      '#   idea: { grid: { warmup: 100 } }',
+    ];
+  }
+  const { key, values } = systems;
+  const entries = values.flatMap((value, index) =>
+    key
+      ? [`  ${index === 0 ? 'baseline' : 'idea'}:`, '    grid:', `      ${key}: ${scalar(value)}`]
+      : [`  ${scalar(value)}: {}`],
+  );
+  return ['# The first is the reference.', 'systems:', ...entries];
+}
+
+function flagLines({ otherFlags }: Draft): string[] {
+  if (otherFlags.length === 0) return [];
+  const lines = otherFlags.map(({ spelling, fallback }) =>
+    comment(`  ${spelling}${fallback === undefined ? '' : ` (default ${clip(fallback, 60)})`}`),
+  );
+  return ["# The script's other flags:", ...lines];
+}
+
+export function renderStudy(draft: Draft): string {
+  const { entry, todo } = draft;
+  const schema = pathToFileURL(join(packageRoot, 'study.schema.json')).href;
+  const keys =
+    entry.key === 'track'
+      ? [
+          [
+            '# The track supplies defaults. Keys set here are laid over them.',
+            '# seeds: 12',
+            '# grid: { lr: [3e-4, 1e-3, 3e-3] }',
+          ],
+        ]
+      : [
+          metricLines(draft),
+          gridLines(draft),
+          systemLines(draft),
+          ['seeds: 8 # pairs. Fewer than 6 cannot show a difference'],
+        ];
+  const sections = [
+    [`# yaml-language-server: $schema=${schema}`],
+    todo.map((line) => comment(`Check: ${line}`)),
+    [`${entry.key}: ${scalar(entry.value)}`],
+    ...keys,
+    flagLines(draft),
+  ];
+  return `${sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}

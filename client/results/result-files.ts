@@ -1,0 +1,72 @@
+// The files of --out.
+
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { reportHtml } from '#shared/node/report-html';
+import { runsCsv } from '#shared/report/formats/csv';
+import { reportJson } from '#shared/report/formats/json';
+import { reportMarkdown } from '#shared/report/formats/markdown';
+import { InputError, messageOf, OperationError } from '#shared/util/errors';
+import { jsonText } from '#shared/util/text';
+import type { CurveFigure } from '#shared/wire/figures';
+import type { Report } from '#shared/wire/report';
+
+/** All that pairgrid ever puts in a results folder. */
+export const RESULT_NAMES = [
+  'report.json',
+  'bench_report.json',
+  'runs.csv',
+  'report.md',
+  'report.html',
+  'curves.csv',
+  'shards',
+];
+
+export const cannotWrite = (folder: string, error: unknown): string =>
+  `Cannot write results to ${folder} (${messageOf(error)}). Choose another folder with --out.`;
+
+/** Refuses a folder before the study runs rather than after, and creates nothing. */
+export function checkOutFolder(folder: string): void {
+  let existing = resolve(folder);
+  while (!existsSync(existing)) existing = dirname(existing);
+  try {
+    if (!statSync(existing).isDirectory()) throw new Error(`${existing} is a file`);
+    accessSync(existing, constants.W_OK);
+  } catch (error) {
+    throw new InputError(cannotWrite(folder, error));
+  }
+}
+
+function writeText(path: string, text: string | Iterable<string>): void {
+  const file = openSync(path, 'w');
+  try {
+    for (const piece of typeof text === 'string' ? [text] : text) writeFileSync(file, piece);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function writeResultFiles(folder: string, report: Report, curves: CurveFigure[]): void {
+  const files = {
+    'report.json': reportJson(report),
+    'bench_report.json': jsonText(report.bench_report),
+    'runs.csv': runsCsv(report.runs),
+    'report.md': reportMarkdown(report),
+    'report.html': reportHtml(report, curves),
+  };
+  try {
+    mkdirSync(folder, { recursive: true });
+    for (const [name, content] of Object.entries(files)) writeText(join(folder, name), content);
+  } catch (error) {
+    throw new OperationError(cannotWrite(folder, error));
+  }
+}

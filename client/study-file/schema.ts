@@ -1,0 +1,232 @@
+// The keys of a study file. Each message completes a sentence that starts with the key's name.
+import * as z from 'zod';
+import type { Amount } from '#shared/model/amount';
+import { limits } from '#shared/model/limits';
+import { didYouMean } from '#shared/util/suggest';
+
+/** A mapping whose unknown keys are answered with the nearest known one. */
+function mapping<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  example: string,
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `is not a known key. ${didYouMean(String(issue.keys[0]), Object.keys(shape))}`
+        : `must be a mapping, such as ${example}.`,
+  });
+}
+
+const name = z
+  .string({
+    error: (issue) => (issue.input === undefined ? 'is missing.' : 'must be a name. Put it in quotes.'),
+  })
+  .trim()
+  .min(1, 'must not be empty.')
+  .max(limits.nameLength, `must have at most ${limits.nameLength} characters.`);
+
+const goal = z.enum(['minimize', 'maximize'], 'must be minimize or maximize.');
+
+const AMOUNT = 'must be a positive number or a percentage, such as 0.01 or 1%.';
+const amount = z.union(
+  [z.number().positive(AMOUNT), z.string().regex(/^(?=.*[1-9])\d*\.?\d+\s*%$/, AMOUNT)],
+  AMOUNT,
+);
+
+export const toAmount = (written: z.infer<typeof amount>): Amount =>
+  typeof written === 'number'
+    ? { value: written, percent: false }
+    : { value: Number.parseFloat(written), percent: true };
+
+const SEEDS = 'must be a count, such as 8, or a list of whole numbers from 0 to 4294967295.';
+const seeds = z.union(
+  [
+    z.int(SEEDS).min(1, SEEDS),
+    z
+      .array(
+        z
+          .int(SEEDS)
+          .min(0, SEEDS)
+          .max(2 ** 32 - 1, SEEDS),
+      )
+      .min(1, SEEDS),
+  ],
+  SEEDS,
+);
+
+const grid = z.record(z.string(), z.unknown(), 'must be a mapping, such as { lr: [0.001, 0.003] }.');
+
+const text = z.string('must be text. Put it in quotes.');
+
+const COMMAND =
+  'must be a command line, such as python train.py --seed {seed}. Quote it if it starts with a brace.';
+const command = z.union([z.string(), z.array(z.union([z.string(), z.number()])).min(1, COMMAND)], COMMAND);
+
+const REDUCE = 'must be last, min, max or { mean_last: 10 }.';
+const reduction = z.union(
+  [
+    z.enum(['last', 'min', 'max']),
+    z.strictObject({ mean_last: z.int(REDUCE).min(1, REDUCE).max(100_000, REDUCE) }),
+  ],
+  REDUCE,
+);
+
+const entryPoints = {
+  command: command
+    .optional()
+    .describe('A program that prints its metrics. {system}, {seed} and each config key are placeholders.'),
+  python: z
+    .string('must be FILE:FUNCTION, such as train.py:run.')
+    .optional()
+    .describe('FILE:FUNCTION. It takes (system, config, seed) and returns a dict of metrics.'),
+};
+
+const system = mapping(
+  {
+    ...entryPoints,
+    grid: grid.optional().describe('Laid over the shared grid.'),
+    configs: z
+      .array(grid, 'must be a list of configs, such as [{ lr: 0.001 }].')
+      .min(1, 'must list at least one config.')
+      .optional()
+      .describe('Whole configs, each laid over the grids.'),
+  },
+  '{ grid: { warmup: 100 } }',
+);
+
+const TASKS =
+  'must be a list of names, such as [vision, language], or a mapping such as { vision: { grid: { epochs: 5 } } }.';
+const task = mapping(
+  { grid: grid.optional().describe("Laid over the shared grid, and under each system's.") },
+  '{ grid: { epochs: 5 } }',
+);
+
+const MAX_SEEDS = `must be a whole number up to ${limits.sequentialPairs}, such as 32.`;
+const EXTEND_GRID = `must be a whole number from 0 to ${limits.gridExtensions}, such as 2.`;
+
+const signature = mapping(
+  {
+    metric: name,
+    system: name.optional().describe('Default: each idea.'),
+    expect: z
+      .union([z.number(), name], 'must be lower, higher, a number or the name of a metric.')
+      .describe("lower or higher than the baseline's, a number, or another metric."),
+    by: amount.optional().describe('How much lower or higher, at least.'),
+    tolerance: amount.optional().describe('How far from the expected value it may be.'),
+  },
+  '{ metric: grad_variance, expect: lower }',
+);
+
+const GPUS = `must be a whole number from 0 to ${limits.gpusPerAgent}.`;
+export const GPU_MEMORY = 'must be a size with its unit, such as 8GiB or 500MiB.';
+const LABELS = `must be a list of up to ${limits.labels} names, such as [a100].`;
+const label = z.union([name, z.int()], LABELS);
+
+const resources = mapping(
+  {
+    gpus: z
+      .int(GPUS)
+      .min(0, GPUS)
+      .max(limits.gpusPerAgent, GPUS)
+      .optional()
+      .describe('For each shard. Default: one where its agent has one to give, and otherwise none.'),
+    gpu_memory: z
+      .string(GPU_MEMORY)
+      .optional()
+      .describe('What a shard needs on each GPU. Small shards share a card.'),
+    labels: z
+      .union([label, z.array(label).max(limits.labels, LABELS)], LABELS)
+      .optional()
+      .describe("Each must be a label or the name of the agent, or a word of its GPU's name."),
+  },
+  '{ gpus: 1, gpu_memory: 8GiB }',
+);
+
+export const studyFileSchema = mapping(
+  {
+    $schema: text.optional().describe('For editors.'),
+    name: name.optional().describe("Default: the file's name."),
+    ...entryPoints,
+    track: text
+      .optional()
+      .describe('A TypeScript track file, or a built-in track. It supplies defaults for the other keys.'),
+    metric: name.optional().describe('What the systems are compared on.'),
+    goal: goal.optional().describe("Needed unless the metric's name settles it."),
+    select_on: name.optional().describe('What tuning looks at. Default: the metric.'),
+    select_goal: goal.optional().describe("Needed unless select_on's name settles it."),
+    extract: z
+      .record(name, text, "must be a mapping, such as { val_loss: 'val loss (\\S+)' }.")
+      .optional()
+      .describe("By metric, a regular expression whose first group is its value in a command's output."),
+    reduce: z
+      .record(name, reduction, 'must be a mapping, such as { val_loss: min }.')
+      .optional()
+      .describe('By metric, which of its values counts. Default: the last.'),
+    diverged_if: text
+      .optional()
+      .describe('A regular expression. A failed run whose output matches has diverged.'),
+    grid: grid
+      .optional()
+      .describe(
+        "Every system's. A list or a range, such as { log: [1e-4, 1e-1], n: 7 }, is swept. A scalar is fixed.",
+      ),
+    systems: z
+      .record(name, system.nullable(), 'must be a mapping, such as { baseline: {}, idea: {} }.')
+      .optional()
+      .describe('The one named baseline, else the first, is the reference. Default: baseline and idea.'),
+    seeds: seeds.optional().describe('The paired seeds: a count from 0, or a list. Default: 8.'),
+    max_seeds: z
+      .int(MAX_SEEDS)
+      .min(1, MAX_SEEDS)
+      .max(limits.sequentialPairs, MAX_SEEDS)
+      .optional()
+      .describe('Pairs are added, four at a time, until the verdict is in or there are this many.'),
+    extend_grid: z
+      .int(EXTEND_GRID)
+      .min(0, EXTEND_GRID)
+      .max(limits.gridExtensions, EXTEND_GRID)
+      .optional()
+      .describe('Further learning rates to try past a winning edge, for all systems alike.'),
+    tasks: z
+      .union([z.array(name), z.record(name, task.nullable())], TASKS)
+      .optional()
+      .describe(
+        'Each gets every system and a verdict of its own. Its name reaches the code as the config key "task".',
+      ),
+    tuning_seeds: seeds.optional().describe('A count from 1000, or a list. Default: 4.'),
+    protocol: z
+      .enum(['fresh', 'reuse'], 'must be fresh or reuse.')
+      .optional()
+      .describe(
+        'fresh (the default) tunes on other seeds than the paired ones; reuse tunes on the first of them.',
+      ),
+    margin: amount
+      .optional()
+      .describe("A smaller difference is equivalence. A percentage is of the baseline's mean."),
+    signature: z
+      .array(signature, 'must be a list, such as [{ metric: grad_variance, expect: lower }].')
+      .optional()
+      .describe("Predictions about the trained model that test the idea's mechanism."),
+    data: z
+      .union([z.string(), z.array(z.string())], 'must be a list of paths, such as [./data].')
+      .optional()
+      .describe('Large inputs, shipped once to each machine and found at the same relative path.'),
+    setup: command.optional().describe('A command that runs once for each snapshot on each agent.'),
+    isolate: z.boolean('must be true or false.').optional().describe('Gives each shard a new process.'),
+    timeout: z
+      .union([z.number(), z.string()], 'must be a duration, such as 90s or 2h.')
+      .optional()
+      .describe('For one attempt at a shard: seconds, or a duration such as 90s or 1h30m.'),
+    resources: resources.optional().describe('The hardware that each shard needs.'),
+  },
+  '"metric: val_loss" on a line of its own',
+);
+
+export type StudyFile = z.infer<typeof studyFileSchema>;
+
+export const knownKeys = {
+  study: Object.keys(studyFileSchema.shape),
+  system: Object.keys(system.shape),
+  signature: Object.keys(signature.shape),
+  resources: Object.keys(resources.shape),
+};

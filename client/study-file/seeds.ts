@@ -1,0 +1,69 @@
+// Which seeds a study pairs on, may add, and tunes on.
+
+import type { Study } from '#shared/model/study';
+import { fewestPairs } from '#shared/stats/power';
+import { count } from '#shared/util/text';
+import type { StudySource } from './source.ts';
+
+export const DEFAULT_SEEDS = 8;
+export const DEFAULT_TUNING_SEEDS = 4;
+const FIRST_TUNING_SEED = 1000;
+const SPARE_TUNING_SEED = 1_000_000;
+
+/** Undefined where no pair can be added. The further seeds count on from the largest of the first. */
+export function sequentialOf(
+  source: StudySource,
+  seeds: readonly number[],
+  comparisons: number,
+): Study['sequential'] {
+  const { max_seeds: most } = source.file;
+  if (most === undefined) return undefined;
+  if (most < seeds.length)
+    source.fail(
+      ['max_seeds'],
+      `is ${most}, which is below the ${count(seeds.length, 'seed')} that the study starts with. Raise it, or lower "seeds".`,
+    );
+  const needed = fewestPairs(comparisons);
+  if (most < needed)
+    source.fail(
+      ['max_seeds'],
+      `is ${most}, and no result of so few pairs can be significant. Make it at least ${needed}.`,
+    );
+  const furtherSeeds = seedList(most - seeds.length, 1 + (seeds.at(-1) ?? 0));
+  if (furtherSeeds.some((seed) => seed >= 2 ** 32))
+    source.fail(['seeds'], 'ends so high that "max_seeds" has no seeds left to add. List lower ones.');
+  return furtherSeeds.length > 0 ? { firstPairs: seeds.length, furtherSeeds } : undefined;
+}
+
+export const countOf = (seeds: number | number[]): number =>
+  Array.isArray(seeds) ? new Set(seeds).size : seeds;
+
+export const seedList = (seeds: number | number[], first: number): number[] =>
+  Array.isArray(seeds)
+    ? [...new Set(seeds)].sort((a, b) => a - b)
+    : Array.from({ length: seeds }, (_, index) => first + index);
+
+export function tuningSeedsOf(source: StudySource, paired: number[], further: readonly number[]): number[] {
+  const { tuning_seeds: written, protocol } = source.file;
+  const isPaired = Set.prototype.has.bind(new Set(protocol === 'reuse' ? paired : [...paired, ...further]));
+  if (protocol === 'reuse') {
+    const seeds = Array.isArray(written)
+      ? seedList(written, 0)
+      : paired.slice(0, written ?? DEFAULT_TUNING_SEEDS);
+    if (seeds.every(isPaired) && seeds.length >= countOf(written ?? 0)) return seeds;
+    source.fail(
+      ['tuning_seeds'],
+      'must all be paired seeds under "protocol: reuse". Tune on fewer, or raise "seeds".',
+    );
+  }
+  const usual = seedList(written ?? DEFAULT_TUNING_SEEDS, FIRST_TUNING_SEED);
+  // Seeds that nobody asked for make way for the paired ones.
+  const seeds =
+    written === undefined && usual.some(isPaired) ? seedList(DEFAULT_TUNING_SEEDS, SPARE_TUNING_SEED) : usual;
+  const shared = seeds.find(isPaired);
+  if (shared === undefined) return seeds;
+  return source.fail(
+    ['tuning_seeds'],
+    `and "${further.includes(shared) ? 'max_seeds' : 'seeds'}" both hold seed ${shared}, so the winner would be judged on a seed that chose it. List other tuning seeds, or set "protocol: reuse".`,
+  );
+}

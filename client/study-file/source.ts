@@ -1,0 +1,85 @@
+// A study's layers, merged and checked against the schema. It can say where any key came from.
+import { InputError } from '#shared/util/errors';
+import { isMapping, type Keys, type Layer, mapLeaves, type Path } from './layer.ts';
+import { isRange } from './range.ts';
+import { type StudyFile, studyFileSchema } from './schema.ts';
+
+export const valueAt = (tree: unknown, path: Path): unknown =>
+  path.reduce<unknown>(
+    (node, step) =>
+      typeof node === 'object' && node !== null && Object.hasOwn(node, step)
+        ? Reflect.get(node, step)
+        : undefined,
+    tree,
+  );
+
+/** Mappings merge key by key. Anything else replaces what is under it. */
+function merge(under: unknown, over: unknown): unknown {
+  if (isMapping(under) && over === null) return under;
+  if (!isMapping(under) || !isMapping(over) || (isRange(over) && 'n' in over)) return over;
+  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
+  return Object.fromEntries(
+    [...keys].map((key) => [
+      key,
+      Object.hasOwn(over, key) ? merge(valueAt(under, [key]), over[key]) : under[key],
+    ]),
+  );
+}
+
+const pathText = (path: Path): string =>
+  path
+    .map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${String(step)}`))
+    .join('');
+
+export class StudySource {
+  /** With every number a plain number. */
+  readonly file: StudyFile;
+  /** With integers as bigints, for configs. */
+  readonly exact: Keys;
+  readonly #layers: readonly Layer[];
+
+  /** Later layers win. */
+  constructor(layers: readonly Layer[]) {
+    this.#layers = layers;
+    const merged = layers.reduce<unknown>((keys, layer) => merge(keys, layer.keys), {}) as Keys;
+    // A key with nothing after it is as good as absent.
+    this.exact = Object.fromEntries(Object.entries(merged).filter(([, value]) => value != null));
+    const parsed = studyFileSchema.safeParse(
+      mapLeaves(this.exact, (leaf) => (typeof leaf === 'bigint' ? Number(leaf) : leaf)),
+    );
+    if (parsed.success) {
+      this.file = parsed.data;
+      return;
+    }
+    // A misspelt key also shows as a missing one, and the spelling is the better clue.
+    const { issues } = parsed.error;
+    const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+    if (issue?.code !== 'unrecognized_keys') this.fail(issue?.path ?? [], issue?.message ?? 'is not valid.');
+    const [key = ''] = issue.keys;
+    const belongsInGrid = issue.path.length === 0 && valueAt(this.exact, ['grid', key]) !== undefined;
+    this.fail(
+      [...issue.path, key],
+      belongsInGrid ? `is not a known key. Did you mean "grid.${key}"?` : issue.message,
+    );
+  }
+
+  /** Whether the user typed the key for this study, and so expects it to have an effect. */
+  isTyped(path: Path): boolean {
+    return this.#layers.some(({ keys, typed }) => typed && valueAt(keys, path) !== undefined);
+  }
+
+  /** The last layer that sets the key, or failing that its nearest parent. */
+  locate(path: Path): string {
+    for (let length = path.length; length > 0; length--) {
+      const layer = this.#layers.findLast(({ keys }) => valueAt(keys, path.slice(0, length)) !== undefined);
+      if (layer) return layer.locate(path);
+    }
+    const written = this.#layers.findLast((layer) => !layer.locate([]).startsWith('--set'));
+    return written?.locate([]).replace(/:\d+$/, '') ?? 'The study';
+  }
+
+  /** `problem` completes a sentence that starts with the key. */
+  fail(path: Path, problem: string): never {
+    throw new InputError(`${this.locate(path)}: "${pathText(path)}" ${problem}`.trim());
+  }
+}

@@ -1,0 +1,59 @@
+// A running study's progress: a bar in a terminal, and plain lines in a pipe.
+
+import { formatDuration } from '#shared/util/text';
+import type { StudyStatus } from '#shared/wire/api';
+
+const BAR_CELLS = 24;
+const ERASE_LINE = '\r\u001b[2K';
+
+/** In a pipe: a line for each tenth of the study, and one at least this often. */
+const LONGEST_QUIET_SECONDS = 60;
+
+export function progressText(status: StudyStatus): string {
+  const { total, done, cached, running } = status.shards;
+  const stage = status.phase && { tune: 'tuning', pair: 'pairs' }[status.phase];
+  const pace = status.waiting_for
+    ? `waiting for ${status.waiting_for}`
+    : Boolean(status.eta_seconds) && `ETA ${formatDuration(status.eta_seconds ?? 0)}`;
+  const active = running > 0 && `${running} running`;
+  const doing = status.state === 'running' ? [stage, active, pace] : [status.state, active];
+  return [`${done}/${total} shards${cached > 0 ? ` (${cached} cached)` : ''}`, ...doing]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export class ProgressDisplay {
+  readonly #stream: NodeJS.WriteStream;
+  #printed = { landmark: '', atSeconds: 0 };
+
+  constructor(stream: NodeJS.WriteStream) {
+    this.#stream = stream;
+  }
+
+  get #redraws(): boolean {
+    return this.#stream.isTTY && process.env.TERM !== 'dumb';
+  }
+
+  show(status: StudyStatus): void {
+    const atSeconds = performance.now() / 1000;
+    const text = progressText(status);
+    const { total, done, partial } = status.shards;
+
+    if (this.#redraws) {
+      const filled = Math.floor(BAR_CELLS * Math.min(1, (done + partial) / total));
+      const line = `${'█'.repeat(filled).padEnd(BAR_CELLS, '░')} ${text}`;
+      this.#stream.write(ERASE_LINE + line.slice(0, (this.#stream.columns || 80) - 1));
+      return;
+    }
+    const landmark = [Math.floor((10 * done) / total), status.state, status.waiting_for].join();
+    if (landmark === this.#printed.landmark && atSeconds - this.#printed.atSeconds < LONGEST_QUIET_SECONDS)
+      return;
+    this.#printed = { landmark, atSeconds };
+    this.#stream.write(`${text}\n`);
+  }
+
+  /** Takes the bar off the screen, so that something else can be printed. */
+  clear(): void {
+    if (this.#redraws) this.#stream.write(ERASE_LINE);
+  }
+}

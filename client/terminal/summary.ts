@@ -1,0 +1,112 @@
+// A finished study on one screen. The verdict follows its evidence, so it is what stays in view.
+import { describeConfig } from '#shared/model/config';
+import { type Finding, findings } from '#shared/report/findings';
+import {
+  devicePhrases,
+  observationPhrase,
+  predictionPhrase,
+  WITHHELD_REASONS,
+} from '#shared/report/sentences';
+import { computeTables, pairTables, rankingTables, tuningTables } from '#shared/report/tables';
+import { count, oneLine } from '#shared/util/text';
+import type { Table } from '#shared/wire/figures';
+import type { Report, Warning } from '#shared/wire/report';
+import { columns, paragraphs, type Screen, wrap } from './layout.ts';
+
+export const CONCLUSION_STYLES = {
+  better: 'green',
+  worse: 'red',
+  equivalent: 'bold',
+  inconclusive: 'yellow',
+} as const;
+const LABEL_WIDTH = 14;
+
+function tableLines(screen: Screen, table: Table): string[] {
+  const rest =
+    table.omitted > 0 ? [screen.paint('dim', `  report.json has ${count(table.omitted, 'more row')}`)] : [];
+  return [screen.paint('bold', oneLine(table.title)), ...columns(screen, table.header, table.rows), ...rest];
+}
+
+/** So that a metric read from the wrong line shows at once. */
+const quoteLines = (screen: Screen, { provenance }: Report): string[] =>
+  Object.entries(provenance.read_from).map(([name, line]) =>
+    screen.paint('dim', oneLine(`  ${name} is read from lines like: ${line}`)),
+  );
+
+function verdictWords({ verdict, conclusion, withheld }: Finding['comparison']): string {
+  if (withheld) return `none, because ${WITHHELD_REASONS[withheld]}`;
+  return conclusion === 'equivalent' ? `${verdict}: equivalent within the margin` : verdict;
+}
+
+/** In full, because the sweep shows only what was swept. */
+function configLines(screen: Screen, { systems }: Report): string[] {
+  const rows = systems.map(({ name, best_cfg }) => [name, describeConfig(best_cfg)]);
+  if (rows.every(([, config]) => !config)) return [];
+  return [screen.paint('bold', 'Compared'), ...columns(screen, [], rows)];
+}
+
+function findingLines(screen: Screen, { idea, comparison, figures }: Finding): string[] {
+  const verdict = verdictWords(comparison);
+  const title = idea === 'idea' ? 'Verdict:' : `Verdict on ${oneLine(idea)}:`;
+  return [
+    screen.paint('bold', `${title} ${screen.paint(CONCLUSION_STYLES[comparison.conclusion], verdict)}`),
+    ...figures.flatMap(([label, value]) => wrap(screen, `  ${label.padEnd(LABEL_WIDTH)}`, value)),
+  ];
+}
+
+function signatureLines(
+  screen: Screen,
+  { bench_report: { mechanism_signature: signature } }: Report,
+): string[] {
+  if (!signature) return [];
+  const state = signature.confirmed
+    ? screen.paint('green', 'confirmed')
+    : screen.paint('yellow', 'not confirmed');
+  return [
+    screen.paint('bold', `Signature: ${state}`),
+    ...signature.checks.flatMap((check) =>
+      wrap(
+        screen,
+        check.confirmed ? '  yes  ' : '  no   ',
+        `${predictionPhrase(check)}: ${observationPhrase(check)}`,
+      ),
+    ),
+  ];
+}
+
+export function warningLines(screen: Screen, warnings: readonly Warning[]): string[] {
+  if (warnings.length === 0) return [];
+  return [
+    screen.paint('bold', screen.paint('yellow', 'Warnings')),
+    ...warnings.flatMap(({ code, message }) =>
+      wrap(screen, '  ', `${code}: ${message}`).map((line, index) => (index ? `  ${line}` : line)),
+    ),
+  ];
+}
+
+function headline({ name, runs, provenance: { study_id } }: Report): string {
+  const cached = runs.filter((run) => run.cached).length;
+  return `${oneLine(name)}: ${count(runs.length, 'run')}${cached > 0 ? `, ${cached} from the cache` : ''}${study_id ? ` (study ${study_id})` : ''}`;
+}
+
+export function renderSummary(screen: Screen, report: Report): string {
+  const laidOut = (tables: Table[]): string[][] => tables.map((table) => tableLines(screen, table));
+  const pairs = laidOut(pairTables(report));
+  pairs.at(-1)?.push(...quoteLines(screen, report));
+  return paragraphs([
+    [
+      screen.paint('bold', headline(report)),
+      ...devicePhrases(report)
+        .flatMap((phrase) => wrap(screen, '  ', phrase))
+        .map((line) => screen.paint('dim', line)),
+    ],
+    ...laidOut(tuningTables(report)),
+    configLines(screen, report),
+    ...laidOut(computeTables(report)),
+    ...pairs,
+    ...findings(report).map((finding) => findingLines(screen, finding)),
+    ...laidOut(rankingTables(report)),
+    signatureLines(screen, report),
+    warningLines({ ...screen, width: screen.width - 2 }, report.warnings),
+  ]);
+}

@@ -1,0 +1,183 @@
+// A study's sweep, curves and pairs. Systems differ by mark or by panel, and never by colour alone.
+
+import { winnerOf } from '#shared/stats/comparison';
+import { count, formatNumber, formatSigned } from '#shared/util/text';
+import type { CurveFigure, Figures, SweepMark } from '#shared/wire/figures';
+import { flow, moreLine, section, table, widest } from './blocks.ts';
+import { plot, type Scale, scaleOf, strip, thin } from './charts.ts';
+import { bold, cut, dim, fit, type Line, line, type Part, type Style, span } from './line.ts';
+
+const MOST_MARKS = 12;
+const MOST_PAIRS = 32;
+const PLOT_HEIGHT = 4;
+const STRIP_WIDTH = { least: 8, most: 40 };
+const PANEL_WIDTH = { least: 34, most: 56 };
+
+const IDEA_STYLES = ['yellow', 'magenta', 'cyan'] as const;
+
+const styleOf = ({ systems }: Figures, name: string): Style =>
+  IDEA_STYLES[(systems.findIndex((system) => system.name === name) - 1) % IDEA_STYLES.length] ?? 'blue';
+
+const score = (value: number | null): string => (value === null ? 'diverged' : formatNumber(value));
+
+/** Adds a strip to each row, in whatever room the table leaves. */
+function withStrips(rows: Line[], width: number, stripOf: (row: number, width: number) => Part): Line[] {
+  const room = Math.min(STRIP_WIDTH.most, width - widest(rows) - 2);
+  return room < STRIP_WIDTH.least ? rows : rows.map((row, index) => line(row, '  ', stripOf(index, room)));
+}
+
+function shownMarks(marks: readonly SweepMark[]): SweepMark[] {
+  if (marks.length <= MOST_MARKS) return [...marks];
+  const kept = new Set(
+    thin(
+      marks.filter(({ best }) => best),
+      MOST_MARKS,
+    ),
+  );
+  return marks.filter((mark) => mark.chosen || kept.has(mark));
+}
+
+export function sweepSection(figures: Figures, width: number): Line[] {
+  const systems = figures.sweep?.systems ?? [];
+  const entries = systems.flatMap(({ name, marks }) =>
+    shownMarks(marks).map((mark, index) => ({ name, isFirst: index === 0, ...mark })),
+  );
+  const scale = scaleOf(
+    entries.map(({ mean }) => mean),
+    true,
+  );
+  const rows = table(
+    entries.map(({ name, isFirst, label, mean, chosen }) => [
+      span(` ${isFirst ? name : ''}`, styleOf(figures, name)),
+      chosen ? bold(label) : label,
+      chosen ? bold(`${score(mean)} *`) : `${score(mean)}  `,
+    ]),
+    width,
+    [2],
+  );
+  const drawn = withStrips(rows, width, (row, room) => {
+    const { name, mean, chosen } = entries[row] as (typeof entries)[number];
+    return (
+      mean !== null &&
+      strip(
+        scale,
+        room,
+        [{ value: mean, glyph: chosen ? '●' : '○', style: styleOf(figures, name) }],
+        [scale.low, mean],
+      )
+    );
+  });
+  const total = systems.reduce((sum, { marks, omitted }) => sum + marks.length + omitted, 0);
+  return section(
+    'Sweep',
+    `mean ${figures.select_on} over the tuning seeds${scale.isLog ? ', log scale' : ''}`,
+    [...drawn, ...moreLine(total - entries.length, 'configs')],
+  );
+}
+
+function panel(
+  figures: Figures,
+  { name, seeds, points }: CurveFigure['systems'][number],
+  across: Scale,
+  up: Scale,
+  width: number,
+): Line[] {
+  const style = styleOf(figures, name);
+  const labels = [formatNumber(up.high), ...Array<string>(PLOT_HEIGHT - 2).fill(''), formatNumber(up.low)];
+  const margin = Math.max(...labels.map(({ length }) => length)) + 1;
+  const room = Math.max(4, width - margin - 1);
+  const [, mean = null, low = null, high = null] = points.at(-1) ?? [];
+  const spread = seeds > 1 ? ` (${formatNumber(low)} to ${formatNumber(high)})` : '';
+  const first = `step ${across.low}`;
+  return [
+    cut(line(span(` ${name}`, style), ` ${formatNumber(mean)}`, dim(spread)), width),
+    ...plot(
+      points.map(([step, value]) => [step, value]),
+      across,
+      up,
+      room,
+      PLOT_HEIGHT,
+    ).map((row, index) =>
+      line(dim(`${(labels[index] ?? '').padStart(margin)}${labels[index] ? '┤' : '│'}`), span(row, style)),
+    ),
+    line(fit('', margin + 1), dim(first), fit(dim(String(across.high)), room - first.length, 'right')),
+  ];
+}
+
+/** A panel per system, all on one scale. */
+export function curveSection(
+  figures: Figures,
+  { metric, phase, systems }: CurveFigure,
+  width: number,
+): Line[] {
+  const drawn = systems.filter(({ points }) => points.length > 0);
+  const points = drawn.flatMap((system) => system.points);
+  const across = scaleOf(points.map(([step]) => step));
+  const up = scaleOf(
+    points.map(([, mean]) => mean),
+    true,
+  );
+  const abreast = Math.max(1, Math.min(drawn.length, Math.floor(width / (PANEL_WIDTH.least + 4))));
+  const each = Math.min(PANEL_WIDTH.most, Math.floor((width + 4) / abreast) - 4);
+  const seeds = count(
+    Math.max(...drawn.map((system) => system.seeds)),
+    phase === 'tune' ? 'tuning seed' : 'seed',
+  );
+  return section(
+    `Curves: ${metric}`,
+    `mean over ${seeds}${phase === 'tune' ? ', best config so far' : ''}${up.isLog ? ', log scale' : ''}`,
+    flow(
+      drawn.map((system) => panel(figures, system, across, up, each)),
+      width,
+    ),
+  );
+}
+
+export function pairsSection(figures: Figures, width: number): Line[] {
+  const { pairs, systems, metric, goal } = figures;
+  if (pairs.seeds.length === 0) return [];
+  const names = systems.map(({ name }) => name);
+  const isSingle = names.length === 2;
+  const glyphOf = (index: number): string => (index === 0 ? '○' : isSingle ? '●' : index.toString(36));
+  const entries = [...pairs.seeds.slice(0, MOST_PAIRS), { seed: 'mean', values: pairs.means }];
+  const outcome = ([first, second]: (number | null)[], isMean: boolean): Part[] => {
+    const pair = { baseline: first ?? Number.NaN, idea: second ?? Number.NaN };
+    const winner = { baseline: names[0], idea: names[1], tie: 'tie' }[winnerOf(pair, goal)];
+    return [formatSigned(pair.idea - pair.baseline), !isMean && dim(winner ?? '')];
+  };
+  const rows = table(
+    [
+      [
+        dim(' seed'),
+        ...names.map((name, index) => span(`${glyphOf(index)} ${name}`, styleOf(figures, name))),
+        ...(isSingle ? [dim('difference'), dim('better')] : []),
+      ],
+      ...entries.map(({ seed, values }, index) => {
+        const isMean = index === entries.length - 1;
+        return [
+          ` ${seed}`,
+          ...values.map(isMean ? formatNumber : score),
+          ...(isSingle ? outcome(values, isMean) : []),
+        ];
+      }),
+    ],
+    width,
+    [0, ...names.map((_, index) => index + 1), names.length + 1],
+  );
+  const scale = scaleOf(entries.flatMap(({ values }) => values));
+  const drawn = withStrips(rows, width, (row, room) => {
+    const marks = (entries[row - 1]?.values ?? []).flatMap((value, index) =>
+      value === null ? [] : { value, glyph: glyphOf(index), style: styleOf(figures, names[index] ?? '') },
+    );
+    return strip(
+      scale,
+      room,
+      marks,
+      marks.map(({ value }) => value),
+    );
+  });
+  return section('Pairs', `${metric} by seed, ${goal === 'minimize' ? 'lower' : 'higher'} is better`, [
+    ...drawn,
+    ...moreLine(pairs.omitted + pairs.seeds.length - (entries.length - 1), 'pairs, which the mean includes'),
+  ]);
+}

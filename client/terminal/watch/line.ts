@@ -1,0 +1,88 @@
+// A line is a list of styled spans, and holds no escape sequence. Only `paint` adds any.
+import { styleText } from 'node:util';
+import stringWidth from 'string-width';
+import { oneLine } from '#shared/util/text';
+import type { Place } from './place.ts';
+
+export type Style = 'bold' | 'dim' | 'inverse' | 'green' | 'red' | 'yellow' | 'cyan' | 'blue' | 'magenta';
+
+export interface Link {
+  place: Place;
+  /** Shown while it is selected. */
+  hint?: string;
+}
+
+export interface Span {
+  text: string;
+  style?: Style;
+  /** Its text then starts with a space, which the selection's mark replaces. */
+  link?: Link;
+}
+
+export type Line = Span[];
+
+/** A string is a plain span, and `false` is nothing. */
+export type Part = string | Span | Line | false;
+
+export const span = (text: string, style?: Style): Span => ({ text: oneLine(text), style });
+export const bold = (text: string): Span => span(text, 'bold');
+export const dim = (text: string): Span => span(text, 'dim');
+export const linked = (text: string, link: Link, style?: Style): Span => ({
+  ...span(` ${text}`, style),
+  link,
+});
+
+export const line = (...parts: Part[]): Line =>
+  parts.flatMap((part) => (typeof part === 'string' ? span(part) : part || []));
+
+/** Latin text, and what the charts are drawn with. Measuring anything else is far slower. */
+const NARROW = /^[ -~°±·×–…‹›─-▟■○●◐✕⠀-⣿]*$/;
+
+const graphemes = new Intl.Segmenter();
+
+export const textWidth = (text: string): number => (NARROW.test(text) ? text.length : stringWidth(text));
+
+export const widthOf = (spans: Line): number => spans.reduce((sum, { text }) => sum + textWidth(text), 0);
+
+/** The longest start of the text that fits. */
+export function head(text: string, width: number): string {
+  if (NARROW.test(text)) return text.slice(0, Math.max(0, width));
+  let used = 0;
+  for (const { segment, index } of graphemes.segment(text.slice(0, 16 * Math.max(1, width)))) {
+    used += textWidth(segment);
+    if (used > width) return text.slice(0, index);
+  }
+  return text.slice(0, 16 * Math.max(1, width));
+}
+
+/** Ends in an ellipsis where it had to be cut. */
+export function cut(spans: Line, width: number): Line {
+  if (widthOf(spans) <= width) return spans;
+  if (width <= 0) return [];
+  const kept: Line = [];
+  let room = width - 1;
+  for (const each of spans) {
+    if (textWidth(each.text) > room) return [...kept, { ...each, text: `${head(each.text, room)}…` }];
+    kept.push(each);
+    room -= textWidth(each.text);
+  }
+  return kept;
+}
+
+export const spaces = (amount: number): Span => ({ text: ' '.repeat(Math.max(0, amount)) });
+
+/** Exactly this wide. */
+export function fit(part: Part, width: number, side: 'left' | 'right' = 'left'): Line {
+  const kept = cut(line(part), width);
+  const rest = spaces(width - widthOf(kept));
+  return side === 'left' ? [...kept, rest] : [rest, ...kept];
+}
+
+export function paint(spans: Line, coloured: boolean): string {
+  return spans
+    .map(({ text, style }) =>
+      coloured && style && text ? styleText(style, oneLine(text), { validateStream: false }) : oneLine(text),
+    )
+    .join('')
+    .trimEnd();
+}

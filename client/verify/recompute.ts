@@ -1,0 +1,125 @@
+// Whether a report follows from its runs: the plan is walked again from the start, with the runs as its results.
+import { isDeepStrictEqual } from 'node:util';
+import { configValues, describeShard } from '#shared/model/config';
+import type { Metrics } from '#shared/model/metrics';
+import type { Study } from '#shared/model/study';
+import { Board, type CountedScore } from '#shared/plan/board';
+import { asSubmitted } from '#shared/plan/growth';
+import { plan } from '#shared/plan/plan';
+import { assembleReport } from '#shared/report/assemble';
+import { studyEvidence } from '#shared/report/study-evidence';
+import { type RecordedRun, StudyRuns } from '#shared/report/study-runs';
+import { clip, count } from '#shared/util/text';
+import type { Report, Run } from '#shared/wire/report';
+
+/** All that a report concludes. */
+const RECOMPUTED = [
+  'metric',
+  'goal',
+  'worked',
+  'verdict',
+  'system_verdict',
+  'practical_verdict',
+  'mechanism_ok',
+  'systems',
+  'bench_report',
+  'comparisons',
+  'by_learning_rate',
+] as const;
+
+const MOST_DIFFERENCES = 20;
+
+const identityOf = ({ system, config, seed }: Pick<Run, 'system' | 'config' | 'seed'>): string =>
+  JSON.stringify([system, config, seed]);
+
+export const metricsOf = (run: Run): Metrics =>
+  Object.fromEntries(Object.entries(run.metrics).map(([name, value]) => [name, value ?? Number.NaN]));
+
+/** A field that `stated` lacks is one that a later version added. */
+function* differences(path: string, stated: unknown, found: unknown): Generator<string> {
+  if (stated === undefined || isDeepStrictEqual(stated, found)) return;
+  const areNumbers = typeof stated === 'number' && typeof found === 'number';
+  if (areNumbers && Math.abs(stated - found) <= 1e-9 * Math.abs(found)) return;
+  const areAlike = typeof stated === 'object' && stated && typeof found === 'object' && found;
+  if (areAlike && Reflect.get(stated, 'length') === Reflect.get(found, 'length')) {
+    for (const [key, value] of Object.entries(stated))
+      yield* differences(`${path}.${key}`, value, Reflect.get(found, key));
+    return;
+  }
+  yield `${path} is ${clip(JSON.stringify(stated), 80)}, and should be ${clip(JSON.stringify(found) ?? 'nothing', 80)}.`;
+}
+
+function replay(study: Study, runs: readonly Run[]): { study: Study; counted: CountedScore[] } | string {
+  const byShard = new Map<string, number[]>();
+  for (const [index, run] of runs.entries())
+    byShard.set(identityOf(run), [...(byShard.get(identityOf(run)) ?? []), index]);
+  const counted: CountedScore[] = [];
+  let { board, stage } = plan(new Board(asSubmitted(study)));
+  for (; stage; { board, stage } = plan(board)) {
+    const { phase, groups } = stage;
+    for (let next = groups.next(); !next.done; next = groups.next()) {
+      for (const { system, config, configIndex, seed } of next.value) {
+        const shard = { system: system.name, config: configValues(config), seed };
+        const index = byShard
+          .get(identityOf(shard))
+          ?.find((each) => (phase === 'pair' ? runs[each]?.paired : runs[each]?.phase === 'tune'));
+        const run = runs[index ?? -1];
+        if (!run) return `The plan calls for (${describeShard(shard)}), and the report has no such run.`;
+        const metrics = metricsOf(run);
+        board.count(phase, { ...shard, config_index: configIndex }, metrics);
+        counted.push({ ...shard, config: JSON.stringify(config), phase, metrics, attemptId: String(index) });
+      }
+    }
+  }
+  return { study: board.study, counted };
+}
+
+/** In words, each way in which the report does not follow from its own runs. */
+export function faultsOf(study: Study, report: Report): string[] {
+  const replayed = replay(study, report.runs);
+  if (typeof replayed === 'string') return [replayed];
+  const recorded = (run: Run): RecordedRun => ({
+    metrics: metricsOf(run),
+    agent: '',
+    deviceClass: '',
+    gpus: [],
+    resumedFrom: [],
+    attempts: 1,
+    cached: false,
+    seconds: 0,
+  });
+  const runs = new StudyRuns(replayed.study, replayed.counted, (indexes) =>
+    indexes.map((index) => recorded(report.runs[Number(index)] as Run)),
+  );
+  const { runs: _, ...again } = assembleReport(studyEvidence(runs, report.provenance));
+  const found = JSON.parse(JSON.stringify(again));
+  const unused = report.runs.length - runs.length;
+  return [
+    ...(unused > 0 ? [`The report has ${count(unused, 'run')} that the plan does not call for.`] : []),
+    ...RECOMPUTED.flatMap((field) => [...differences(field, report[field], found[field])]),
+  ].slice(0, MOST_DIFFERENCES);
+}
+
+/** What no recomputing gives, and a saved report must therefore have as the ledger does. */
+const RECORDED = [
+  'name',
+  'warnings',
+  'limitations',
+  'metrics',
+  'compute',
+  'margin',
+  'provenance',
+  'how_to_run',
+  'files',
+] as const;
+
+/** In words, each part of a saved report that is not as the ledger has it. */
+export function alterations(saved: Report, stored: Report): string[] {
+  const key = (run: Run): string => run.phase + identityOf(run);
+  const known = new Map(stored.runs.map((run) => [key(run), run]));
+  const runs = saved.runs.filter((run) => !isDeepStrictEqual(run, known.get(key(run))));
+  return [
+    ...runs.map((run) => `The run (${describeShard(run)}) is not as the ledger has it.`),
+    ...RECORDED.flatMap((field) => [...differences(field, saved[field], stored[field])]),
+  ].slice(0, MOST_DIFFERENCES);
+}

@@ -1,0 +1,87 @@
+// Chooses the page, and gives it its live view.
+import type { ComponentChildren } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { messageOf } from '#shared/util/errors';
+import { oneLine } from '#shared/util/text';
+import type { PoolView, ShardView, StudyView } from '#shared/wire/views';
+import { useAccess } from './io/access.ts';
+import { download, request } from './io/api.ts';
+import { useLive } from './io/live.ts';
+import { routeOf } from './io/routes.ts';
+import { type Actions, ActionsContext } from './parts/actions.tsx';
+import { Frame, Message, Toast } from './parts/frame.tsx';
+import { Gate } from './parts/gate.tsx';
+import { PoolPage } from './pool/page.tsx';
+import { ShardPage } from './shard/page.tsx';
+import { StudyPage } from './study/page.tsx';
+
+interface LivePageProps<View> {
+  token: string;
+  mayAct: boolean;
+  signOut(): void;
+  path: string;
+  draw(view: View): ComponentChildren;
+}
+
+function LivePage<View>({ token, mayAct, signOut, path, draw }: LivePageProps<View>) {
+  const { view, link } = useLive<View>(token, path);
+  const [problem, setProblem] = useState<string | null>(null);
+  const online = link.state === 'live';
+  const actions = useMemo((): Actions => {
+    const settle = (work: Promise<unknown>): Promise<void> =>
+      work.then(
+        () => setProblem(null),
+        (error) => setProblem(messageOf(error)),
+      );
+    return {
+      mayAct,
+      online,
+      post: (route) => settle(request(token, 'POST', route)),
+      save: (route, name) => settle(download(token, route, name)),
+    };
+  }, [token, mayAct, online]);
+  useEffect(() => scrollTo(0, 0), []);
+
+  if (link.state === 'refused' && link.status === 401) return <Gate access={{ state: 'refused_token' }} />;
+  return (
+    <Frame link={link.state} isViewer={!mayAct} signOut={signOut}>
+      <ActionsContext.Provider value={actions}>
+        {link.state === 'refused' ? <Missing why={link.error} /> : view && draw(view)}
+      </ActionsContext.Provider>
+      {problem && <Toast text={problem} dismiss={() => setProblem(null)} />}
+    </Frame>
+  );
+}
+
+const Missing = ({ why }: { why: string }) => (
+  <Message title="There is nothing to show here">
+    <p>{oneLine(why)}</p>
+    <a href="#/">Go to the pool</a>
+  </Message>
+);
+
+export function App() {
+  const { access, fragment, signOut } = useAccess();
+  if (access.state !== 'granted') return <Gate access={access} />;
+  const route = routeOf(fragment);
+  if (route.page === 'unknown') {
+    return (
+      <Frame>
+        <Missing why="The console has no page at this address." />
+      </Frame>
+    );
+  }
+  const common = { ...access, signOut, path: route.view };
+  if (route.page === 'pool')
+    return <LivePage<PoolView> key="pool" {...common} draw={(view) => <PoolPage view={view} />} />;
+  if (route.page === 'shard')
+    return <LivePage<ShardView> key={route.view} {...common} draw={(view) => <ShardPage view={view} />} />;
+  // Keyed by the study alone, so that zooming keeps the page and its scroll position.
+  return (
+    <LivePage<StudyView>
+      key={`study ${route.id}`}
+      {...common}
+      draw={(view) => <StudyPage view={view} zoom={route.zoom} />}
+    />
+  );
+}

@@ -1,0 +1,49 @@
+// The console's addresses, which live in the URL's fragment.
+import type { ShardPlace } from '#shared/wire/views';
+
+const ZOOM_KEYS = ['configs', 'tuning_seeds', 'seeds'] as const;
+const PLACE_KEYS = ['system', 'config_index', 'seed'] as const;
+
+/** Stretches of the grids, each as `FROM-TO`. */
+export type Zoom = Partial<Record<(typeof ZOOM_KEYS)[number], string>>;
+
+/** `view` is the API's route for what the page shows. */
+export type Route =
+  | { page: 'pool'; view: string }
+  | { page: 'study'; view: string; id: string; zoom: Zoom }
+  | { page: 'shard'; view: string; id: string }
+  | { page: 'unknown' };
+
+function withQuery(path: string, query: Record<string, string> | URLSearchParams): string {
+  const text = String(new URLSearchParams(query));
+  return text ? `${path}?${text}` : path;
+}
+
+function split(fragment: string): { path: string; query: URLSearchParams } {
+  const [path = '', ...rest] = fragment.replace(/^#/, '').split('?');
+  return { path: path || '/', query: new URLSearchParams(rest.join('?')) };
+}
+
+export function takeCode(fragment: string): { code: string | null; rest: string } {
+  const { path, query } = split(fragment);
+  const code = query.get('code');
+  query.delete('code');
+  return { code, rest: `#${withQuery(path, query)}` };
+}
+
+export function routeOf(fragment: string): Route {
+  const { path, query } = split(fragment);
+  if (path === '/') return { page: 'pool', view: '/view' };
+  const [, id, shard] = /^\/studies\/([\w-]+)(\/shard)?\/?$/.exec(path) ?? [];
+  if (!id) return { page: 'unknown' };
+  const pick = (keys: readonly string[]) =>
+    Object.fromEntries([...query].filter(([key]) => keys.includes(key)));
+  if (shard) return { page: 'shard', id, view: withQuery(`/studies/${id}/shard`, pick(PLACE_KEYS)) };
+  const zoom = pick(ZOOM_KEYS);
+  return { page: 'study', id, zoom, view: withQuery(`/studies/${id}/view`, zoom) };
+}
+
+export const studyLink = (id: string, zoom: Zoom = {}): string => withQuery(`#/studies/${id}`, zoom);
+
+export const shardLink = (study: string, { system, config_index, seed }: ShardPlace): string =>
+  withQuery(`#/studies/${study}/shard`, { system, config_index: String(config_index), seed: String(seed) });

@@ -1,0 +1,130 @@
+// The pool: its studies, its machines and its recent work.
+import type { ComponentChildren } from 'preact';
+import { pathOf, Stretched } from '#shared/report/charts/marks';
+import { Panel } from '#shared/report/charts/panel';
+import { shortNumber } from '#shared/report/figures/scale';
+import { count, formatCount, oneLine } from '#shared/util/text';
+import type { PoolView } from '#shared/wire/views';
+import { Command } from '../parts/command.tsx';
+import { Notice, useTitle } from '../parts/frame.tsx';
+import { dotted, Meter } from '../parts/status.tsx';
+import { roughly } from '../parts/words.ts';
+import { Machines } from './machines.tsx';
+import { Studies } from './studies.tsx';
+import { Timeline } from './timeline.tsx';
+
+function Stat({
+  label,
+  value,
+  unit,
+  children,
+}: {
+  label: string;
+  value: string;
+  unit: string;
+  children: ComponentChildren;
+}) {
+  return (
+    <section class="panel stat">
+      <h2 class="note">{label}</h2>
+      <p>
+        <strong class="number">{value}</strong> <span class="note">{unit}</span>
+      </p>
+      <div class="foot note">{children}</div>
+    </section>
+  );
+}
+
+function Throughput({ counts, bucket_ms }: PoolView['throughput']) {
+  const most = Math.max(1, ...counts);
+  const bars = counts.map((amount, index) => {
+    const [from, to, top] = [
+      index / counts.length,
+      (index + 0.75) / counts.length,
+      21 - (21 * amount) / most,
+    ];
+    return pathOf([
+      [from, 22],
+      [from, top],
+      [to, top],
+      [to, 22],
+    ]);
+  });
+  return (
+    <div class="spark" title={`Shards finished in the last ${roughly((counts.length * bucket_ms) / 1000)}`}>
+      <Stretched height={22}>
+        <path d={bars.join('')} />
+      </Stretched>
+    </div>
+  );
+}
+
+function Stats({ view: { agents, queue, throughput, studies } }: { view: PoolView }) {
+  const gpus = agents.flatMap((agent) => agent.gpus);
+  const yielded = gpus.filter(({ busy }) => busy).length;
+  const active = studies.filter(({ state }) => state === 'running').length;
+  return (
+    <div class="stats">
+      <Stat label="Running" value={formatCount(queue.running)} unit={`of ${count(queue.slots, 'slot')}`}>
+        <Meter share={queue.running / queue.slots} label="Slots in use" />
+      </Stat>
+      <Stat label="Queue" value={formatCount(queue.waiting)} unit={queue.waiting === 1 ? 'shard' : 'shards'}>
+        {active === 0 ? 'No study is running' : `From ${active} ${active === 1 ? 'study' : 'studies'}`}
+      </Stat>
+      <Stat label="Throughput" value={shortNumber(throughput.per_minute, 3)} unit="shards/min">
+        <Throughput {...throughput} />
+      </Stat>
+      <Stat
+        label="Machines"
+        value={formatCount(agents.length)}
+        unit={gpus.length > 0 ? `with ${count(gpus.length, 'GPU')}` : ''}
+      >
+        {dotted(
+          `${agents.filter(({ running }) => running.length > 0).length} working`,
+          yielded > 0 && `${count(yielded, 'GPU')} yielding`,
+        )}
+      </Stat>
+    </div>
+  );
+}
+
+function AddMachine({ view }: { view: PoolView }) {
+  const first = view.agents.length === 0;
+  return (
+    <Panel
+      title={first ? 'No machines yet' : 'Add a machine'}
+      note={first ? 'Nothing runs until one joins. It appears here as soon as it does.' : undefined}
+    >
+      <ol class="steps">
+        {view.add_machine.map(({ where, command }) => (
+          <li key={command}>
+            <p class="note">{where}</p>
+            <Command text={command} />
+          </li>
+        ))}
+      </ol>
+    </Panel>
+  );
+}
+
+export function PoolPage({ view }: { view: PoolView }) {
+  useTitle('Pool');
+  return (
+    <>
+      <header class="heading">
+        <div>
+          <h1>Pool</h1>
+          <p class="note">
+            {dotted(view.local ? 'Private to one pairgrid run' : view.address, `version ${view.version}`)}
+          </p>
+        </div>
+      </header>
+      {view.paused && <Notice tone="bad">{oneLine(view.paused)}</Notice>}
+      <Stats view={view} />
+      <Studies view={view} />
+      {view.agents.length > 0 && <Machines agents={view.agents} local={view.local} />}
+      {view.timeline.lanes.length > 0 && <Timeline view={view} />}
+      {!view.local && <AddMachine view={view} />}
+    </>
+  );
+}

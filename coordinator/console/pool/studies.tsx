@@ -1,0 +1,80 @@
+import { useState } from 'preact/hooks';
+import { Panel } from '#shared/report/charts/panel';
+import { clip, formatCount, gistOf, oneLine } from '#shared/util/text';
+import { hasEnded } from '#shared/wire/api';
+import type { PoolView, StudyRow } from '#shared/wire/views';
+import { studyLink } from '../io/routes.ts';
+import { Command } from '../parts/command.tsx';
+import { dotted, Meter, outlook, StateTag } from '../parts/status.tsx';
+import { dateTime, plainLog } from '../parts/words.ts';
+
+/** So that history does not push the machines off the screen. */
+const ENDED_AT_FIRST = 3;
+
+function Row({ study }: { study: StudyRow }) {
+  const { id, name, state, phase, shards, failure, verdicts } = study;
+  const stage = phase && { tune: 'tuning', pair: 'pairs' }[phase];
+  const doing = failure
+    ? clip(gistOf(plainLog(failure.message)) || failure.reason, 80)
+    : dotted(stage, outlook(study), ...verdicts.map(oneLine));
+  return (
+    <li class="study" data-state={state}>
+      <div>
+        <a class="cut" href={studyLink(id)} title={oneLine(name)}>
+          {oneLine(name)}
+        </a>
+        <p class="note cut">
+          {dotted(id, dateTime(study.submitted_at), study.priority !== 0 && `priority ${study.priority}`)}
+        </p>
+      </div>
+      <div class="progress">
+        <Meter share={shards.done / shards.total} ahead={shards.partial / shards.total} label="Shards done" />
+        <p class="note spread">
+          <span>{verdicts.length > 0 ? <strong>{clip(doing, 240)}</strong> : doing}</span>
+          <span class="number">
+            {formatCount(shards.done)} of {formatCount(shards.total)}
+          </span>
+        </p>
+      </div>
+      <StateTag state={state} />
+    </li>
+  );
+}
+
+export function Studies({ view: { studies, older_studies } }: { view: PoolView }) {
+  const [showsAll, setShowsAll] = useState(false);
+  if (studies.length === 0) {
+    return (
+      <Panel
+        title="No studies yet"
+        note="Send one from its folder, or try a built-in one. It appears here at once."
+      >
+        <div class="steps">
+          <Command text="pairgrid submit study.yaml" />
+          <Command text="pairgrid submit bloch_gauge_pde" />
+        </div>
+      </Panel>
+    );
+  }
+  const active = studies.filter(({ state }) => !hasEnded(state)).length;
+  const shown = showsAll ? studies : studies.slice(0, active + ENDED_AT_FIRST);
+  const toggle = studies.length > active + ENDED_AT_FIRST && (
+    <button type="button" class="quiet" onClick={() => setShowsAll(!showsAll)}>
+      {showsAll ? 'Show fewer' : `Show ${studies.length - shown.length} more`}
+    </button>
+  );
+  return (
+    <Panel title="Studies" aside={toggle}>
+      <ul class="rows">
+        {shown.map((study) => (
+          <Row key={study.id} study={study} />
+        ))}
+        {showsAll && older_studies > 0 && (
+          <li class="note">
+            <code>pairgrid status --json</code> lists {formatCount(older_studies)} more.
+          </li>
+        )}
+      </ul>
+    </Panel>
+  );
+}

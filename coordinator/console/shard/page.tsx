@@ -1,0 +1,158 @@
+// One shard: its output, curves, attempts and files.
+
+import { RunCurvePanel } from '#shared/report/charts/curves';
+import { Settings } from '#shared/report/charts/findings';
+import { Panel } from '#shared/report/charts/panel';
+import { count, formatBytes, formatCount, formatDuration, formatNumber, oneLine } from '#shared/util/text';
+import type { AttemptStory } from '#shared/wire/api';
+import type { ShardView } from '#shared/wire/views';
+import { studyLink } from '../io/routes.ts';
+import { Download } from '../parts/actions.tsx';
+import { Command } from '../parts/command.tsx';
+import { Notice, useTitle } from '../parts/frame.tsx';
+import { dotted, StateTag } from '../parts/status.tsx';
+import { dateTime, plainLog } from '../parts/words.ts';
+import { Log } from './log.tsx';
+
+const MOST_CURVES = 12;
+
+const ENDINGS = {
+  returned: 'Given back, at no cost',
+  lost: 'Lost with its machine, at no cost',
+  cancelled: 'Cancelled',
+};
+
+function outcomeOf({ ending, failure, metric, counted, struck }: AttemptStory): string {
+  if (ending === null) return 'Running';
+  if (ending === 'failure') return `Failed: ${failure?.reason}`;
+  if (ending !== 'result') return ENDINGS[ending];
+  return dotted(
+    metric === null ? 'Diverged' : `Finished with ${formatNumber(metric)}`,
+    counted && 'counted',
+    struck && 'struck',
+  );
+}
+
+function Attempt({ attempt, study }: { attempt: AttemptStory; study: string }) {
+  const { agent, device_class, gpus, started_at, ended_at, failure } = attempt;
+  const took = ended_at && formatDuration((Date.parse(ended_at) - Date.parse(started_at)) / 1000);
+  return (
+    <li>
+      <p class="spread">
+        <strong>{oneLine(outcomeOf(attempt))}</strong>
+        <span class="note">{dotted(dateTime(started_at), took)}</span>
+      </p>
+      <p class="note">
+        {oneLine(
+          dotted(agent, device_class, ...gpus, attempt.study !== study && `for study ${attempt.study}`),
+        )}
+      </p>
+      {failure?.message.trim() && <pre class="block excerpt">{plainLog(failure.message).trim()}</pre>}
+    </li>
+  );
+}
+
+const metricText = (value: number | null): string =>
+  value === null ? 'not finite' : Number.isSafeInteger(value) ? formatCount(value) : formatNumber(value);
+
+function Metrics({ view: { metrics, metric, state } }: { view: ShardView }) {
+  const entries = Object.entries(metrics).sort(([a], [b]) => Number(b === metric) - Number(a === metric));
+  return (
+    <Panel title={state === 'running' ? 'Latest metrics' : 'Metrics'} kind="narrow">
+      {entries.length === 0 && <p class="note">None reported{state === 'done' ? '' : ' yet'}.</p>}
+      <ul class="rows metrics">
+        {entries.map(([name, value]) => (
+          <li key={name} class={name === metric ? 'spread judged' : 'spread'}>
+            <span>{oneLine(name)}</span>
+            <span class="number">{metricText(value)}</span>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+function Artifacts({ view: { artifacts, more_artifacts, attempt } }: { view: ShardView }) {
+  return (
+    <Panel
+      title="Artifacts"
+      note={more_artifacts ? `The first ${count(artifacts.length, 'file')}.` : undefined}
+      kind="half"
+    >
+      {artifacts.length === 0 && (
+        <p class="note">
+          Files that the shard leaves in <code>$PAIRGRID_OUTPUT</code> are listed here when it ends.
+        </p>
+      )}
+      <ul class="rows files">
+        {artifacts.map(({ path, bytes }) => (
+          <li key={path} class="spread">
+            <Download
+              route={`/attempts/${encodeURIComponent(attempt ?? '')}/artifact?${new URLSearchParams({ path })}`}
+              name={path.split('/').at(-1) ?? path}
+              look="file"
+            >
+              {oneLine(path)}
+            </Download>
+            <span class="note number">{formatBytes(bytes)}</span>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+export function ShardPage({ view }: { view: ShardView }) {
+  const { study, system, seed, metric } = view;
+  const title = oneLine(`${system}, seed ${seed}`);
+  useTitle(dotted(title, study.name));
+  const curves = Object.entries(view.curves)
+    .filter(([, curve]) => curve.length > 1)
+    .sort(([a], [b]) => Number(b === metric) - Number(a === metric));
+  return (
+    <>
+      <header class="heading">
+        <div>
+          <div class="title">
+            <a href="#/">Pool</a>
+            <a class="cut" href={studyLink(study.id)}>
+              {oneLine(study.name)}
+            </a>
+            <h1>{title}</h1>
+            <StateTag
+              state={view.state === 'done' && view.metrics[metric] === null ? 'diverged' : view.state}
+            />
+          </div>
+          <Settings config={view.config} />
+        </div>
+      </header>
+      {view.waiting_for && <Notice tone="">Waiting for {oneLine(view.waiting_for)}.</Notice>}
+      <div class="panels">
+        <Log view={view} />
+        <Metrics view={view} />
+      </div>
+      <div class="panels">
+        {curves.slice(0, MOST_CURVES).map(([name, curve]) => (
+          <RunCurvePanel key={name} metric={name} curve={curve} />
+        ))}
+      </div>
+      {curves.length > MOST_CURVES && (
+        <p class="note">Not drawn: {count(curves.length - MOST_CURVES, 'more curve')}.</p>
+      )}
+      <div class="panels">
+        <Panel title="Attempts" kind="half">
+          {view.attempts.length === 0 && <p class="note">No machine has taken it yet.</p>}
+          <ol class="rows">
+            {view.attempts.map((attempt) => (
+              <Attempt key={attempt.id} attempt={attempt} study={study.id} />
+            ))}
+          </ol>
+        </Panel>
+        <Artifacts view={view} />
+      </div>
+      <Panel title="To repeat it" note="From the folder that the study was submitted in.">
+        <Command text={view.command} />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+// What each cell of a grid looks like, says, and leads to.
+import type { Goal } from '#shared/model/study-keys';
+import { finite, fittingScale } from '#shared/report/figures/scale';
+import { count, formatCount, formatNumber } from '#shared/util/text';
+import type { Cell, Grid } from '#shared/wire/views';
+import { shardLink, studyLink, type Zoom } from '../io/routes.ts';
+
+export const SHADES = 6;
+
+export interface Shading {
+  /** From 0 to SHADES − 1, the strongest for the best. */
+  of(value: number): number;
+  /** The values at the weak and the strong end. */
+  ends: [number, number] | null;
+}
+
+export function shadingOf(grids: readonly Grid[], goal: Goal): Shading {
+  const cells = grids.flatMap(({ rows }) => rows.flatMap((row) => row.cells));
+  const values = finite(cells.map(({ value }) => value)).sort((a, b) =>
+    goal === 'minimize' ? b - a : a - b,
+  );
+  const { at } = fittingScale(values, { margin: 0 });
+  const [worst, best] = [values[0], values.at(-1)];
+  return {
+    of: (value) => Math.round((SHADES - 1) * (goal === 'minimize' ? 1 - at(value) : at(value))),
+    ends: worst === undefined || best === undefined ? null : [worst, best],
+  };
+}
+
+export function cellState({ total, done, diverged, running, failed }: Cell) {
+  if (running > 0) return 'running';
+  if (failed > 0) return 'failed';
+  if (diverged > 0) return 'diverged';
+  return total > 0 && done === total ? 'done' : 'waiting';
+}
+
+export function cellSummary(cell: Cell): string {
+  const { total, done, diverged, running, failed, value } = cell;
+  if (total <= 1) return cellState(cell) === 'done' ? formatNumber(value) : cellState(cell);
+  const counts = Object.entries({ running, failed, diverged }).filter(([, amount]) => amount > 0);
+  return [
+    `${formatCount(done)} of ${count(total, 'shard')} done`,
+    ...counts.map(([state, amount]) => `${formatCount(amount)} ${state}`),
+    ...(value === null ? [] : [`mean ${formatNumber(value)}`]),
+  ].join(', ');
+}
+
+/** A shard's page, or a closer look at a block. Nothing, for a pair whose config is still to be chosen. */
+export function cellLink(
+  study: string,
+  zoom: Zoom,
+  phase: Grid['phase'],
+  row: Omit<Grid['rows'][number], 'cells'>,
+  column: Grid['columns'][number],
+): string | undefined {
+  if (row.from === row.to) return undefined;
+  if (row.to - row.from === 1 && column.to - column.from === 1)
+    return shardLink(study, { system: row.system, config_index: row.from, seed: column.seed });
+  const seeds = `${column.from}-${column.to}`;
+  return studyLink(study, {
+    ...zoom,
+    ...(phase === 'pair' ? { seeds } : { configs: `${row.from}-${row.to}`, tuning_seeds: seeds }),
+  });
+}
+
+export type Position = readonly [row: number, column: number];
+
+/** Where a key takes the focus, or undefined for a key that the grid leaves alone. */
+export function moved(
+  [row, column]: Position,
+  key: string,
+  [lastRow, lastColumn]: Position,
+): Position | undefined {
+  const moves: Record<string, Position> = {
+    ArrowUp: [Math.max(0, row - 1), column],
+    ArrowDown: [Math.min(lastRow, row + 1), column],
+    ArrowLeft: [row, Math.max(0, column - 1)],
+    ArrowRight: [row, Math.min(lastColumn, column + 1)],
+    Home: [row, 0],
+    End: [row, lastColumn],
+    PageUp: [0, column],
+    PageDown: [lastRow, column],
+  };
+  return moves[key];
+}

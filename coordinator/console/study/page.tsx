@@ -1,0 +1,121 @@
+// One study, led by its verdict or by the lack of one.
+
+import { Charts, FurtherCurves, SystemsPanel, Warnings } from '#shared/report/charts/findings';
+import { Panel } from '#shared/report/charts/panel';
+import { NoPlot } from '#shared/report/charts/plot';
+import { SignaturesPanel } from '#shared/report/charts/signatures';
+import { Verdicts } from '#shared/report/charts/verdicts';
+import { oneLine } from '#shared/util/text';
+import { hasEnded, type StudyStatus } from '#shared/wire/api';
+import type { StudyView } from '#shared/wire/views';
+import type { Zoom } from '../io/routes.ts';
+import { Action, Download } from '../parts/actions.tsx';
+import { Command } from '../parts/command.tsx';
+import { useTitle } from '../parts/frame.tsx';
+import { dotted, StateTag } from '../parts/status.tsx';
+import { UnlessSame } from '../parts/unless-same.ts';
+import { dateTime } from '../parts/words.ts';
+import { Grids } from './grids.tsx';
+import { Failure, Pending } from './pending.tsx';
+
+const FORMATS = [
+  ['html', 'Report', 'report.html'],
+  ['md', 'Markdown', 'report.md'],
+  ['latex', 'LaTeX', 'report.tex'],
+  ['json', 'JSON', 'report.json'],
+  ['csv', 'CSV', 'runs.csv'],
+] as const;
+
+function Controls({ status: { id, name, state } }: { status: StudyStatus }) {
+  const route = `/studies/${id}`;
+  if (state === 'finished') {
+    return FORMATS.map(([format, label, file]) => (
+      <Download
+        key={format}
+        route={`${route}/report?format=${format}`}
+        name={`${name}-${file}`}
+        look={format === 'html' ? 'primary' : 'quiet'}
+      >
+        {label}
+      </Download>
+    ));
+  }
+  if (hasEnded(state))
+    return (
+      <Action route={`${route}/retry`} look="primary">
+        Retry
+      </Action>
+    );
+  const question = {
+    title: `Cancel ${name}?`,
+    consequence: 'Its running shards stop. Finished ones are kept, so Retry carries on from there.',
+    yes: 'Cancel the study',
+  };
+  return (
+    <>
+      <Action route={`${route}/${state === 'paused' ? 'resume' : 'pause'}`}>
+        {state === 'paused' ? 'Resume' : 'Pause'}
+      </Action>
+      <Action route={`${route}/cancel`} question={question}>
+        Cancel
+      </Action>
+    </>
+  );
+}
+
+export function StudyPage({ view, zoom }: { view: StudyView; zoom: Zoom }) {
+  const { status, figures } = view;
+  const { done, total, cached } = status.shards;
+  useTitle(
+    dotted(status.state === 'running' ? `${Math.floor((100 * done) / total)}%` : status.state, status.name),
+  );
+  const noCurves = !hasEnded(status.state) && (
+    <Panel title="Training" note="Each system's curve, with its range over the seeds." kind="chart">
+      <NoPlot>Curves appear once a finished shard has reported a metric at several steps.</NoPlot>
+    </Panel>
+  );
+  return (
+    <>
+      <header class="heading">
+        <div>
+          <div class="title">
+            <a href="#/">Pool</a>
+            <h1>{oneLine(status.name)}</h1>
+            <StateTag state={status.state} />
+          </div>
+          <p class="note">
+            {dotted(
+              status.id,
+              `submitted ${dateTime(status.submitted_at)}`,
+              cached > 0 && `${cached} of ${total} shards from the cache`,
+            )}
+          </p>
+        </div>
+        <div class="buttons">
+          <Controls status={status} />
+        </div>
+      </header>
+      <p class="unseen" role="status">
+        {figures.verdicts.length > 0 && 'The study has reached its verdict.'}
+      </p>
+      {figures.verdicts.length > 0 ? <Verdicts figures={figures} /> : <Pending view={view} />}
+      {status.failure && <Failure study={status.id} failure={status.failure} />}
+      <Warnings warnings={figures.warnings} />
+      {(done > 0 || !hasEnded(status.state)) && (
+        <UnlessSame
+          data={[figures, status.state]}
+          draw={() => <Charts figures={figures} noCurves={noCurves} />}
+        />
+      )}
+      <Grids view={view} zoom={zoom} />
+      <UnlessSame data={figures.curves} draw={() => <FurtherCurves figures={figures} />} />
+      <div class="panels">
+        <SystemsPanel figures={figures} />
+        <SignaturesPanel signatures={figures.signatures} />
+      </div>
+      <Panel title="To repeat it">
+        <Command text={view.how_to_run} />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,108 @@
+// What stands in the verdict's place until there is one.
+
+import { bareName, byTask } from '#shared/model/tasks';
+import { settingsOf } from '#shared/report/charts/findings';
+import { Icon } from '#shared/report/charts/icons';
+import { Panel } from '#shared/report/charts/panel';
+import { count, formatCount, oneLine } from '#shared/util/text';
+import { hasEnded, type StudyFailure, type StudyStatus } from '#shared/wire/api';
+import type { StudyView } from '#shared/wire/views';
+import { shardLink } from '../io/routes.ts';
+import { dotted, Meter, outlook } from '../parts/status.tsx';
+import { plainLog } from '../parts/words.ts';
+
+function explanation({ state, phase }: StudyStatus): [headline: string, why: string] {
+  if (state === 'failed')
+    return ['No verdict: the study failed', 'Finished shards are kept. Retry runs only what is missing.'];
+  if (state === 'cancelled')
+    return [
+      'No verdict: the study was cancelled',
+      'Finished shards are kept. Retry runs only what is missing.',
+    ];
+  if (state === 'paused')
+    return [
+      'No verdict yet',
+      'The study is paused. Running shards finish, and no new one starts until it is resumed.',
+    ];
+  return [
+    'No verdict yet',
+    phase === 'tune'
+      ? 'Each system is tuned first, so that the comparison is between their best configs.'
+      : 'The systems are compared seed by seed. The test looks only when the plan says, since any other look would make chance seem like an effect.',
+  ];
+}
+
+export function Pending({ view: { status, stages, figures } }: { view: StudyView }) {
+  const [headline, why] = explanation(status);
+  const [first = [], ...otherTasks] = byTask(figures);
+  const [baseline, ...ideas] = first.map((system) => oneLine(bareName(system)));
+  const { running, partial } = status.shards;
+  const stageNames = [
+    ['tune', 'Tuning'],
+    ['pair', 'Pairs'],
+  ] as const;
+  return (
+    <section class="panel hero pending" data-state={status.state}>
+      <div>
+        <p class="eyebrow">
+          <span class="emblem">
+            <Icon name={hasEnded(status.state) ? 'stop' : 'clock'} />
+          </span>
+          <span>
+            Is {ideas.length === 1 ? ideas[0] : `any of ${ideas.length} ideas`} better than {baseline}
+            {otherTasks.length > 0 && `, on each of ${otherTasks.length + 1} tasks`}?
+          </span>
+        </p>
+        <h2>{headline}</h2>
+        <p class="why">{why}</p>
+      </div>
+      <div class="stages">
+        {stageNames.map(([phase, name]) => {
+          const { done, total } = stages[phase];
+          return (
+            total > 0 && (
+              <div key={phase}>
+                <p class="spread">
+                  <strong>{name}</strong>
+                  <span class="note number">
+                    {formatCount(done)} of {count(total, 'shard')}
+                  </span>
+                </p>
+                <Meter
+                  share={done / total}
+                  ahead={phase === status.phase ? partial / total : 0}
+                  label={name}
+                />
+              </div>
+            )
+          );
+        })}
+        <p class="outlook number">
+          {dotted(running > 0 && `${formatCount(running)} running`, outlook(status))}
+        </p>
+      </div>
+    </section>
+  );
+}
+
+export function Failure({ study, failure }: { study: string; failure: StudyFailure }) {
+  const { system, config, config_index, seed, agent, attempts, reason, message, advice } = failure;
+  return (
+    <Panel
+      title={`A shard failed: ${reason}`}
+      note={dotted(
+        system,
+        settingsOf(config).join(' '),
+        `seed ${seed}`,
+        `${count(attempts, 'attempt')}, the last on ${agent}`,
+      )}
+      kind="failure"
+      aside={
+        config_index !== undefined && <a href={shardLink(study, { system, config_index, seed })}>Its log</a>
+      }
+    >
+      {message.trim() && <pre class="block excerpt">{plainLog(message).trim()}</pre>}
+      {advice && <p>{oneLine(advice)}</p>}
+    </Panel>
+  );
+}

@@ -1,0 +1,43 @@
+// The likely fix for a failed shard, where the study's own files point to one.
+
+import { projectOf } from '#shared/model/code';
+import type { Failure } from '#shared/model/shard';
+import type { Study } from '#shared/model/study';
+
+const MISSING_FILE =
+  /no such file|not ?found|does not exist|ENOENT|cannot (open|find)|can't open|no module named|could not resolve/i;
+
+function mentions(message: string, path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1).replace(/\.py$/, '');
+  const escaped = name.replace(/[^\w]/g, '\\$&');
+  return new RegExp(`(?<![\\w.-])${escaped}(?![\\w-])`).test(message);
+}
+
+const MISSING_GPU =
+  /no CUDA GPUs|no CUDA-capable device|invalid device ordinal|found no NVIDIA driver|torch\.cuda\.is_available\(\) is False/i;
+
+const AFTER_EXHAUSTING = {
+  gpu: 'It ran out of GPU memory even alone, and the pool has no larger card. Lower the batch size, or add a larger card.',
+  host: 'It ran out of memory even alone on its agent. Use less, or ask for a larger machine by "resources.labels".',
+};
+
+export function adviceOn(
+  { message: failureMessage, exhausted }: Failure,
+  { about, systems }: Study,
+): string | undefined {
+  if (exhausted) return AFTER_EXHAUSTING[exhausted];
+  if (MISSING_GPU.test(failureMessage)) {
+    return 'A shard sees only the GPUs that it is given, numbered from 0. Ask for as many as it needs, as in "resources: { gpus: 1 }".';
+  }
+  if (failureMessage.includes('attempted relative import')) {
+    return 'Put the study file above the package, and run it as "python -m package.module" or "python: package.module:run".';
+  }
+  const complaints = failureMessage.split('\n').filter((line) => MISSING_FILE.test(line));
+  if (complaints.length === 0 || !projectOf(systems[0].code)) return undefined;
+  const missed = about.leftOut?.find((path) => mentions(complaints.join('\n'), path));
+  if (missed) {
+    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs and links to other folders. If the code reads it, ship it with "data: [${missed}]". If it only writes there, have it make the folder.`;
+  }
+  if (complaints.some((line) => /no module named/i.test(line))) return undefined;
+  return 'A shard sees only the study\'s folder, without its git-ignored files. Ship any other input with "data:".';
+}

@@ -1,0 +1,284 @@
+// Joins the scheduler to the ledger and to the studies' plans. It has no sockets or timers of its own.
+
+import { configValues } from '#shared/model/config';
+import type { Phase, Study } from '#shared/model/study';
+import type { Logger } from '#shared/node/log';
+import { type Board, placeOf } from '#shared/plan/board';
+import { asSubmitted } from '#shared/plan/growth';
+import { checkSize, largestSize, studySize } from '#shared/plan/plan';
+import { hasEnded, type Steering, type StudyFailure, type StudyState } from '#shared/wire/api';
+import type { AgentMessage, CoordinatorMessage } from '#shared/wire/protocol';
+import type { Effect, Event, RecordedAttempt } from '../core/events.ts';
+import { handle } from '../core/scheduler.ts';
+import { initialState, type OpenStudy, type Settings, type State, type Terms } from '../core/state.ts';
+import { windowRoom } from '../core/studies.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { adviceOn } from './advice.ts';
+import { Feed } from './running-study.ts';
+import { stateAfter } from './steering.ts';
+
+export interface DispatcherOptions extends Settings {
+  ledger: Ledger;
+  log: Logger;
+  /** Monotonic. */
+  nowMs(): number;
+  /** Asks for a `flush` soon. Whatever happens before it shares one commit. */
+  wake(): void;
+  send(agentId: string, message: CoordinatorMessage): void;
+  onStudyEnded(studyId: string): void;
+  deleteCheckpointFile(blob: string): void;
+  /** For each effect but a message, once it is on disk. */
+  observe?(effect: Effect, state: State): void;
+  /** It has a new board: it has grown, or what it counts may have been taken back. */
+  onStudyOpened?(studyId: string): void;
+}
+
+export class Dispatcher {
+  readonly state: State;
+  readonly #options: DispatcherOptions;
+  readonly #ledger: Ledger;
+  readonly #running = new Map<string, { feed: Feed; open: OpenStudy }>();
+  readonly #tokenIds = new Map<string, string>();
+  /** The attempts that were running when their token was struck. */
+  #struck: Set<string>;
+  /** What may be told to others once the writes so far are on disk. */
+  #afterCommit: (() => void)[] = [];
+
+  /** Carries on with whatever the ledger says was under way. */
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
+    this.#ledger = options.ledger;
+    this.state = initialState(options);
+    this.#struck = this.#ledger.struckOpenAttempts();
+    this.dispatch({ type: 'attemptsRestored', attempts: this.#ledger.openAttempts() });
+    this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
+    for (const record of this.#ledger.studyRecords())
+      if (!hasEnded(record.state)) this.#open(record.id, { afterRestart: true });
+  }
+
+  dispatch(event: Event): void {
+    this.#apply(event);
+    this.#options.wake();
+  }
+
+  /** One message from an agent whose token has been checked. */
+  receive(agentId: string, tokenId: string, message: AgentMessage): void {
+    if (message.type === 'hello') {
+      this.#tokenIds.set(agentId, tokenId);
+      this.dispatch({ type: 'agentJoined', agentId, offer: message.offer });
+    }
+    if (message.type === 'hello' || message.type === 'heartbeat') {
+      const { holding, condition } = message;
+      const recorded = holding.flatMap((id) =>
+        this.state.leases.has(id) ? [] : (this.#ledger.attempt(id) ?? []),
+      );
+      this.dispatch({
+        type: 'agentHeard',
+        agentId,
+        holding,
+        recorded,
+        condition,
+        complete: message.type === 'hello',
+      });
+    } else if (message.type === 'progress') {
+      const { type: _, attemptId, ...progress } = message;
+      this.#apply({ type: 'attemptProgressed', agentId, attemptId, progress });
+    } else if (message.type === 'finished') {
+      const { attemptId, outcome } = message;
+      this.dispatch({
+        type: 'attemptFinished',
+        agentId,
+        attemptId,
+        outcome,
+        recorded: this.#recorded(attemptId),
+      });
+    } else if (message.type === 'stock') {
+      this.dispatch({ type: 'agentStocked', agentId, data: message.stock.unpacked });
+    } else if (message.type === 'draining') {
+      this.dispatch({ type: 'agentDraining', agentId });
+    }
+  }
+
+  /** The ledger has nothing to add to a lease, unless the attempt is struck. */
+  #recorded(attemptId: string): RecordedAttempt | undefined {
+    const attempt = this.state.leases.get(attemptId)?.attempt;
+    if (!attempt || this.#struck.has(attemptId)) return this.#ledger.attempt(attemptId);
+    return { attempt, end: null, struck: false };
+  }
+
+  disconnect(agentId: string): void {
+    this.#tokenIds.delete(agentId);
+    this.dispatch({ type: 'agentDisconnected', agentId });
+  }
+
+  submit(id: string, study: Study, terms: Terms): void {
+    const shards = studySize(study).total;
+    checkSize(largestSize(study));
+    this.#ledger.addStudy(id, study, terms, shards);
+    this.#open(id, { study });
+    this.#options.log.info({ study: id, name: study.name, shards }, 'study submitted');
+  }
+
+  steer(studyId: string, steering: Steering): void {
+    const [record] = this.#ledger.studyRecords(studyId);
+    const state = record && stateAfter(studyId, record.state, steering);
+    if (!record || !state || state === record.state) return;
+    if (state === 'cancelled') {
+      this.#end(studyId, state);
+      return;
+    }
+    this.#ledger.setStudyState(studyId, state);
+    if (hasEnded(record.state)) this.#open(studyId);
+    else this.dispatch({ type: 'studyPaused', studyId, paused: state === 'paused' });
+  }
+
+  /** Call it after striking a token. Studies under way look every shard up again. */
+  dropStruckResults(): void {
+    this.#ledger.dropFinalViews();
+    this.#struck = this.#ledger.struckOpenAttempts();
+    this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
+    for (const studyId of [...this.#running.keys()]) this.#open(studyId);
+  }
+
+  tokenOf(agentId: string): string | null {
+    return this.#tokenIds.get(agentId) ?? null;
+  }
+
+  phaseOf(studyId: string): Phase | undefined {
+    return this.#running.get(studyId)?.feed.phase;
+  }
+
+  /** Of a study under way. */
+  boardOf(studyId: string): Board | undefined {
+    return this.#running.get(studyId)?.feed.board;
+  }
+
+  /** Tops the windows up, places work, syncs the ledger, and only then lets messages out. */
+  flush(): void {
+    for (const [studyId, { feed, open }] of this.#running) this.#topUp(studyId, feed, open);
+    this.#apply({ type: 'place' });
+    this.#ledger.database.commit();
+    const due = this.#afterCommit;
+    this.#afterCommit = [];
+    for (const tell of due) tell();
+  }
+
+  #open(studyId: string, { study = this.#ledger.study(studyId), afterRestart = false } = {}): void {
+    const ledger = this.#ledger;
+    const [terms] = ledger.studyRecords(studyId);
+    if (!terms) return;
+    // A struck tuning run may have chosen the winner, so nothing that was counted can stand as it is.
+    const isStruck = !afterRestart && ledger.counted.struck(studyId) > 0;
+    const standing = isStruck ? asSubmitted(study) : study;
+    if (isStruck) {
+      ledger.counted.clear(studyId);
+      ledger.replaceStudy(studyId, standing, studySize(standing).total);
+    }
+    this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
+    const paused = terms.state === 'paused';
+    const feed = new Feed(studyId, standing, ledger);
+    this.dispatch({
+      type: 'studyOpened',
+      studyId,
+      terms,
+      paused,
+      afterRestart,
+      tally: feed.tally,
+    });
+    const open = this.state.studies.get(studyId);
+    if (open) this.#running.set(studyId, { feed, open });
+  }
+
+  #topUp(studyId: string, feed: Feed, open: OpenStudy): void {
+    const room = windowRoom(this.state, open);
+    let groups = feed.take(room);
+    if (groups.length === 0 && open.groups.size === 0) {
+      const { board } = feed;
+      feed.replan();
+      if (feed.board !== board) this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
+      groups = feed.take(room);
+    }
+    if (!feed.phase) this.#end(studyId, 'finished');
+    // Cached groups settle at once. Taking more in a later flush keeps a long cached stage from stalling heartbeats.
+    else if (groups.length > 0) this.dispatch({ type: 'groupsOffered', studyId, phase: feed.phase, groups });
+  }
+
+  #end(studyId: string, state: StudyState, failure?: StudyFailure): void {
+    const running = this.#running.get(studyId);
+    if (!running) return;
+    this.#running.delete(studyId);
+    this.#ledger.endStudy(studyId, state, running.open.tally, failure);
+    this.dispatch({ type: 'studyClosed', studyId });
+    this.#afterCommit.push(() => {
+      this.#options.log.info({ study: studyId }, `study ${state}`);
+      this.#options.onStudyEnded(studyId);
+    });
+  }
+
+  #apply(event: Event): void {
+    for (const effect of handle(this.state, event, this.#options.nowMs())) this.#carryOut(effect);
+  }
+
+  #carryOut(effect: Effect): void {
+    const ledger = this.#ledger;
+    if (effect.type !== 'send') this.#afterCommit.push(() => this.#options.observe?.(effect, this.state));
+    switch (effect.type) {
+      case 'send':
+        this.#afterCommit.push(() => this.#options.send(effect.agentId, effect.message));
+        break;
+      case 'startAttempt':
+        ledger.startAttempt(effect.attempt, effect.agentName, this.tokenOf(effect.attempt.agentId));
+        break;
+      case 'announceQuarantine':
+        this.#options.log.warn(
+          { agent: this.state.agents.get(effect.agentId)?.offer.name },
+          'quarantined an agent that fails shards which others finish',
+        );
+        break;
+      case 'reopenAttempt':
+        ledger.endAttempt(effect.attemptId, null);
+        break;
+      case 'endAttempt':
+        ledger.endAttempt(effect.attemptId, effect.end, effect.failure);
+        break;
+      case 'forgetAttempt':
+        ledger.forgetAttempt(effect.attemptId);
+        break;
+      case 'storeResult':
+        ledger.addResult(effect.attempt.id, effect.result);
+        break;
+      case 'saveCheckpoint':
+        ledger.saveCheckpoint(effect.saved);
+        break;
+      case 'dropCheckpoint':
+        ledger.dropCheckpoint(effect.key);
+        break;
+      case 'deleteCheckpointFile':
+        this.#afterCommit.push(() => this.#options.deleteCheckpointFile(effect.blob));
+        break;
+      case 'countResult':
+        ledger.counted.add(effect.studyId, effect.phase, effect.shard, effect.result.attemptId);
+        this.boardOf(effect.studyId)?.count(effect.phase, placeOf(effect.shard), effect.result.metrics);
+        break;
+      case 'failStudy': {
+        const { shard, failure, agentName: agent, attempts } = effect;
+        const where = {
+          system: shard.system,
+          config: configValues(shard.config),
+          config_index: shard.configIndex,
+          seed: shard.seed,
+        };
+        const advice = adviceOn(failure, ledger.study(effect.studyId));
+        this.#end(effect.studyId, 'failed', {
+          advice,
+          ...where,
+          agent,
+          attempts,
+          reason: failure.reason,
+          message: failure.message,
+        });
+        break;
+      }
+    }
+  }
+}

@@ -1,0 +1,95 @@
+// Walks one study's plan, a few groups at a time, and looks each shard up in the ledger.
+
+import type { Shard } from '#shared/model/shard';
+import { asRun, neededMetrics, type Phase, type Study } from '#shared/model/study';
+import { hashData } from '#shared/node/hash';
+import { shardKeys } from '#shared/node/shard-keys';
+import { Board } from '#shared/plan/board';
+import { type PlannedShard, plan, type Stage, studySize } from '#shared/plan/plan';
+import type { OfferedShard } from '../core/events.ts';
+import type { Tally } from '../core/state.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+
+export class Feed {
+  board: Board;
+  /** What the ledger counted when the study was opened. */
+  readonly tally: Tally = { done: 0, cached: 0 };
+  readonly #studyId: string;
+  readonly #ledger: Ledger;
+  readonly #keyOf: ReturnType<typeof shardKeys>;
+  readonly #needs: string[];
+  #stage: Stage | undefined;
+
+  constructor(studyId: string, study: Study, ledger: Ledger) {
+    this.#studyId = studyId;
+    this.#ledger = ledger;
+    this.#keyOf = shardKeys(study);
+    this.#needs = neededMetrics(study);
+    // Equal code becomes one object, which is how the scheduler sees that it need be sent only once.
+    const codes = new Map(study.systems.map(({ code }) => [hashData(code), code]));
+    const systems = study.systems.map((system) => ({ ...system, code: codes.get(hashData(system.code)) }));
+    this.board = new Board({ ...study, systems } as Study);
+    for (const page of ledger.counted.pages(studyId)) {
+      for (const row of page) {
+        this.board.count(row.phase, this.board.placeOf(row), row.metrics);
+        if (this.board.isRepeat(row.phase, row.system, row.seed)) continue;
+        this.tally.done++;
+        if (row.cached) this.tally.cached++;
+      }
+    }
+    this.replan();
+  }
+
+  /** Undefined once the plan wants nothing more. */
+  get phase(): Phase | undefined {
+    return this.#stage?.phase;
+  }
+
+  /** Asks the plan again. Call it only when every group taken so far is on the board. */
+  replan(): void {
+    const { board, stage } = plan(this.board);
+    if (board !== this.board)
+      this.#ledger.replaceStudy(this.#studyId, board.study, studySize(board.study).total);
+    [this.board, this.#stage] = [board, stage];
+  }
+
+  /** Up to `most` further groups of the current stage. */
+  take(most: number): OfferedShard[][] {
+    const groups: OfferedShard[][] = [];
+    while (groups.length < most) {
+      const next = this.#stage?.groups.next();
+      if (!next || next.done) break;
+      groups.push(next.value.map((planned) => this.#offer(planned)));
+    }
+    const offered = groups.flat();
+    const known = this.#ledger.resultsFor(
+      offered.map(({ shard }) => shard.key),
+      this.#studyId,
+    );
+    for (const each of offered) each.results = known.get(each.shard.key) ?? [];
+    return groups;
+  }
+
+  #offer({ system, config, configIndex, seed, repeat }: PlannedShard): OfferedShard {
+    const { timeoutMs, resources, rerunOf } = this.board.study;
+    const shard: Shard = {
+      key: this.#keyOf(system.name, config, seed),
+      code: system.code,
+      system: system.name,
+      config,
+      configIndex,
+      seed,
+      needs: this.#needs,
+      timeoutMs,
+      resources,
+    };
+    const earlier = rerunOf && this.#ledger.counted.attemptOf(rerunOf, system.name, config, seed);
+    return {
+      shard,
+      repeat,
+      results: [],
+      runsAs: system.runsAs === undefined ? undefined : asRun(system, seed),
+      avoids: earlier ? this.#ledger.attempt(earlier)?.attempt.agentId : undefined,
+    };
+  }
+}

@@ -1,0 +1,84 @@
+// The state of studies and agents, as the API gives it.
+
+import { configValues } from '#shared/model/config';
+import { gpuStatus } from '#shared/model/devices';
+import { jsonMetrics } from '#shared/report/study-runs';
+import { type AgentStatus, hasEnded, type RunningShard, type StudyStatus } from '#shared/wire/api';
+import type { Pool } from '../api/route.ts';
+import { type Agent, type Lease, running, type State, taskServedBy } from '../core/state.ts';
+import { studyWaitsFor } from '../core/waiting.ts';
+import type { StudyRecord } from '../ledger/ledger.ts';
+import type { Dispatcher } from './dispatcher.ts';
+
+export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyStatus {
+  const { state } = dispatcher;
+  const { id } = record;
+  const { done, cached } = state.studies.get(id)?.tally ?? record;
+  const leases = running(state.leasesByStudy.get(id));
+  const partial = leases.reduce((sum, lease) => sum + (lease.progress?.fraction ?? 0), 0);
+  return {
+    id,
+    name: record.name,
+    state: record.state,
+    priority: record.priority,
+    phase: dispatcher.phaseOf(id) ?? null,
+    submitted_at: record.submittedAt,
+    submitted_by: record.member,
+    shards: { total: record.shards, done, cached, running: leases.length, partial },
+    waiting_for: studyWaitsFor(state, id),
+    eta_seconds: null,
+    failure: record.failure,
+  };
+}
+
+/** With what only the whole pool knows. */
+export function currentStatus({ supervisor, activity }: Pool, record: StudyRecord): StudyStatus {
+  const status = studyStatus(supervisor.dispatcher, record);
+  if (supervisor.pause && !hasEnded(record.state))
+    return { ...status, waiting_for: "space on the coordinator's disk" };
+  return { ...status, eta_seconds: activity.secondsLeft(status) };
+}
+
+function runningShard(state: State, { attempt, progress }: Lease): RunningShard[] {
+  const task = taskServedBy(state, attempt);
+  if (!task) return [];
+  const { system, config, configIndex, seed } = task.shard;
+  const latest = {
+    step: progress?.step ?? null,
+    fraction: progress?.fraction ?? null,
+    metrics: jsonMetrics(progress?.metrics ?? {}),
+  };
+  return [
+    {
+      study: task.group.study.id,
+      system,
+      config: configValues(config),
+      config_index: configIndex,
+      seed,
+      gpus: attempt.seat.gpus,
+      ...latest,
+    },
+  ];
+}
+
+export function agentStatus(dispatcher: Dispatcher, agent: Agent): AgentStatus {
+  const { id, offer, condition, draining, goneAtMs } = agent;
+  const { state } = dispatcher;
+  const willing = state.quarantined.has(id) ? 'quarantined' : 'ready';
+  const present = draining ? 'draining' : willing;
+  return {
+    id,
+    name: offer.name,
+    version: offer.version,
+    state: goneAtMs === undefined ? present : 'away',
+    token: dispatcher.tokenOf(id),
+    slots: offer.slots,
+    device_classes: [
+      ...new Set([...offer.gpus, offer].flatMap(({ deviceClasses }) => Object.values(deviceClasses))),
+    ],
+    labels: offer.labels,
+    paused: condition.paused,
+    gpus: offer.gpus.map((gpu) => gpuStatus(gpu, condition.gpus)),
+    running: running(state.leasesByAgent.get(id)).flatMap((lease) => runningShard(state, lease)),
+  };
+}

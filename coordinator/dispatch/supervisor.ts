@@ -1,0 +1,106 @@
+// Keeps the dispatcher in step with the ledger. After a failed write the dispatcher is ahead of it, so it is thrown
+// away and rebuilt, and work pauses until the ledger takes writes again.
+
+import { randomId } from '#shared/model/ids';
+import { timing } from '#shared/model/limits';
+import { codeOf, InputError, messageOf } from '#shared/util/errors';
+import { HttpError } from '../net/http.ts';
+import { Dispatcher, type DispatcherOptions } from './dispatcher.ts';
+
+export interface SupervisorOptions extends Omit<DispatcherOptions, 'epoch' | 'nowMs' | 'wake'> {
+  onPause(): void;
+  /** For a bug, which no waiting mends. */
+  onFatal(error: unknown): void;
+}
+
+const isStorageError = (error: unknown): boolean =>
+  /^SQLITE_(FULL|IOERR|BUSY|READONLY|CANTOPEN)/.test(codeOf(error) ?? '');
+
+export class Supervisor {
+  dispatcher: Dispatcher;
+  /** Why work is paused, if it is. */
+  pause: string | null = null;
+  readonly #options: SupervisorOptions;
+  #flushIsDue = false;
+  #stopped = false;
+  #probedAtMs = 0;
+
+  constructor(options: SupervisorOptions) {
+    this.#options = options;
+    this.dispatcher = this.#fromLedger();
+  }
+
+  #fromLedger(): Dispatcher {
+    return new Dispatcher({
+      ...this.#options,
+      epoch: randomId(),
+      nowMs: () => performance.now(),
+      wake: () => this.#wake(),
+    });
+  }
+
+  #wake(): void {
+    if (this.#flushIsDue) return;
+    this.#flushIsDue = true;
+    setImmediate(() => {
+      this.#flushIsDue = false;
+      this.attempt(() => this.dispatcher.flush());
+    });
+  }
+
+  /** For work that is offered again if it is dropped, as an agent's messages are. */
+  attempt(work: () => void): void {
+    try {
+      if (!this.#stopped && !this.pause) work();
+    } catch (error) {
+      this.#onError(error);
+    }
+  }
+
+  /** Makes a change and syncs it, or throws. */
+  commit<Made>(change: () => Made): Made {
+    this.checkAvailable();
+    try {
+      const made = change();
+      this.dispatcher.flush();
+      return made;
+    } catch (error) {
+      if (!(error instanceof InputError)) this.#onError(error);
+      this.checkAvailable();
+      throw error;
+    }
+  }
+
+  checkAvailable(): void {
+    if (this.pause || this.#stopped) throw new HttpError(503, this.pause ?? 'The coordinator is stopping.');
+  }
+
+  tick(): void {
+    this.attempt(() => this.dispatcher.dispatch({ type: 'tick' }));
+    if (!this.pause || performance.now() - this.#probedAtMs < timing.heartbeatMs) return;
+    this.#probedAtMs = performance.now();
+    if (!this.#options.ledger.takesWrites()) return;
+    this.pause = null;
+    // Afresh, so that the agents get whole leases in which to come back.
+    this.dispatcher = this.#fromLedger();
+    this.#options.log.info('the ledger takes writes again; work resumes');
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  #onError(error: unknown): void {
+    const { ledger, log, onPause, onFatal } = this.#options;
+    if (!isStorageError(error)) {
+      onFatal(error);
+      return;
+    }
+    this.pause = `The coordinator cannot write its ledger (${messageOf(error)}), so work is paused. Nothing is lost. Free some space on its disk, and it resumes by itself.`;
+    this.#probedAtMs = performance.now();
+    log.error(this.pause);
+    ledger.database.rollBack();
+    onPause();
+    this.dispatcher = this.#fromLedger();
+  }
+}

@@ -1,0 +1,165 @@
+// The part of the ledger that says which result a study counts for each of its shards.
+import type { Config } from '#shared/model/config';
+import { decodeMetrics } from '#shared/model/metrics';
+import type { Result, Shard } from '#shared/model/shard';
+import type { Phase } from '#shared/model/study';
+import type { Database } from '#shared/node/database';
+import type { CountedScore } from '#shared/plan/board';
+import type { Duplicate, EarlierVerdict } from '#shared/report/integrity';
+import type { RecordedRun } from '#shared/report/study-runs';
+import { IS_STRUCK, type Stored, type StoredMetrics } from './schema.ts';
+
+const WITH_RESULTS = `counted c JOIN attempts a ON a.id = c.attempt_id JOIN results r ON r.attempt_id = a.id
+  WHERE c.study_id = ?`;
+
+const ROWS_PER_PAGE = 2000;
+
+export class Counted {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  add(studyId: string, phase: Phase, shard: Shard, attemptId: string): void {
+    this.#database.write(
+      'INSERT INTO counted (study_id, phase, key, system, config, seed, attempt_id) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      ...[studyId, phase, shard.key, shard.system, JSON.stringify(shard.config), shard.seed, attemptId],
+    );
+  }
+
+  /** Makes the study count afresh. Whatever is still sound comes straight back from the cache. */
+  clear(studyId: string): void {
+    this.#database.write('DELETE FROM final_views WHERE study_id = ?', studyId);
+    this.#database.write('DELETE FROM counted WHERE study_id = ?', studyId);
+  }
+
+  /** Tuning first, and otherwise in no useful order. */
+  *pages(studyId: string): Generator<(CountedScore & { cached: boolean })[]> {
+    type Row = [seed: number, config: string, system: string, id: string, cached: number, StoredMetrics];
+    for (const phase of ['tune', 'pair'] as const) {
+      for (let after: readonly [number, string, string, ...unknown[]] | undefined = [-1, '', '']; after; ) {
+        const rows: Row[] = this.#database.rows(
+          'c.seed, c.config, c.system, a.id, a.study_id != c.study_id, json(r.metrics)',
+          `${WITH_RESULTS} AND c.phase = ? AND (c.seed, c.config, c.system) > (?, ?, ?)
+           ORDER BY c.seed, c.config, c.system LIMIT ${ROWS_PER_PAGE}`,
+          ...[studyId, phase, after[0], after[1], after[2]],
+        );
+        yield rows.map(([seed, config, system, attemptId, cached, metrics]) => ({
+          phase,
+          system,
+          config,
+          seed,
+          attemptId,
+          cached: cached === 1,
+          metrics: decodeMetrics(metrics),
+        }));
+        after = rows[ROWS_PER_PAGE - 1];
+      }
+    }
+  }
+
+  *scores(studyId: string): Generator<CountedScore> {
+    for (const page of this.pages(studyId)) yield* page;
+  }
+
+  /** In the order asked. */
+  runs(studyId: string, attemptIds: readonly string[]): RecordedRun[] {
+    type Row = [string, string, number, number, StoredMetrics, string[], string[] | null, number];
+    // Seconds come as text, since SQLite's JSON keeps only 15 digits of a number.
+    const rows = this.#database.rows<Row>(
+      `a.agent_name, a.device_class, a.study_id != ?, json(format('%!.17g', r.seconds)), json(r.metrics), a.seat -> 'gpus', json(r.resumed_from),
+       (SELECT count(*) FROM attempts t WHERE t.key = a.key AND t.study_id = a.study_id)`,
+      'json_each(?) k CROSS JOIN attempts a ON a.id = k.value CROSS JOIN results r ON r.attempt_id = a.id',
+      ...[studyId, JSON.stringify(attemptIds)],
+    );
+    return rows.map(([agent, deviceClass, cached, seconds, metrics, gpus, resumedFrom, attempts]) => ({
+      agent,
+      deviceClass,
+      cached: cached === 1,
+      seconds,
+      metrics: decodeMetrics(metrics),
+      gpus,
+      resumedFrom: resumedFrom ?? [],
+      attempts,
+    }));
+  }
+
+  /** Where both phases count the shard, the paired run stands for it. */
+  attemptOf(studyId: string, system: string, config: Config, seed: number): string | undefined {
+    return this.#database.first<{ attempt_id: string }>(
+      `SELECT attempt_id FROM counted
+       WHERE study_id = ? AND phase IN ('pair', 'tune') AND seed = ? AND config = ? AND system = ? ORDER BY phase`,
+      ...[studyId, seed, JSON.stringify(config), system],
+    )?.attempt_id;
+  }
+
+  /** The shards that took more than one attempt, those that took most first. */
+  retried(studyId: string): Pick<CountedScore, 'system' | 'config' | 'seed'>[] {
+    const fruitless = "SELECT key FROM attempts WHERE study_id = ? AND ending != 'result'";
+    if (!this.#database.first(fruitless, studyId)) return [];
+    return this.#database.all(
+      `SELECT system, config, seed FROM counted c WHERE study_id = ? AND key IN (${fruitless}) GROUP BY key
+       ORDER BY (SELECT count(*) FROM attempts a WHERE a.key = c.key AND +a.study_id = c.study_id) DESC LIMIT 1000`,
+      ...[studyId, studyId],
+    );
+  }
+
+  duplicates(studyId: string): Duplicate[] {
+    type Row = Stored<Duplicate, 'config' | 'firstMetrics' | 'metrics'>;
+    return this.#database
+      .all<Row>(
+        `SELECT DISTINCT c.system, c.config, c.seed, first.agent_name AS firstAgent,
+           (SELECT metrics FROM results WHERE attempt_id = first.id) AS firstMetrics, a.id, a.agent_name AS agent, r.metrics
+         FROM counted c JOIN attempts first ON first.id = c.attempt_id
+         JOIN attempts a ON a.key = first.key AND a.study_id = first.study_id AND a.device_class = first.device_class
+         JOIN results r ON r.attempt_id = a.id
+         WHERE c.study_id = ? AND a.id != first.id AND NOT ${IS_STRUCK}`,
+        studyId,
+      )
+      .map((row) => ({
+        ...row,
+        config: JSON.parse(row.config),
+        firstMetrics: decodeMetrics(JSON.parse(row.firstMetrics)),
+        metrics: decodeMetrics(JSON.parse(row.metrics)),
+      }));
+  }
+
+  /** Oldest first, the studies that had finished before this was submitted, on its metric and with any of its shards of that seed. */
+  earlierVerdicts(studyId: string, seed: number, metric: string): EarlierVerdict[] {
+    const rows = this.#database.rows<[string, string[], number, number | null, number | null]>(
+      `id, json(systems), json_array_length(study, '$.seeds'), study ->> '$.sequential.firstPairs',
+       json_array_length(study, '$.sequential.furtherSeeds')`,
+      `(SELECT s.rowid AS position, s.id, json_group_array(ours.system) AS systems FROM studies s
+         CROSS JOIN counted theirs ON theirs.study_id = s.id AND theirs.phase = 'pair' AND theirs.seed = ?
+         CROSS JOIN counted ours ON ours.study_id = ? AND ours.phase = 'pair' AND ours.seed = ? AND ours.key = theirs.key
+         WHERE s.rowid < (SELECT rowid FROM studies WHERE id = ?) GROUP BY s.rowid) JOIN studies USING (id)
+       WHERE state = 'finished' AND ended_at <= (SELECT submitted_at FROM studies WHERE id = ?)
+         AND rerun_of IS NULL AND study ->> 'metric' = ? ORDER BY position`,
+      ...[seed, studyId, seed, studyId, studyId, metric],
+    );
+    return rows.map(([id, systems, pairs, first, further]) => ({
+      id,
+      systems,
+      pairs,
+      looks: first === null ? undefined : { first, most: first + (further ?? 0) },
+    }));
+  }
+
+  /** How many of the results have been struck. */
+  struck(studyId: string): number {
+    if (!this.#database.first('SELECT 1 FROM tokens WHERE struck_at IS NOT NULL')) return 0;
+    const sql = `SELECT count(DISTINCT a.id) AS count FROM ${WITH_RESULTS} AND ${IS_STRUCK}`;
+    return this.#database.first<{ count: number }>(sql, studyId)?.count ?? 0;
+  }
+
+  /** Each distinct runtime among the results. */
+  runtimes(studyId: string): Result['runtime'][] {
+    return this.#database
+      .all<{ runtime: string }>(
+        'SELECT DISTINCT r.runtime FROM counted c JOIN results r ON r.attempt_id = c.attempt_id WHERE c.study_id = ?',
+        studyId,
+      )
+      .map((row) => JSON.parse(row.runtime));
+  }
+}

@@ -1,0 +1,321 @@
+// The ledger: every study, attempt and result, in SQLite. Nothing is durable until `commit`.
+
+import { MiB } from '#shared/model/limits';
+import { decodeMetrics, encodeMetrics, type Metrics } from '#shared/model/metrics';
+import type { Failure, Result } from '#shared/model/shard';
+import type { Study } from '#shared/model/study';
+import { Database } from '#shared/node/database';
+import { VERSION } from '#shared/node/installation';
+import type { AttemptEnd, AttemptStory, RunOutputs, StudyFailure, StudyState } from '#shared/wire/api';
+import type { StudyView } from '#shared/wire/views';
+import type { RecordedAttempt } from '../core/events.ts';
+import type { Attempt, KnownResult, SavedCheckpoint, Tally, Terms } from '../core/state.ts';
+import { Counted } from './counted.ts';
+import { IS_STRUCK, migrations, type Stored, type StoredMetrics } from './schema.ts';
+
+export interface StudyRecord extends Tally, Terms {
+  id: string;
+  name: string;
+  state: StudyState;
+  shards: number;
+  submittedAt: string;
+  failure: StudyFailure | null;
+}
+
+type HistoryRow = Omit<AttemptStory, 'metric' | 'counted'> & { metrics: Metrics | null };
+
+const STUDY_COLUMNS = `id, name, state, fresh, priority, token_id AS member, shards, submitted_at AS submittedAt,
+  coalesce(done, 0) AS done, coalesce(cached, 0) AS cached, coalesce(failure, 'null') AS failure`;
+
+const ATTEMPT_COLUMNS =
+  'id, key, study_id AS studyId, agent_id AS agentId, device_class AS deviceClass, seat';
+
+type StudyRow = Stored<StudyRecord, 'failure', 'fresh'>;
+
+const studyRecordOf = (row: StudyRow): StudyRecord => ({
+  ...row,
+  fresh: row.fresh === 1,
+  failure: JSON.parse(row.failure),
+});
+
+/** The index of keys is written at random. It should stay in memory, and its pages be copied out of the log less often. */
+const TUNING = 'PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000';
+
+let clock = { ms: 0, text: '' };
+
+/** Formatted once a millisecond, since that costs a quarter of a write. */
+function now(): string {
+  const ms = Date.now();
+  if (ms !== clock.ms) clock = { ms, text: new Date(ms).toISOString() };
+  return clock.text;
+}
+
+export class Ledger {
+  readonly path: string;
+  readonly database: Database;
+  readonly counted: Counted;
+
+  constructor(path: string) {
+    this.path = path;
+    this.database = new Database(path, migrations, TUNING);
+    this.counted = new Counted(this.database);
+  }
+
+  /** Commits. */
+  takesWrites(): boolean {
+    try {
+      this.database.write('INSERT INTO scratch VALUES (zeroblob(?))', MiB / 4);
+      this.database.commit();
+      this.database.write('DELETE FROM scratch');
+      this.database.commit();
+      return true;
+    } catch {
+      this.database.rollBack();
+      return false;
+    }
+  }
+
+  addStudy(id: string, study: Study, { fresh, priority, member }: Terms, shards: number): void {
+    this.database.write(
+      `INSERT INTO studies (id, name, state, fresh, priority, shards, token_id, submitted_at, study, rerun_of)
+       VALUES (?, ?, 'running', ?, ?, ?, ?, ?, ?, ?)`,
+      ...[
+        id,
+        study.name,
+        Number(fresh),
+        priority,
+        shards,
+        member,
+        now(),
+        JSON.stringify(study),
+        study.rerunOf ?? null,
+      ],
+    );
+  }
+
+  replaceStudy(id: string, study: Study, shards: number): void {
+    this.database.write(
+      'UPDATE studies SET study = ?, shards = ? WHERE id = ?',
+      JSON.stringify(study),
+      shards,
+      id,
+    );
+  }
+
+  /** For a study that has not ended, or no longer has. */
+  setStudyState(id: string, state: StudyState): void {
+    this.database.write(
+      'UPDATE studies SET state = ?, ended_at = NULL, failure = NULL WHERE id = ?',
+      state,
+      id,
+    );
+  }
+
+  endStudy(id: string, state: StudyState, tally: Tally, failure?: StudyFailure): void {
+    this.database.write(
+      'UPDATE studies SET state = ?, ended_at = ?, done = ?, cached = ?, failure = ? WHERE id = ?',
+      ...[state, now(), tally.done, tally.cached, failure ? JSON.stringify(failure) : null, id],
+    );
+  }
+
+  /** Oldest first: every study, or the one with this id. */
+  studyRecords(id?: string): StudyRecord[] {
+    const rows =
+      id === undefined
+        ? this.database.all<StudyRow>(`SELECT ${STUDY_COLUMNS} FROM studies ORDER BY rowid`)
+        : this.database.all<StudyRow>(`SELECT ${STUDY_COLUMNS} FROM studies WHERE id = ?`, id);
+    return rows.map(studyRecordOf);
+  }
+
+  /** Those under way, then up to `mostEnded` of the others, each the newest first. */
+  latestStudies(mostEnded: number): { records: StudyRecord[]; older: number } {
+    const select = `SELECT ${STUDY_COLUMNS} FROM studies WHERE ended_at IS`;
+    const records = [
+      ...this.database.all<StudyRow>(`${select} NULL ORDER BY rowid DESC`),
+      ...this.database.all<StudyRow>(`${select} NOT NULL ORDER BY ended_at DESC LIMIT ?`, mostEnded),
+    ].map(studyRecordOf);
+    const all = this.database.first<{ count: number }>('SELECT count(*) AS count FROM studies')?.count ?? 0;
+    return { records, older: all - records.length };
+  }
+
+  study(id: string): Study {
+    const row = this.database.first<{ study: string }>('SELECT study FROM studies WHERE id = ?', id);
+    if (!row) throw new Error(`The ledger has no study ${id}.`);
+    return JSON.parse(row.study);
+  }
+
+  startAttempt(attempt: Attempt, agentName: string, tokenId: string | null): void {
+    const { id, key, studyId, agentId, deviceClass, seat } = attempt;
+    this.database.write(
+      `INSERT INTO attempts (id, key, study_id, agent_id, agent_name, token_id, device_class, seat, started_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, key, studyId, agentId, agentName, tokenId, deviceClass, JSON.stringify(seat), now()],
+    );
+  }
+
+  /** An `end` of null reopens the attempt. */
+  endAttempt(id: string, end: AttemptEnd | null, failure?: Failure): void {
+    this.database.write(
+      'UPDATE attempts SET ending = ?, ended_at = ?, failure = ?, log = ? WHERE id = ?',
+      ...[
+        end,
+        end && now(),
+        failure ? JSON.stringify({ ...failure, log: undefined }) : null,
+        failure?.log ? JSON.stringify(failure.log) : null,
+        id,
+      ],
+    );
+  }
+
+  forgetAttempt(id: string): void {
+    this.database.write('DELETE FROM attempts WHERE id = ?', id);
+  }
+
+  attempt(id: string): RecordedAttempt | undefined {
+    const row = this.database.first<Stored<Attempt & Omit<RecordedAttempt, 'attempt'>, 'seat', 'struck'>>(
+      `SELECT ${ATTEMPT_COLUMNS}, ending AS "end", ${IS_STRUCK} AS struck FROM attempts a WHERE id = ?`,
+      id,
+    );
+    if (!row) return undefined;
+    const { key, studyId, agentId, deviceClass, end } = row;
+    const attempt = { id, key, studyId, agentId, deviceClass, seat: JSON.parse(row.seat) };
+    return { attempt, end, struck: row.struck === 1 };
+  }
+
+  struckOpenAttempts(): Set<string> {
+    const sql = `SELECT id FROM attempts a WHERE ending IS NULL AND ${IS_STRUCK}`;
+    return new Set(this.database.all<{ id: string }>(sql).map(({ id }) => id));
+  }
+
+  openAttempts(): Attempt[] {
+    return this.database
+      .all<Stored<Attempt, 'seat'>>(
+        `SELECT ${ATTEMPT_COLUMNS} FROM attempts INDEXED BY attempts_open WHERE ending IS NULL ORDER BY rowid`,
+      )
+      .map((row) => ({ ...row, seat: JSON.parse(row.seat) }));
+  }
+
+  saveCheckpoint({ key, attemptId, checkpoint }: SavedCheckpoint): void {
+    this.database.write(
+      'INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)',
+      key,
+      attemptId,
+      JSON.stringify(checkpoint),
+    );
+  }
+
+  dropCheckpoint(key: string): void {
+    this.database.write('DELETE FROM checkpoints WHERE key = ?', key);
+  }
+
+  checkpoints(): SavedCheckpoint[] {
+    return this.database
+      .all<Stored<SavedCheckpoint, 'checkpoint'>>(
+        `SELECT c.key, a.study_id AS studyId, a.id AS attemptId, c.checkpoint
+         FROM checkpoints c JOIN attempts a ON a.id = c.attempt_id WHERE NOT ${IS_STRUCK}`,
+      )
+      .map((row) => ({ ...row, checkpoint: JSON.parse(row.checkpoint) }));
+  }
+
+  addResult(
+    attemptId: string,
+    { seconds, metrics, runtime, resumedFrom, log, artifacts, curves, readFrom }: Result,
+  ): void {
+    this.database.write(
+      'INSERT INTO results (attempt_id, seconds, metrics, runtime, details, resumed_from) VALUES (?, ?, ?, ?, ?, ?)',
+      ...[
+        attemptId,
+        seconds,
+        JSON.stringify(encodeMetrics(metrics)),
+        JSON.stringify(runtime),
+        JSON.stringify({ log, artifacts, curves, readFrom }),
+        resumedFrom ? JSON.stringify(resumedFrom) : null,
+      ],
+    );
+  }
+
+  /** By key. The asking study's own results first, then the latest study's; within one study, the first to arrive. */
+  resultsFor(keys: readonly string[], studyId: string): Map<string, KnownResult[]> {
+    const known = new Map<string, KnownResult[]>();
+    if (keys.length === 0) return known;
+    const rows = this.database.rows<[string, string, string, string, StoredMetrics]>(
+      'a.key, a.id, a.study_id, a.device_class, json(r.metrics)',
+      `json_each(?) k CROSS JOIN attempts a ON a.key = k.value JOIN results r ON r.attempt_id = a.id
+       JOIN studies s ON s.id = a.study_id
+       WHERE NOT ${IS_STRUCK} AND (a.study_id = ? OR a.study_id NOT IN (SELECT id FROM studies INDEXED BY reruns WHERE rerun_of IS NOT NULL))
+       ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
+      ...[JSON.stringify(keys), studyId, studyId],
+    );
+    for (const [key, attemptId, studyId, deviceClass, metrics] of rows)
+      known.set(key, [
+        ...(known.get(key) ?? []),
+        { attemptId, studyId, deviceClass, metrics: decodeMetrics(metrics) },
+      ]);
+    return known;
+  }
+
+  finalView(studyId: string): StudyView | undefined {
+    const row = this.database.first<{ view: string }>(
+      'SELECT view FROM final_views WHERE study_id = ? AND version = ?',
+      studyId,
+      VERSION,
+    );
+    return row && JSON.parse(row.view);
+  }
+
+  keepFinalView(studyId: string, view: StudyView): void {
+    this.database.write(
+      'INSERT OR REPLACE INTO final_views VALUES (?, ?, ?)',
+      studyId,
+      VERSION,
+      JSON.stringify(view),
+    );
+  }
+
+  dropFinalViews(): void {
+    this.database.write('DELETE FROM final_views');
+  }
+
+  metricsOf(attemptId: string): Metrics {
+    const row = this.database.first<{ metrics: string }>(
+      'SELECT metrics FROM results WHERE attempt_id = ?',
+      attemptId,
+    );
+    return decodeMetrics(JSON.parse(row?.metrics ?? '{}'));
+  }
+
+  /** Every attempt at a shard, oldest first. */
+  history(key: string): HistoryRow[] {
+    return this.database
+      .all<Stored<HistoryRow, 'failure' | 'metrics' | 'gpus', 'struck'>>(
+        `SELECT a.id, a.study_id AS study, a.agent_name AS agent, a.device_class, a.started_at, a.ended_at, a.ending,
+           a.seat -> 'gpus' AS gpus,
+           coalesce(a.failure, 'null') AS failure, coalesce(r.metrics, '') AS metrics, ${IS_STRUCK} AS struck
+         FROM attempts a LEFT JOIN results r ON r.attempt_id = a.id WHERE a.key = ? ORDER BY a.rowid`,
+        key,
+      )
+      .map((row) => ({
+        ...row,
+        gpus: JSON.parse(row.gpus),
+        failure: JSON.parse(row.failure),
+        metrics: row.metrics ? decodeMetrics(JSON.parse(row.metrics)) : null,
+        struck: row.struck === 1,
+      }));
+  }
+
+  resultCountOf(tokenId: string): number {
+    const sql = "SELECT count(*) AS count FROM attempts WHERE token_id = ? AND ending = 'result'";
+    return this.database.first<{ count: number }>(sql, tokenId)?.count ?? 0;
+  }
+
+  /** What an attempt left besides its metrics. In its curves, NaN has become null. */
+  details(attemptId: string): Pick<RunOutputs, 'curves' | 'log' | 'artifacts'> & Pick<Result, 'readFrom'> {
+    const row = this.database.first<{ details: string | null; log: string | null }>(
+      'SELECT r.details, a.log FROM attempts a LEFT JOIN results r ON r.attempt_id = a.id WHERE a.id = ?',
+      attemptId,
+    );
+    return row?.details
+      ? JSON.parse(row.details)
+      : { curves: {}, ...(row?.log && { log: JSON.parse(row.log) }) };
+  }
+}

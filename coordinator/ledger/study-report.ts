@@ -1,0 +1,64 @@
+// A study's report and outputs, read from the ledger.
+
+import { projectOf } from '#shared/model/code';
+import { measuredName } from '#shared/model/metrics';
+import { neededMetrics, type Study } from '#shared/model/study';
+import { hashData } from '#shared/node/hash';
+import { assembleReport } from '#shared/report/assemble';
+import { disagreements, peeking, struckResults } from '#shared/report/integrity';
+import { studyEvidence } from '#shared/report/study-evidence';
+import { StudyRuns } from '#shared/report/study-runs';
+import type { RunOutputs } from '#shared/wire/api';
+import type { Report } from '#shared/wire/report';
+import type { Ledger } from './ledger.ts';
+
+const studyRuns = ({ counted }: Ledger, studyId: string, study: Study): StudyRuns =>
+  new StudyRuns(study, counted.scores(studyId), (attemptIds) => counted.runs(studyId, attemptIds));
+
+/** The printed lines that one of the paired runs' metric and select_on were read from. */
+function linesRead(ledger: Ledger, study: Study, runs: StudyRuns): Record<string, string> {
+  const lines = study.systems.toReversed().flatMap(({ name: system }) => {
+    const attemptId = runs.attemptAt('pair', system, study.seeds[0] ?? 0) ?? '';
+    const readFrom = new Map(Object.entries(ledger.details(attemptId).readFrom ?? {}));
+    const [metrics = {}] = runs.pairedMetrics(system);
+    return neededMetrics(study).map((name) => [name, readFrom.get(measuredName(metrics, name) ?? '')]);
+  });
+  return Object.fromEntries(lines.filter(([, line]) => line !== undefined));
+}
+
+/** Of a finished study. */
+export function studyReport(ledger: Ledger, studyId: string): Report<StudyRuns> {
+  const study = ledger.study(studyId);
+  const runs = studyRuns(ledger, studyId, study);
+  const versions = ledger.counted.runtimes(studyId).flatMap((runtime) => Object.entries(runtime));
+  const versionsOf = (wanted: string): string[] =>
+    [...new Set(versions.filter(([name]) => name === wanted).map(([, version]) => version))].sort();
+  const provenance = {
+    pairgrid: study.about.pairgrid,
+    study_id: studyId,
+    code_hash: hashData(study.systems.map((system) => system.code)),
+    snapshot: projectOf(study.systems[0].code)?.snapshot ?? null,
+    git: study.about.git ?? null,
+    runtime: Object.fromEntries(versions.map(([name]) => [name, versionsOf(name)])),
+    read_from: linesRead(ledger, study, runs),
+  };
+  const evidence = studyEvidence(runs, provenance);
+  evidence.warnings.unshift(
+    ...struckResults(studyId, ledger.counted.struck(studyId)),
+    ...peeking(study, ledger.counted.earlierVerdicts(studyId, study.seeds[0] ?? 0, study.metric)),
+    ...disagreements(study, ledger.counted.duplicates(studyId)),
+  );
+  return assembleReport(evidence);
+}
+
+/** A JSON line for each counted run that left anything, read from the ledger as it is wanted. */
+export function* studyOutputs(ledger: Ledger, studyId: string): Generator<string> {
+  const runs = studyRuns(ledger, studyId, ledger.study(studyId));
+  for (const { system, config, seed, attemptId, pairedAttemptId = attemptId } of runs.entries()) {
+    // Where both phases count a shard, the paired run stands for it.
+    if (pairedAttemptId !== attemptId) continue;
+    const { curves, log, artifacts } = ledger.details(attemptId);
+    const outputs: RunOutputs = { system, config, seed, curves, log, artifacts };
+    if (log || artifacts || Object.keys(curves).length > 0) yield `${JSON.stringify(outputs)}\n`;
+  }
+}

@@ -1,0 +1,72 @@
+// The bundles of a build. It is imported only once esbuild is installed.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+
+export const WEB = join('coordinator', 'console');
+
+/** The files that the coordinator serves to a browser. */
+export function bundleConsole() {
+  buildSync({
+    entryPoints: [
+      { in: join(WEB, 'main.tsx'), out: 'console' },
+      ...['console.css', 'index.html', 'icon.svg'].map((file) => ({
+        in: join(WEB, file),
+        out: file.split('.')[0],
+      })),
+    ],
+    outdir: join('dist', WEB, 'assets'),
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    tsconfig: join(WEB, 'tsconfig.json'),
+    conditions: ['pairgrid-source'],
+    target: 'es2023',
+    bundle: true,
+    minify: true,
+  });
+}
+
+const PROGRAMS = [
+  // Installed systemd units and Slurm jobs name the command by this path.
+  { in: 'dist/client/cli/main.js', out: 'deploy/cli/main' },
+  ...['client/local/agent-process', 'coordinator/ledger/report-thread'].map((out) => ({
+    in: `dist/${out}.js`,
+    out,
+  })),
+];
+
+/** These have native parts, or are seldom loaded. */
+const LEFT_OUT = ['@tensorflow/*', 'esbuild', 'libsql', 'multicast-dns', 'selfsigned'];
+
+function writeLicences(inputs) {
+  const folders = new Set(
+    inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),
+  );
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `${name} ${version}\n\n${file ? readFileSync(join(folder, file), 'utf8') : license}`;
+  });
+  writeFileSync(join('dist', 'chunks', 'LICENSES.txt'), notices.join('\n\n'));
+}
+
+/** Replaces each program that a user waits for. Loading hundreds of modules took most of a short command's time. */
+export function bundlePrograms() {
+  const { metafile } = buildSync({
+    entryPoints: PROGRAMS,
+    outdir: 'dist',
+    allowOverwrite: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    external: LEFT_OUT,
+    // For the CommonJS among them.
+    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+    tsconfigRaw: {},
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    bundle: true,
+    splitting: true,
+    metafile: true,
+    logLevel: 'error',
+  });
+  writeLicences(Object.keys(metafile.inputs));
+}

@@ -1,0 +1,158 @@
+// A study as it is submitted and stored: plain data, with every default filled in.
+
+import * as z from 'zod';
+import { amountSchema } from './amount.ts';
+import { codeSchema } from './code.ts';
+import { configIdentity, configSchema } from './config.ts';
+import { resourcesSchema } from './devices.ts';
+import { limits } from './limits.ts';
+
+export const nameSchema = z.string().min(1).max(limits.nameLength);
+export const seedSchema = z
+  .int()
+  .min(0)
+  .max(2 ** 32 - 1);
+export const timeoutSchema = z.number().positive().max(limits.timeoutMs).optional();
+const goalSchema = z.enum(['minimize', 'maximize']);
+
+const distinct = (values: readonly unknown[]): boolean => new Set(values).size === values.length;
+const seedsSchema = z.array(seedSchema).refine(distinct, 'lists a seed twice');
+
+const signatureSchema = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('direction'),
+    metric: nameSchema,
+    system: nameSchema,
+    expect: z.enum(['lower', 'higher']),
+    by: amountSchema.optional(),
+  }),
+  z.strictObject({
+    kind: z.literal('value'),
+    metric: nameSchema,
+    system: nameSchema,
+    /** A number, or the name of another metric. */
+    expect: z.union([z.number(), nameSchema]),
+    tolerance: amountSchema,
+  }),
+]);
+
+const systemSchema = z.strictObject({
+  name: nameSchema,
+  code: codeSchema,
+  configs: z
+    .array(configSchema)
+    .min(1)
+    .refine((configs) => distinct(configs.map(configIdentity)), 'lists a config twice'),
+  /** The first system of each task is its baseline. */
+  task: nameSchema.optional(),
+  /** The system that its code is told to be, if that is not its name. */
+  runsAs: nameSchema.optional(),
+  /** Added to each seed, for the baseline's twin in a null study. */
+  seedOffset: z.int().positive().optional(),
+  /** The points that `extendGrid` has added so far, whose configs come last. */
+  extensions: z
+    .array(z.strictObject({ side: z.enum(['low', 'high']), configs: z.int().nonnegative() }))
+    .optional(),
+});
+
+/** What the report says of the study's origin. None of it affects a result. */
+const aboutSchema = z.strictObject({
+  track: z.string(),
+  model: z.string().optional(),
+  domain: z.string().optional(),
+  prediction: z.string().optional(),
+  limitations: z.string().optional(),
+  /** The submitter's version. */
+  pairgrid: z.string(),
+  howToRun: z.string(),
+  files: z.array(z.string()),
+  git: z.strictObject({ commit: z.string(), dirty: z.boolean() }).optional(),
+  /** Paths in the study's folder that its snapshot lacks, for the advice when a shard misses one. */
+  leftOut: z.array(z.string()).optional(),
+});
+
+export const studySchema = z
+  .strictObject({
+    /** Of this shape, which the ledger stores, and stores again when the study grows. */
+    version: z.literal(1),
+    name: nameSchema,
+    metric: nameSchema,
+    goal: goalSchema,
+    selectOn: nameSchema,
+    selectGoal: goalSchema,
+    /** The baseline comes first. */
+    systems: z
+      .tuple([systemSchema, systemSchema], systemSchema)
+      .refine((systems) => distinct(systems.map((system) => system.name)), 'lists a system twice'),
+    seeds: seedsSchema.min(1),
+    /** Empty where no system is tuned. */
+    tuningSeeds: seedsSchema,
+    protocol: z.enum(['fresh', 'reuse']),
+    margin: amountSchema.optional(),
+    /** `seeds` starts with `firstPairs`, and takes on `furtherSeeds` until the verdict is in. */
+    sequential: z
+      .strictObject({
+        firstPairs: z.int().positive(),
+        furtherSeeds: seedsSchema.min(1).max(limits.sequentialPairs),
+      })
+      .optional(),
+    extendGrid: z
+      .strictObject({ key: z.string(), points: z.int().min(1).max(limits.gridExtensions) })
+      .optional(),
+    /** The study whose pairs it repeats, on other agents where it can. */
+    rerunOf: nameSchema.optional(),
+    signature: z.array(signatureSchema),
+    timeoutMs: timeoutSchema,
+    resources: resourcesSchema.optional(),
+    about: aboutSchema,
+  })
+  .refine(
+    (study) => study.tuningSeeds.length > 0 || study.systems.every((system) => system.configs.length === 1),
+    'has configs to choose among, and no tuning seeds',
+  )
+  .refine(
+    ({ seeds, sequential }) =>
+      !sequential ||
+      (sequential.firstPairs <= Math.min(seeds.length, limits.sequentialPairs) &&
+        distinct([...seeds.slice(0, sequential.firstPairs), ...sequential.furtherSeeds])),
+    'has further seeds that do not follow its first',
+  )
+  .refine(
+    ({ systems }) =>
+      systems.every((system) => systems.some((other) => other !== system && other.task === system.task)),
+    'has a task with one system',
+  );
+
+export type Study = z.infer<typeof studySchema>;
+export type System = z.infer<typeof systemSchema>;
+export type Signature = z.infer<typeof signatureSchema>;
+export type About = z.infer<typeof aboutSchema>;
+export type Phase = 'tune' | 'pair';
+
+/** Those without which a run is no result. */
+export const neededMetrics = ({ metric, selectOn }: Study): string[] => [...new Set([metric, selectOn])];
+
+export type Side = 'low' | 'high';
+
+export const isTwin = ({ seedOffset }: System): boolean => seedOffset !== undefined;
+
+/** What the code of a system's shard is given. */
+export const asRun = (
+  { name, runsAs = name, seedOffset = 0 }: System,
+  seed: number,
+): { system: string; seed: number } => ({
+  system: runsAs,
+  seed: (seed + seedOffset) % 2 ** 32,
+});
+
+/** Fixed before any pair is seen. */
+export interface Looks {
+  first: number;
+  most: number;
+}
+
+export const looksOf = ({ sequential }: Study): Looks | undefined =>
+  sequential && {
+    first: sequential.firstPairs,
+    most: sequential.firstPairs + sequential.furtherSeeds.length,
+  };

@@ -1,0 +1,41 @@
+// Which folder of the home holds what, and folder names made from users' text.
+
+import { hostname } from 'node:os';
+import { basename, join } from 'node:path';
+import { poolIdOf } from '../model/ids.ts';
+import type { Invite } from '../wire/invite.ts';
+import { sha256 } from './hash.ts';
+import { pairgridHome } from './home.ts';
+
+/** One path segment, which cannot lead out of its parent. */
+export const safeSegment = (text: string): string =>
+  [...text.replace(/[^\p{L}\p{M}\p{N} ._=,+-]/gu, '_').replace(/^[. ]+|[. ]+$/g, '_')]
+    .slice(0, 60)
+    .join('') || '_';
+
+export const coordinatorFolder = (): string => join(pairgridHome(), 'coordinator');
+
+/** One for each machine, since a home may be shared or cloned, and for each pool. */
+export const agentsFolder = (pool: Invite): string =>
+  join(pairgridHome(), 'agents', safeSegment(hostname()), poolIdOf(pool.token));
+
+export const pauseFile = (): string => join(pairgridHome(), 'agents', safeSegment(hostname()), 'paused');
+
+export const cacheFolder = (): string => join(pairgridHome(), 'cache');
+
+export const consoleFolder = (): string => join(pairgridHome(), 'console');
+
+/** Not beside the unit, since people publish their ~/.config. */
+export const unitSecretsFile = (role: string): string => join(pairgridHome(), 'systemd', `${role}.env`);
+
+export const repeatsFolder = (): string => join(pairgridHome(), 'repeats');
+
+export const runsFolder = (): string => join(pairgridHome(), 'runs');
+
+/** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */
+export const runFolder = (origin: string): string =>
+  join(runsFolder(), `${safeSegment(basename(origin))}-${sha256(origin).slice(0, 12)}`);
+
+export const RESULTS_FOLDER = 'pairgrid-results';
+
+export const defaultOutFolder = (studyName: string): string => join(RESULTS_FOLDER, safeSegment(studyName));

@@ -1,0 +1,17 @@
+import { type Config, configIdentity } from '../model/config.ts';
+import { asRun, type Study } from '../model/study.ts';
+import { hashData, sha256 } from './hash.ts';
+
+/** A shard's key is a hash of its code, system, config and seed. The coordinator takes nobody's word for one. */
+export function shardKeys(study: Study): (system: string, config: Config, seed: number) => string {
+  const systems = new Map(
+    study.systems.map((system) => [system.name, { system, hash: hashData(system.code) }]),
+  );
+  // A study that asks for GPUs must not be given a processor's results, and their number can change a result.
+  const gpus = study.resources?.gpus === undefined ? [] : [study.resources.gpus];
+  return (name, config, pairSeed) => {
+    const own = systems.get(name);
+    const { system, seed } = own ? asRun(own.system, pairSeed) : { system: name, seed: pairSeed };
+    return sha256(JSON.stringify([own?.hash, system, configIdentity(config), seed, ...gpus]));
+  };
+}

@@ -1,0 +1,93 @@
+// What is wrong with a study before any shard has run.
+
+import { keysOf } from '../model/config.ts';
+import { placeholdersOf } from '../model/placeholders.ts';
+import { isTwin, looksOf, type Study, type System } from '../model/study.ts';
+import { byTask, comparisonsOf } from '../model/tasks.ts';
+import { fewestPairs } from '../stats/power.ts';
+import { count, formatP } from '../util/text.ts';
+import type { Warning } from '../wire/report.ts';
+import { isTuned } from './selection.ts';
+
+export const withoutRepeats = (warnings: Warning[]): Warning[] => [
+  ...new Map(warnings.map((warning) => [warning.message, warning])).values(),
+];
+
+export function tooFewPairs(pairCount: number, comparisons: number): Warning[] {
+  const needed = fewestPairs(comparisons);
+  if (pairCount >= needed) return [];
+  const smallest = formatP(Math.min(1, 2 ** (1 - pairCount) * comparisons));
+  const message = `With ${count(pairCount, 'pair')} the smallest possible p is ${smallest}, so no result can be significant. Use at least ${needed} seeds.`;
+  return [{ code: 'too_few_pairs', message }];
+}
+
+function unequalBudgets({ systems }: { systems: System[] }): Warning[] {
+  if (new Set(systems.map((system) => system.configs.length)).size === 1) return [];
+  const budgets = systems
+    .map((system) => `${system.name} has ${count(system.configs.length, 'config')}`)
+    .join(', ');
+  const message = `The systems are tuned unequally (${budgets}), which favours the larger grid. Give each as many configs.`;
+  return [{ code: 'unequal_budgets', message }];
+}
+
+const TRAINING_LENGTH = /^((max|num|n|total|train)[_-])*(epochs|steps|iters|iterations|timesteps)$/i;
+
+function unequalLengths({ systems }: { systems: System[] }): Warning[] {
+  const keys = keysOf(systems.flatMap((system) => system.configs)).filter((key) => TRAINING_LENGTH.test(key));
+  return keys.flatMap((key): Warning[] => {
+    const lengths = systems.map(({ configs }) =>
+      [...new Set(configs.map((config) => config[key] ?? 'none'))].sort().join(' or '),
+    );
+    if (new Set(lengths).size === 1) return [];
+    const each = systems.map((system, index) => `${system.name} has ${lengths[index]}`).join(', ');
+    const message = `The systems train for different ${key} (${each}). Unless that is the idea, give each the same.`;
+    return [{ code: 'unequal_budgets', message }];
+  });
+}
+
+function selectedOnTest({ systems, selectOn }: Study): Warning[] {
+  if (!systems.some(isTuned) || !/(^|[^a-z])test/i.test(selectOn)) return [];
+  const message = `Configs are chosen on ${selectOn}, a test metric, so the scores are optimistic. Set select_on to a validation metric.`;
+  return [{ code: 'selected_on_test', message }];
+}
+
+function nullStudy({ systems }: Study): Warning[] {
+  if (!systems.some(isTwin)) return [];
+  const message =
+    'Both sides are the baseline, on different seeds, so the difference and its interval show the noise floor. One such study in 20 is significant by chance.';
+  return [{ code: 'null_study', message }];
+}
+
+export function designWarnings(study: Study): Warning[] {
+  const rivals = byTask(study).map((systems) => ({ systems: systems.filter((system) => !isTwin(system)) }));
+  return [
+    ...nullStudy(study),
+    ...tooFewPairs(looksOf(study)?.most ?? study.seeds.length, comparisonsOf(study).length),
+    ...rivals.flatMap(unequalBudgets),
+    ...rivals.flatMap(unequalLengths),
+    ...selectedOnTest(study),
+  ];
+}
+
+/** A command may read the environment in place of a placeholder, so these are doubts that the runs then settle. */
+function commandWarnings({ systems }: Study): Warning[] {
+  const configs = systems.flatMap((system) => system.configs);
+  const varies = (key: string): boolean => configs.some((config) => config[key] !== configs[0]?.[key]);
+  const warnings = systems.flatMap(({ code, configs: own }): Warning[] => {
+    if (code.kind !== 'command') return [];
+    const used = placeholdersOf(code.words);
+    const unused = keysOf(own).filter((key) => !used.includes(key) && varies(key));
+    const seed = 'The command has no {seed}. Unless it reads PAIRGRID_SEED, its runs are not paired by seed.';
+    const config = `The command has no ${unused.map((key) => `{${key}}`).join(' or ')}. Unless it reads PAIRGRID_CONFIG, that part of the grid has no effect.`;
+    return [
+      ...(used.includes('seed') ? [] : [{ code: 'seed_ignored' as const, message: seed }]),
+      ...(unused.length === 0 ? [] : [{ code: 'unused_config' as const, message: config }]),
+    ];
+  });
+  return withoutRepeats(warnings);
+}
+
+export const warningsBeforeRunning = (study: Study): Warning[] => [
+  ...commandWarnings(study),
+  ...designWarnings(study),
+];

@@ -1,0 +1,100 @@
+// The parts of a study that the console and the report both show.
+import { type ComponentChildren, Fragment } from 'preact';
+import { oneLine } from '../../util/text.ts';
+import type { Figures } from '../../wire/figures.ts';
+import type { ConfigValues, Warning } from '../../wire/report.ts';
+import { figuresByTask } from '../figures/tasks.ts';
+import { CurvesPanel } from './curves.tsx';
+import { Icon } from './icons.tsx';
+import { formatScore, SystemName } from './marks.tsx';
+import { PairsPanel } from './pairs.tsx';
+import { Panel } from './panel.tsx';
+import { SweepPanel } from './sweep.tsx';
+
+/** Not `describeConfig`, whose module would bring a schema library into the page. */
+export const settingsOf = (config: ConfigValues): string[] =>
+  Object.entries(config).map(([key, value]) =>
+    oneLine(`${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`),
+  );
+
+export const Settings = ({ config }: { config: ConfigValues }) => (
+  <span class="settings">
+    {settingsOf(config).map((setting) => (
+      <code key={setting}>{setting}</code>
+    ))}
+  </span>
+);
+
+export function Warnings({ warnings }: { warnings: readonly Warning[] }) {
+  if (warnings.length === 0) return null;
+  return (
+    <ul class="notice warn warnings" aria-label="Warnings">
+      {warnings.map(({ message }) => (
+        <li key={message}>
+          <Icon name="alert" />
+          <span>{oneLine(message)}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** In the order of a study: tuning, training, pairs. `noCurves` holds the place of curves that are still to come. */
+function TaskCharts({ figures, noCurves }: { figures: Figures; noCurves?: ComponentChildren }) {
+  const [first] = figures.curves;
+  // One empty chart says enough, however many ideas there are.
+  const waiting = figures.pairs.seeds.length === 0;
+  return (
+    <div class="panels">
+      {figures.sweep && <SweepPanel sweep={figures.sweep} figures={figures} />}
+      {first ? <CurvesPanel figure={first} /> : noCurves}
+      {figures.systems.slice(1, waiting ? 2 : undefined).map(({ name }, index) => (
+        <PairsPanel key={name} figures={figures} idea={index + 1} />
+      ))}
+    </div>
+  );
+}
+
+export const Charts = ({ figures, noCurves }: Parameters<typeof TaskCharts>[0]) =>
+  figuresByTask(figures).map((own) => (
+    <Fragment key={own.task}>
+      {own.task && <h2 class="task">{oneLine(own.task)}</h2>}
+      <TaskCharts figures={own} noCurves={noCurves} />
+    </Fragment>
+  ));
+
+export function FurtherCurves({ figures }: { figures: Figures }) {
+  return (
+    <div class="panels">
+      {figures.curves.slice(1).map((figure) => (
+        <CurvesPanel key={figure.metric} figure={figure} />
+      ))}
+    </div>
+  );
+}
+
+export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures: Figures }) {
+  return (
+    <Panel
+      title="Systems"
+      note={`Each one's mean ${metric} over the pairs, and any config that it is compared at.`}
+      kind="half"
+    >
+      <ul class="rows">
+        {systems.map(({ name, chosen }, system) => (
+          <li key={name}>
+            <div class="spread">
+              <SystemName system={system} name={name} />
+              <strong>{pairs.seeds.length > 0 && formatScore(pairs.means[system] ?? null)}</strong>
+            </div>
+            {chosen ? (
+              <Settings config={chosen} />
+            ) : (
+              <span class="settings note">Chosen when tuning ends.</span>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}

@@ -1,0 +1,108 @@
+// A line per seed, from the baseline to one idea.
+
+import type { Goal } from '../../model/study-keys.ts';
+import { count, formatNumber } from '../../util/text.ts';
+import type { Figures } from '../../wire/figures.ts';
+import { finite, fittingScale, shortNumber } from '../figures/scale.ts';
+import { At, Cross, formatScore, percent, Shape, seriesClass, shortName } from './marks.tsx';
+import { Panel } from './panel.tsx';
+import { logNote, NoPlot, Plot, rowsOf } from './plot.tsx';
+
+const SIDES = [0.27, 0.73] as const;
+
+/** A diverged run is behind any finite one. */
+function isBehind(baseline: number | null, idea: number | null, goal: Goal): boolean {
+  if (baseline === null || idea === null) return baseline !== null;
+  return goal === 'minimize' ? idea > baseline : idea < baseline;
+}
+
+export function PairsPanel({
+  figures: { pairs, systems, metric, goal },
+  idea,
+}: {
+  figures: Figures;
+  idea: number;
+}) {
+  const sides = [0, idea].map((system, side) => ({
+    system,
+    x: SIDES[side] ?? 0,
+    name: systems[system]?.name ?? '',
+    mean: pairs.means[system] ?? null,
+  }));
+  const seeds = pairs.seeds.map(({ seed, values }) => ({
+    seed,
+    from: values[0] ?? null,
+    to: values[idea] ?? null,
+  }));
+  const values = finite(seeds.flatMap(({ from, to }) => [from, to]));
+  const scale = fittingScale([...values, ...finite(sides.map(({ mean }) => mean))]);
+  const rows = rowsOf(values.length > 0 ? scale : { ...scale, ticks: [] }, values.length < 2 * seeds.length);
+  const crowded = seeds.length > 32;
+  const note = [
+    `${metric}${logNote(scale)}; ${goal === 'minimize' ? 'lower' : 'higher'} is better.`,
+    seeds.some(({ from, to }) => isBehind(from, to, goal))
+      ? 'Dashed where the baseline won.'
+      : 'A line per seed.',
+    pairs.omitted > 0 ? `Not drawn: ${count(pairs.omitted, 'more seed')}.` : '',
+  ].join(' ');
+  return (
+    <Panel
+      title={systems.length > 2 && seeds.length > 0 ? `Pairs: ${systems[idea]?.name}` : 'Pairs'}
+      note={note}
+      kind="chart"
+    >
+      {seeds.length === 0 ? (
+        <NoPlot>A line appears for each seed that every system has finished.</NoPlot>
+      ) : (
+        <Plot
+          description={`${metric} on each seed. ${sides.map(({ name, mean }) => `Mean of ${name}: ${formatNumber(mean)}`).join('. ')}`}
+          rows={rows}
+          ticks={sides.map(({ x, name }) => ({ x, label: shortName(name, 16) }))}
+          across={count(seeds.length + pairs.omitted, 'paired seed')}
+        >
+          {seeds.map(({ seed, from, to }) => (
+            <g key={seed} class={crowded ? 'pair faint' : 'pair'}>
+              <title>{`Seed ${seed}: ${formatScore(from)} → ${formatScore(to)}`}</title>
+              <line
+                class={isBehind(from, to, goal) ? 'slope behind' : `slope ${seriesClass(idea)}`}
+                x1={percent(SIDES[0])}
+                x2={percent(SIDES[1])}
+                y1={rows.y(from).toFixed(1)}
+                y2={rows.y(to).toFixed(1)}
+              />
+              {sides.map(({ system, x }) => {
+                const value = system === 0 ? from : to;
+                return (
+                  <g key={system} class={seriesClass(system)}>
+                    <At x={x} y={rows.y(value)}>
+                      {value === null ? <Cross /> : <Shape system={system} size={crowded ? 0.5 : 0.85} />}
+                    </At>
+                  </g>
+                );
+              })}
+            </g>
+          ))}
+          {sides.map(({ system, x, mean }) => {
+            const out = system === 0 ? -1 : 1;
+            const anchor = system === 0 ? 'end' : 'start';
+            return (
+              mean !== null && (
+                <g key={system} class={seriesClass(system)}>
+                  <At x={x} y={rows.y(mean)}>
+                    <line class="line" x1={8 * out} x2={15 * out} />
+                    <text class="name halo" x={19 * out} dy="0.34em" text-anchor={anchor}>
+                      {shortNumber(mean, 4)}
+                    </text>
+                    <text class="halo" x={19 * out} y="-9" text-anchor={anchor}>
+                      mean
+                    </text>
+                  </At>
+                </g>
+              )
+            );
+          })}
+        </Plot>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,67 @@
+// The body of report.html.
+
+import { count, oneLine } from '../../util/text.ts';
+import type { CurveFigure } from '../../wire/figures.ts';
+import type { AnyReport } from '../../wire/report.ts';
+import { reportFigures } from '../figures/report.ts';
+import { devicePhrases } from '../sentences.ts';
+import { computeTables, pairTables, tuningTables } from '../tables.ts';
+import { Facts } from './facts.tsx';
+import { Charts, FurtherCurves, SystemsPanel, Warnings } from './findings.tsx';
+import { Panel } from './panel.tsx';
+import { SignaturesPanel } from './signatures.tsx';
+import { TablePanel } from './table.tsx';
+import { Verdicts } from './verdicts.tsx';
+
+function provenanceOf(report: AnyReport): [label: string, value: string][] {
+  const { pairgrid, study_id, snapshot, git, runtime, read_from } = report.provenance;
+  const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
+  const facts: [string, string | null][] = [
+    ['Study', study_id],
+    ['Snapshot', snapshot],
+    ['Commit', git && `${git.commit}${git.dirty ? ', with uncommitted changes' : ''}`],
+    ['Hardware', devicePhrases(report).join('; ')],
+    ['Software', [`pairgrid ${pairgrid}`, ...versions].join(', ')],
+    ...Object.entries(read_from).map(([name, line]): [string, string] => [`${name} is read from`, line]),
+  ];
+  return facts.flatMap(([label, value]) => (value ? [[oneLine(label), oneLine(value)]] : []));
+}
+
+export function ReportPage({ report, curves }: { report: AnyReport; curves: CurveFigure[] }) {
+  const figures = reportFigures(report, curves);
+  // The limitations end with the warnings, which have a list of their own here.
+  const warned = report.warnings.map(({ message }) => message).join(' ');
+  const scope = report.limitations.slice(0, report.limitations.length - warned.length).trim();
+  const { metric_direction, protocol } = report.bench_report;
+  return (
+    <main>
+      <header>
+        <h1>{oneLine(report.name)}</h1>
+        <p class="note">
+          {oneLine(report.metric)}, {metric_direction} · {count(protocol.paired_seeds.length, 'paired seed')}{' '}
+          · {count(report.runs.length, 'run')}
+        </p>
+      </header>
+      <Verdicts figures={figures} />
+      <Warnings warnings={figures.warnings} />
+      <Charts figures={figures} />
+      <FurtherCurves figures={figures} />
+      <div class="panels">
+        <SystemsPanel figures={figures} />
+        <SignaturesPanel signatures={figures.signatures} />
+      </div>
+      <div class="panels">
+        {[...tuningTables(report), ...computeTables(report), ...pairTables(report)].map((table) => (
+          <TablePanel key={table.title} table={table} kind="half" />
+        ))}
+      </div>
+      <Panel title="Limitations">
+        <p>{oneLine(scope)}</p>
+      </Panel>
+      <Panel title="To repeat it">
+        <pre class="block">{oneLine(report.how_to_run)}</pre>
+        <Facts facts={provenanceOf(report)} kind="provenance" />
+      </Panel>
+    </main>
+  );
+}

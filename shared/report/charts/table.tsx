@@ -1,0 +1,37 @@
+// One of the report's tables.
+
+import { count, oneLine } from '../../util/text.ts';
+import type { Table } from '../../wire/figures.ts';
+import { shortName } from './marks.tsx';
+import { Panel } from './panel.tsx';
+
+export function TablePanel({ table, kind }: { table: Table; kind?: string }) {
+  return (
+    <Panel title={table.title} kind={kind}>
+      <div class="scroll">
+        <table class="table">
+          <thead>
+            <tr>
+              {table.header.map((cell) => (
+                <th key={cell} scope="col">
+                  {oneLine(cell)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {table.rows.map(([label = '', ...cells]) => (
+              <tr key={[label, ...cells].join()}>
+                <th scope="row">{oneLine(label)}</th>
+                {cells.map((cell) => (
+                  <td key={cell}>{shortName(cell, 28)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {table.omitted > 0 && <p class="note">report.json has {count(table.omitted, 'more row')}.</p>}
+    </Panel>
+  );
+}

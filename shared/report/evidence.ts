@@ -1,0 +1,26 @@
+// What a report is made from, whether a study ran it or a file recorded it.
+import type { Metrics } from '../model/metrics.ts';
+import type { Looks, Study } from '../model/study.ts';
+import type { Protocol, Report, Runs, Tuning, Warning } from '../wire/report.ts';
+
+/** One system's side of the comparison. */
+export interface Arm {
+  name: string;
+  task?: string;
+  tuning: Tuning;
+  /** In seed order. */
+  paired: Metrics[];
+}
+
+export interface Evidence<Held extends Runs = Runs> {
+  question: Pick<Study, 'name' | 'metric' | 'goal' | 'selectOn' | 'margin' | 'signature' | 'about'>;
+  /** Each task's baseline comes before its ideas. */
+  systems: [Arm, Arm, ...Arm[]];
+  /** Where the number of pairs depended on their results. */
+  looks?: Looks;
+  protocol: Protocol;
+  /** Those that the runs themselves do not show. */
+  warnings: Warning[];
+  provenance: Report['provenance'];
+  runs: Held;
+}

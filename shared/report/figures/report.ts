@@ -1,0 +1,62 @@
+// The figures of a finished study, or of results read from a file.
+
+import { limits } from '../../model/limits.ts';
+import type { CurveFigure, Figures } from '../../wire/figures.ts';
+import type { AnyReport } from '../../wire/report.ts';
+import { findings } from '../findings.ts';
+import { observationPhrase, predictionPhrase } from '../sentences.ts';
+import { rankingTables } from '../tables.ts';
+import { SweepLayout } from './sweep.ts';
+
+export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Figures {
+  const { metric, goal, systems, warnings } = report;
+  const { protocol, mechanism_signature: signature } = report.bench_report;
+  const tuned = systems.filter(({ sweep }) => sweep.length > 0);
+  const layout = new SweepLayout(
+    tuned.map(({ name, sweep }) => ({ name, configs: sweep.map(({ cfg }) => cfg) })),
+  );
+  const scores = tuned.map(({ sweep, best_cfg }) => {
+    const best = JSON.stringify(best_cfg);
+    return {
+      meanOf: (index: number) => sweep[index]?.mean,
+      chosen: sweep.findIndex(({ cfg }) => JSON.stringify(cfg) === best),
+    };
+  });
+  const seeds = protocol.paired_seeds.slice(0, limits.view.pairs);
+  return {
+    metric,
+    goal,
+    select_on: protocol.select_on,
+    select_goal: protocol.select_goal,
+    systems: systems.map(({ name, task, best_cfg }) => ({ name, task, chosen: best_cfg })),
+    sweep: layout.figure(scores, protocol.select_goal),
+    pairs: {
+      seeds: seeds.map((seed, index) => ({
+        seed,
+        values: systems.map(({ per_seed }) => per_seed[index] ?? null),
+      })),
+      omitted: protocol.paired_seeds.length - seeds.length,
+      means: systems.map(({ mean }) => mean),
+    },
+    curves,
+    verdicts: findings(report).map(({ idea, comparison, conclusion, figures }) => ({
+      idea,
+      conclusion: comparison.conclusion,
+      headline: conclusion,
+      difference: comparison.delta_mean,
+      interval: comparison.ci95,
+      facts: figures,
+    })),
+    ranking: rankingTables(report)[0],
+    signatures: (signature?.checks ?? []).map((check) => ({
+      prediction: predictionPhrase(check),
+      result: {
+        observation: observationPhrase(check),
+        observed: check.observed,
+        reference: check.reference,
+        confirmed: check.confirmed,
+      },
+    })),
+    warnings,
+  };
+}

@@ -1,0 +1,29 @@
+// Tasks have scales and baselines of their own, so each is drawn as a study of its own.
+
+import { bareName, byTask } from '../../model/tasks.ts';
+import type { Figures } from '../../wire/figures.ts';
+
+export function figuresByTask(figures: Figures): (Figures & { task?: string })[] {
+  if (!figures.systems[0]?.task) return [figures];
+  return byTask(figures).map((systems) => {
+    const names = new Map(systems.map((system) => [system.name, bareName(system)]));
+    const renamed = <Part extends { name: string }>(parts: Part[]): Part[] =>
+      parts.filter(({ name }) => names.has(name)).map((part) => ({ ...part, name: names.get(part.name) }));
+    const own = <Value>(values: Value[]): Value[] =>
+      values.filter((_, index) => names.has(figures.systems[index]?.name ?? ''));
+    const { sweep, pairs } = figures;
+    const seeds = pairs.seeds.map(({ seed, values }) => ({ seed, values: own(values) }));
+    return {
+      ...figures,
+      task: systems[0]?.task,
+      systems: renamed(systems),
+      sweep: sweep && { ...sweep, systems: renamed(sweep.systems) },
+      pairs: { ...pairs, seeds, means: own(pairs.means) },
+      curves: figures.curves.map((curve) => ({ ...curve, systems: renamed(curve.systems) })),
+      verdicts: figures.verdicts.flatMap((verdict) => {
+        const idea = names.get(verdict.idea);
+        return idea === undefined ? [] : [{ ...verdict, idea }];
+      }),
+    };
+  });
+}

@@ -1,0 +1,85 @@
+// What a report found for each idea, as the few facts that every format shows.
+
+import { comparisonsOf } from '../model/tasks.ts';
+import type { Comparison } from '../stats/comparison.ts';
+import { count, formatNumber, formatSigned } from '../util/text.ts';
+import type { AnyReport, SystemSummary } from '../wire/report.ts';
+import { conclusionPhrase, formatInterval, formatSeconds, pPhrase } from './sentences.ts';
+
+export interface Finding {
+  idea: string;
+  baseline: SystemSummary;
+  comparison: Comparison;
+  /** Only with several ideas or tasks. */
+  pAdjusted?: number;
+  conclusion: string;
+  figures: [label: string, value: string][];
+}
+
+function differenceFacts({ delta_mean, ci95 }: Comparison, baselineMean: number | null): Finding['figures'] {
+  if (delta_mean === null) return [];
+  const percent = baselineMean ? (100 * delta_mean) / Math.abs(baselineMean) : undefined;
+  const share = percent === undefined ? '' : ` (${percent > 0 ? '+' : ''}${Number(percent.toPrecision(3))}%)`;
+  const difference: Finding['figures'] = [['Difference', formatSigned(delta_mean) + share]];
+  return ci95 ? [...difference, ['95% interval', formatInterval(ci95)]] : difference;
+}
+
+function lookFacts({ looks, max_pairs }: Comparison): Finding['figures'] {
+  if (!looks) return [];
+  const shown = looks.length > 4 ? [looks[0], looks[1], '…', looks.at(-1)] : looks;
+  return [
+    ['Looks', `at ${shown.join(', ')} of up to ${max_pairs} pairs, which p and the interval allow for`],
+  ];
+}
+
+function sensitivityFacts({ conclusion, ci95, mde80, pairs_needed }: Comparison): Finding['figures'] {
+  const facts: Finding['figures'] = [];
+  if (conclusion === 'inconclusive' && ci95 && mde80)
+    facts.push(['Sensitivity', `a t-test would find a difference of ${formatNumber(mde80)} 80% of the time`]);
+  if (pairs_needed)
+    facts.push([
+      'Pairs needed',
+      `about ${count(pairs_needed, 'pair')} would find the observed difference 80% of the time`,
+    ]);
+  if (pairs_needed === null)
+    facts.push(['Pairs needed', 'the observed difference is too small for any study to find; set a margin']);
+  return facts;
+}
+
+/** A report from an earlier coordinator has no `compute`. */
+function timeFacts({ compute = [] }: AnyReport, idea: string, baseline: string): Finding['figures'] {
+  const [own, theirs] = [idea, baseline].map(
+    (name) => compute.find(({ system }) => system === name)?.seconds_per_paired_run,
+  );
+  if (!own || !theirs) return [];
+  return [
+    [
+      'Time',
+      `${formatSeconds(own)} a run, against ${formatSeconds(theirs)} (${Number((own / theirs).toPrecision(3))}×)`,
+    ],
+  ];
+}
+
+/** One per idea and task. */
+export function findings(report: AnyReport): Finding[] {
+  return comparisonsOf(report).map(({ baseline, idea }, index) => {
+    const { name } = idea;
+    const comparison = report.comparisons?.[index] ?? report.bench_report.comparison;
+    const pAdjusted = report.comparisons?.[index]?.p_adjusted;
+    const test = `${pPhrase(comparison, pAdjusted)}; won ${comparison.idea_wins} of ${count(comparison.n_pairs, 'pair')}`;
+    return {
+      idea: name,
+      baseline,
+      comparison,
+      pAdjusted,
+      conclusion: conclusionPhrase(idea, baseline, comparison),
+      figures: [
+        ...differenceFacts(comparison, baseline.mean),
+        ['Test', test],
+        ...lookFacts(comparison),
+        ...sensitivityFacts(comparison),
+        ...timeFacts(report, name, baseline.name),
+      ],
+    };
+  });
+}

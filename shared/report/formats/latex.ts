@@ -1,0 +1,92 @@
+// The comparison as a booktabs table, for a paper.
+import { labelOf, sweptKeys } from '../../model/config.ts';
+import { count, formatNumber, formatP, formatSigned } from '../../util/text.ts';
+import type { AnyReport, SystemSummary } from '../../wire/report.ts';
+import { type Finding, findings } from '../findings.ts';
+import { latexText as text } from './latex-text.ts';
+
+const NOTHING = '--';
+
+const scientific = (number: string): string => number.replace(/e\+?(-?\d+)$/, ' \\times 10^{$1}');
+
+const pCell = (p: number | undefined): string => (p === undefined ? NOTHING : `$${scientific(formatP(p))}$`);
+
+function scoreCell({ mean, std, per_seed, n }: SystemSummary, isBetter: boolean): string {
+  if (mean === null) return `${per_seed.filter((value) => value === null).length} of ${n} diverged`;
+  const centre = scientific(formatNumber(mean));
+  const spread = std === null || n < 2 ? '' : ` \\pm ${scientific(formatNumber(std))}`;
+  return `$${isBetter ? `\\mathbf{${centre}}` : centre}${spread}$`;
+}
+
+function comparisonCells({ delta_mean, ci95, p_value, withheld }: Finding['comparison']): string[] {
+  const signed = (value: number): string => scientific(formatSigned(value));
+  return [
+    delta_mean === null ? NOTHING : `$${signed(delta_mean)}$`,
+    ci95?.every(Number.isFinite) ? `$[${ci95.map(signed).join(',\\ ')}]$` : NOTHING,
+    pCell(withheld ? undefined : p_value),
+  ];
+}
+
+/** Only what was swept or tells the systems apart, since a whole config would not fit on a page. */
+function configCells({ systems }: AnyReport): string[] {
+  const keys = sweptKeys(
+    systems.flatMap(({ best_cfg, sweep }) => [best_cfg, ...sweep.map(({ cfg }) => cfg)]),
+  );
+  return systems.map(({ best_cfg }) => labelOf(best_cfg, keys));
+}
+
+function caption(report: AnyReport, found: Finding[]): string {
+  const { name, metric, systems, comparisons, bench_report } = report;
+  const tests = [...new Set(found.map(({ comparison }) => comparison.test))].join(' or ');
+  return [
+    `${text(name)}: ${text(metric)} (${bench_report.metric_direction}), as mean $\\pm$ standard deviation over ${count(bench_report.n_seeds, 'paired seed')}.`,
+    `Differences are from ${systems[0]?.task ? "each task's baseline" : text(systems[0]?.name ?? '')}, and $p$ is from a two-sided ${tests} test.`,
+    ...(bench_report.comparison.looks
+      ? [
+          `Pairs were added until the verdict was in, up to ${bench_report.comparison.max_pairs}; $p$ and the intervals allow for that.`,
+        ]
+      : []),
+    ...(comparisons ? ["Verdicts use Holm's correction; the intervals are not corrected."] : []),
+    ...(systems.some(({ mean }) => mean === null) ? ['A diverged run loses its pair to a finite one.'] : []),
+    ...found.map(({ conclusion }) => `${text(conclusion)}.`),
+  ].join('\n    ');
+}
+
+export function reportLatex(report: AnyReport): string {
+  const { systems, metric, comparisons } = report;
+  const found = findings(report);
+  const configs = configCells(report);
+  const hasConfigs = configs.some(Boolean);
+  const names = ['System', ...(hasConfigs ? ['Config'] : [])];
+  const figures = [text(metric), 'Difference', '95\\% interval', '$p$', ...(comparisons ? ['Holm $p$'] : [])];
+  const rows = systems.map((system, index) => {
+    const { comparison, pAdjusted } = found.find(({ idea }) => idea === system.name) ?? {};
+    return [
+      text(system.name),
+      ...(hasConfigs ? [text(configs[index] ?? '') || NOTHING] : []),
+      scoreCell(system, comparison?.conclusion === 'better'),
+      ...(comparison ? comparisonCells(comparison) : [NOTHING, NOTHING, NOTHING]),
+      ...(comparisons ? [pCell(comparison?.withheld ? undefined : pAdjusted)] : []),
+    ];
+  });
+  const row = (cells: string[]): string => `    ${cells.join(' & ')} \\\\`;
+  return [
+    '% Needs \\usepackage{booktabs}.',
+    ...report.warnings.map(({ message }) => `% Warning: ${text(message)}`),
+    '\\begin{table}[t]',
+    '  \\centering',
+    '  \\small',
+    '  \\setlength{\\tabcolsep}{4pt}',
+    `  \\caption{${caption(report, found)}}`,
+    '  \\smallskip',
+    `  \\begin{tabular}{${'l'.repeat(names.length)}${'r'.repeat(figures.length)}}`,
+    '    \\toprule',
+    row([...names, ...figures]),
+    '    \\midrule',
+    ...rows.map(row),
+    '    \\bottomrule',
+    '  \\end{tabular}',
+    '\\end{table}',
+    '',
+  ].join('\n');
+}

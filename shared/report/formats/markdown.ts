@@ -1,0 +1,78 @@
+// report.md
+
+import { count, oneLine } from '../../util/text.ts';
+import type { Table } from '../../wire/figures.ts';
+import type { AnyReport } from '../../wire/report.ts';
+import { findings } from '../findings.ts';
+import { devicePhrases, observationPhrase, predictionPhrase, systemSentence } from '../sentences.ts';
+import { computeTables, pairTables, rankingTables, tuningTables } from '../tables.ts';
+
+/** Users' text, with nothing left in it that Markdown or HTML would act on. */
+const text = (raw: string): string =>
+  oneLine(raw)
+    .replace(/[\\`*[\]<>|~&$#@]|(?<![a-z0-9])_|_(?![a-z0-9])/gi, '\\$&')
+    .replace(/^([-+=]|\d+\.)(?= )/, (marker) => `${marker.slice(0, -1)}\\${marker.at(-1)}`);
+
+function grid(header: string[], rows: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.map(text).join(' | ')} |`;
+  return [line(header), `|${'---|'.repeat(header.length)}`, ...rows.map(line)].join('\n');
+}
+
+function tableSection(table: Table): string[] {
+  const rest = table.omitted > 0 ? [`report.json has ${count(table.omitted, 'more row')}.`] : [];
+  return [`## ${text(table.title)}`, grid(table.header, table.rows), ...rest];
+}
+
+function signatureSection({ bench_report: { mechanism_signature: signature } }: AnyReport): string[] {
+  if (!signature) return [];
+  const rows = signature.checks.map((check) => [
+    predictionPhrase(check),
+    observationPhrase(check),
+    check.confirmed ? 'yes' : 'no',
+  ]);
+  return [
+    `## Signature: ${signature.confirmed ? '' : 'not '}confirmed`,
+    text(signature.prediction),
+    grid(['prediction', 'observed', 'confirmed'], rows),
+  ];
+}
+
+const bullets = (items: string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
+
+function provenanceSection(report: AnyReport): string[] {
+  const { snapshot, git, runtime, read_from } = report.provenance;
+  const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
+  const facts = [
+    snapshot && `Snapshot: ${snapshot}`,
+    git && `Commit: ${git.commit}${git.dirty ? ', with uncommitted changes' : ''}`,
+    ...devicePhrases(report),
+    versions.length > 0 && `Runtime: ${versions.join(', ')}`,
+    ...Object.entries(read_from).map(([name, line]) => `${name} is read from lines like: ${line}`),
+  ].filter((fact) => typeof fact === 'string');
+  return facts.length > 0 ? [bullets(facts)] : [];
+}
+
+export function reportMarkdown(report: AnyReport): string {
+  const warnings = report.warnings.map((warning) => warning.message);
+  // The report's limitations end with its warnings, which have a list of their own here.
+  const scope = report.limitations.slice(0, report.limitations.length - warnings.join(' ').length).trim();
+  const blocks = [
+    `# ${text(report.name)}`,
+    ...rankingTables(report).flatMap(tableSection),
+    ...findings(report).flatMap(({ conclusion, figures }) => [
+      `**${text(conclusion)}.**`,
+      bullets(figures.map(([label, value]) => `${label}: ${value}`)),
+    ]),
+    '## Systems',
+    bullets(report.systems.map((system) => systemSentence(system, report.metric))),
+    ...[...tuningTables(report), ...pairTables(report), ...computeTables(report)].flatMap(tableSection),
+    ...signatureSection(report),
+    ...(warnings.length > 0 ? ['## Warnings', bullets(warnings)] : []),
+    '## Limitations',
+    text(scope),
+    '## To repeat it',
+    `    ${oneLine(report.how_to_run)}`,
+    ...provenanceSection(report),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}

@@ -1,0 +1,73 @@
+// Warnings about where a study's results came from.
+import { type Config, configValues, describeShard } from '../model/config.ts';
+import { type Metrics, metricValue } from '../model/metrics.ts';
+import type { Looks } from '../model/study.ts';
+import { looksOf, neededMetrics, type Study } from '../model/study.ts';
+import { comparisonsOf } from '../model/tasks.ts';
+import { count } from '../util/text.ts';
+import type { Warning } from '../wire/report.ts';
+
+/** A further result of a shard, from the same study and device class as the one that counts. */
+export interface Duplicate {
+  system: string;
+  config: Config;
+  seed: number;
+  firstAgent: string;
+  firstMetrics: Metrics;
+  agent: string;
+  metrics: Metrics;
+}
+
+/** Below what float32 resolves. */
+const RELATIVE_TOLERANCE = 1e-7;
+
+const agree = (a: number, b: number): boolean =>
+  Number.isFinite(a) && Number.isFinite(b)
+    ? Math.abs(a - b) <= RELATIVE_TOLERANCE * Math.max(Math.abs(a), Math.abs(b))
+    : Number.isFinite(a) === Number.isFinite(b);
+
+export function disagreements(study: Study, duplicates: readonly Duplicate[]): Warning[] {
+  const clashes = duplicates.flatMap(({ system, config, seed, firstAgent, firstMetrics, agent, metrics }) => {
+    const name = neededMetrics(study).find(
+      (each) => !agree(metricValue(firstMetrics, each), metricValue(metrics, each)),
+    );
+    if (!name) return [];
+    const shard = describeShard({ system, config: configValues(config), seed });
+    return [
+      `(${shard}) gave ${name} ${metricValue(firstMetrics, name)} on ${firstAgent} and ${metricValue(metrics, name)} on ${agent}`,
+    ];
+  });
+  if (clashes.length === 0) return [];
+  const message = `${count(clashes.length, 'repeated run')} disagreed with the first result, which counts: ${clashes[0]}. The code is not deterministic, or a machine is faulty.`;
+  return [{ code: 'duplicates_disagree', message }];
+}
+
+export function struckResults(studyId: string, struck: number): Warning[] {
+  if (struck === 0) return [];
+  const message = `The pool's owner has struck ${count(struck, 'result')} that this report counts. "pairgrid retry ${studyId}" runs those shards again.`;
+  return [{ code: 'struck_results', message }];
+}
+
+export interface EarlierVerdict {
+  id: string;
+  /** Those of this study's systems whose runs it had too. */
+  systems: string[];
+  pairs: number;
+  looks: Looks | undefined;
+}
+
+/** Once this very design has been run, nothing that was seen later can have shaped it. */
+export function peeking(study: Study, earlier: readonly EarlierVerdict[]): Warning[] {
+  const pairCount = study.seeds.length;
+  const related = earlier.filter(({ systems }) =>
+    comparisonsOf(study).some(
+      ({ baseline, idea }) => systems.includes(baseline.name) && systems.includes(idea.name),
+    ),
+  );
+  const isSameDesign = ({ pairs, looks }: EarlierVerdict): boolean =>
+    pairs === pairCount && JSON.stringify(looks) === JSON.stringify(looksOf(study));
+  const seen = related.find(({ pairs }) => pairs <= pairCount);
+  if (!seen || isSameDesign(seen) || study.rerunOf) return [];
+  const message = `Study ${seen.id} had already judged ${seen.pairs} of these ${count(pairCount, 'pair')}. Changing "seeds" or "max_seeds" after seeing a verdict is peeking: this p does not allow for that look, so it is too small. Confirm on seeds that have not been seen, with "max_seeds" set from the start.`;
+  return [{ code: 'peeking', message }];
+}

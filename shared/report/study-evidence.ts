@@ -1,0 +1,49 @@
+// Arranges a finished study's counted runs as evidence.
+
+import { looksOf, type System } from '../model/study.ts';
+import type { SystemBoard } from '../plan/board.ts';
+import { designWarnings } from '../plan/design-warnings.ts';
+import { isTuned } from '../plan/selection.ts';
+import type { Report } from '../wire/report.ts';
+import type { Arm, Evidence } from './evidence.ts';
+import type { StudyRuns } from './study-runs.ts';
+
+function armOf(runs: StudyRuns, own: SystemBoard): Arm {
+  const { system, configs } = own;
+  const sweep = (isTuned(system) ? configs : []).map((cfg, index) => {
+    const { finiteMean = Number.NaN, diverged = 0 } = own.tuningScore(index) ?? {};
+    return { cfg, mean: diverged > 0 ? null : finiteMean, diverged };
+  });
+  return {
+    name: system.name,
+    task: system.task,
+    tuning: { best_cfg: configs[own.leader()] ?? {}, sweep },
+    paired: runs.pairedMetrics(system.name),
+  };
+}
+
+export function studyEvidence(runs: StudyRuns, provenance: Report['provenance']): Evidence<StudyRuns> {
+  const { study, systems } = runs.board;
+  const boardOf = ({ name }: System): SystemBoard => systems.get(name) as SystemBoard;
+  const [baseline, idea, ...others] = study.systems;
+  const arm = (system: System): Arm => armOf(runs, boardOf(system));
+  const sweepSeeds = (system: System): number[] => (isTuned(system) ? study.tuningSeeds : []);
+  return {
+    question: study,
+    systems: [arm(baseline), arm(idea), ...others.map(arm)],
+    looks: looksOf(study),
+    protocol: {
+      name: study.protocol,
+      paired_seeds: study.seeds,
+      baseline_sweep_seeds: sweepSeeds(baseline),
+      idea_sweep_seeds: sweepSeeds(idea),
+      baseline_grid: boardOf(baseline).configs,
+      idea_grid: boardOf(idea).configs,
+      select_on: study.selectOn,
+      select_goal: study.selectGoal,
+    },
+    warnings: designWarnings(study),
+    provenance,
+    runs,
+  };
+}

@@ -1,0 +1,125 @@
+// A finished study's runs in the order that the study lists them, so that no order of arrival shows.
+// It keeps an attempt's id for each, and reads the rest a page at a time whenever it is walked.
+
+import type { Metrics } from '../model/metrics.ts';
+import { asRun, isTwin, type Phase, type Study } from '../model/study.ts';
+import { Board, type CountedScore } from '../plan/board.ts';
+import { hasDiverged } from '../plan/selection.ts';
+import { finiteOrNull } from '../stats/comparison.ts';
+import { pagesOf } from '../util/pages.ts';
+import type { ConfigValues, Run, Runs } from '../wire/report.ts';
+
+export interface RecordedRun {
+  metrics: Metrics;
+  agent: string;
+  deviceClass: string;
+  gpus: string[];
+  resumedFrom: string[];
+  attempts: number;
+  cached: boolean;
+  seconds: number;
+}
+
+export interface Entry {
+  phase: Phase;
+  system: string;
+  config: ConfigValues;
+  seed: number;
+  attemptId: string;
+  /** Of the pair that has the same shard, if one does. */
+  pairedAttemptId: string | undefined;
+}
+
+const RUNS_PER_PAGE = 2000;
+
+export const jsonMetrics = (metrics: Metrics): Run['metrics'] =>
+  Object.fromEntries(Object.entries(metrics).map(([name, value]) => [name, finiteOrNull(value)]));
+
+export class StudyRuns implements Runs {
+  readonly board: Board;
+  readonly length: number;
+  /** By system, laid out as the board's scores are. */
+  readonly #own = new Map<string, Record<Phase, string[]> & { paired: Metrics[] }>();
+  readonly #chosen: Map<string, number>;
+  readonly #read: (attemptIds: string[]) => RecordedRun[];
+
+  constructor(study: Study, counted: Iterable<CountedScore>, read: (attemptIds: string[]) => RecordedRun[]) {
+    const board = new Board(study);
+    this.board = board;
+    this.#read = read;
+    for (const [name, { scores }] of board.systems) {
+      const [tune, pair] = [scores.tune.length, scores.pair.length];
+      this.#own.set(name, { tune: Array(tune), pair: Array(pair), paired: Array(pair) });
+    }
+    for (const row of counted) {
+      const place = board.placeOf(row);
+      const [own, cell] = [this.#own.get(row.system), board.cellOf(row.phase, place)];
+      if (!own || cell === undefined) continue;
+      board.count(row.phase, place, row.metrics);
+      own[row.phase][cell] = row.attemptId;
+      if (row.phase === 'pair') own.paired[cell] = row.metrics;
+    }
+    this.#chosen = board.chosen();
+    let length = 0;
+    for (const _ of this.entries()) length++;
+    this.length = length;
+  }
+
+  /** In seed order. */
+  pairedMetrics = (system: string): Metrics[] => this.#own.get(system)?.paired ?? [];
+
+  attemptAt(
+    phase: Phase,
+    system: string,
+    seed: number,
+    config_index = this.#chosen.get(system) ?? 0,
+  ): string | undefined {
+    return this.#own.get(system)?.[phase][this.board.cellOf(phase, { system, config_index, seed }) ?? -1];
+  }
+
+  /** One for each result, though both phases may count it. */
+  *entries(): Generator<Entry> {
+    for (const phase of ['tune', 'pair'] as const) {
+      for (const [system, { configs }] of this.board.systems) {
+        const chosen = this.#chosen.get(system) ?? 0;
+        for (const index of phase === 'tune' ? configs.keys() : [chosen]) {
+          for (const seed of this.board.seedsOf(phase)) {
+            const attemptId = this.attemptAt(phase, system, seed, index);
+            if (!attemptId || (phase === 'pair' && attemptId === this.attemptAt('tune', system, seed)))
+              continue;
+            const pairedAttemptId = index === chosen ? this.attemptAt('pair', system, seed) : undefined;
+            yield { phase, system, config: configs[index] ?? {}, seed, attemptId, pairedAttemptId };
+          }
+        }
+      }
+    }
+  }
+
+  *[Symbol.iterator](): Generator<Run> {
+    for (const page of pagesOf(this.entries(), RUNS_PER_PAGE)) {
+      const recorded = this.#read(page.map(({ attemptId }) => attemptId));
+      for (const [index, entry] of page.entries()) yield this.#runOf(entry, recorded[index] as RecordedRun);
+    }
+  }
+
+  #runOf({ phase, system, config, seed, attemptId, pairedAttemptId }: Entry, run: RecordedRun): Run {
+    const own = this.board.systems.get(system)?.system;
+    return {
+      system,
+      config,
+      seed,
+      ...(own && isTwin(own) && { run_seed: asRun(own, seed).seed }),
+      phase,
+      paired: attemptId === pairedAttemptId,
+      metrics: jsonMetrics(run.metrics),
+      diverged: hasDiverged(this.board.study, run.metrics),
+      agent: run.agent,
+      device_class: run.deviceClass,
+      ...(run.gpus.length > 0 && { gpus: run.gpus }),
+      ...(run.resumedFrom.length > 0 && { resumed_from: run.resumedFrom }),
+      attempts: run.attempts,
+      cached: run.cached,
+      seconds: run.seconds,
+    };
+  }
+}

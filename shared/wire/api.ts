@@ -1,0 +1,199 @@
+// What the coordinator's HTTP API takes and returns.
+
+import type { GpuStatus } from '../model/devices.ts';
+import type { Outputs } from '../model/shard.ts';
+import type { Phase } from '../model/study.ts';
+import type { Value } from '../model/study-keys.ts';
+import type { VerdictFigure } from './figures.ts';
+import type { Warning } from './report.ts';
+
+export const API_PATH = '/api/v1';
+
+/** Where a coordinator keeps a blob, which is also the start of its routes. */
+export const shelves = ['blobs', 'checkpoints'] as const;
+export type Shelf = (typeof shelves)[number];
+
+export const invitedRoles = ['agent', 'member', 'viewer'] as const;
+export type InvitedRole = (typeof invitedRoles)[number];
+
+export type StudyState = 'running' | 'paused' | 'finished' | 'failed' | 'cancelled';
+
+export const hasEnded = (state: StudyState): boolean => state !== 'running' && state !== 'paused';
+
+export const steerings = ['pause', 'resume', 'cancel', 'retry'] as const;
+export type Steering = (typeof steerings)[number];
+
+export type AttemptEnd = 'result' | 'failure' | 'returned' | 'lost' | 'cancelled';
+
+/** The shard that failed a study, and how. */
+export interface StudyFailure {
+  system: string;
+  config: Record<string, Value>;
+  /** Absent from a failure that an earlier version recorded. */
+  config_index?: number;
+  seed: number;
+  agent: string;
+  attempts: number;
+  reason: string;
+  message: string;
+  /** The likely fix, where the study's own files point to one. */
+  advice?: string;
+}
+
+export interface StudyStatus {
+  id: string;
+  name: string;
+  state: StudyState;
+  priority: number;
+  /** Null once the study has ended. */
+  phase: Phase | null;
+  submitted_at: string;
+  /** A token's id, or `owner`. */
+  submitted_by: string;
+  shards: {
+    total: number;
+    done: number;
+    /** Of those done, the ones that another study ran. */
+    cached: number;
+    running: number;
+    /** The running shards' finished fractions, added up. */
+    partial: number;
+  };
+  /** Why nothing runs, if nothing can. */
+  waiting_for: string | null;
+  /** At its recent pace. Null while that is unknown. */
+  eta_seconds: number | null;
+  failure: StudyFailure | null;
+}
+
+/** What a webhook is sent. */
+export interface StudyEnded {
+  event: 'study.ended';
+  /** One line, escaped for a chat service. */
+  text: string;
+  study: StudyStatus;
+  /** Empty unless it finished. */
+  verdicts: VerdictFigure[];
+  warnings: Warning[];
+}
+
+export interface RunningShard {
+  study: string;
+  system: string;
+  config: Record<string, Value>;
+  seed: number;
+  config_index: number;
+  /** How much of it is done, if it says. */
+  fraction: number | null;
+  /** The ids of those that it is pinned to. */
+  gpus: string[];
+  step: number | null;
+  metrics: Record<string, number | null>;
+}
+
+export interface AgentStatus {
+  id: string;
+  name: string;
+  version: string;
+  state: 'ready' | 'draining' | 'away' | 'quarantined';
+  /** The id of the token that it connected with; null while it is away. */
+  token: string | null;
+  slots: number;
+  device_classes: string[];
+  labels: string[];
+  /** Why its owner wants no work on it now. */
+  paused: string | null;
+  gpus: GpuStatus[];
+  running: RunningShard[];
+}
+
+export interface PoolStatus {
+  version: string;
+  address: string;
+  /** Why the whole pool is paused, if it is. */
+  paused: string | null;
+  agents: AgentStatus[];
+  studies: StudyStatus[];
+}
+
+export interface Submitted {
+  id: string;
+  warnings: Warning[];
+}
+
+/** One line of a study's outputs: what a counted run left besides its metrics. */
+export interface RunOutputs extends Outputs {
+  system: string;
+  config: Record<string, Value>;
+  seed: number;
+  curves: Record<string, [step: number, value: number | null][]>;
+}
+
+export interface Identity {
+  version: string;
+  /** Of the token that asked. */
+  token: string;
+  role: InvitedRole | 'owner';
+}
+
+export interface Invitation {
+  id: string;
+  role: InvitedRole;
+  url: string;
+}
+
+export interface TokenRecord {
+  id: string;
+  role: InvitedRole;
+  name: string | null;
+  created_at: string;
+  revoked_at: string | null;
+  struck_at: string | null;
+  /** The names of the agents that have been given shards under it. */
+  agents: string[];
+}
+
+export interface Revocation {
+  id: string;
+  /** Those that the token had submitted, and that had not ended. */
+  cancelled_studies: string[];
+  struck_results: number;
+  /** Ended studies that count a struck result. */
+  studies_to_retry: string[];
+}
+
+export interface AttemptStory {
+  id: string;
+  study: string;
+  agent: string;
+  device_class: string;
+  gpus: string[];
+  started_at: string;
+  ended_at: string | null;
+  /** Null while it runs. */
+  ending: AttemptEnd | null;
+  /** `exhausted` says which memory ran out, if that was the cause. */
+  failure: { reason: string; message: string; exhausted?: 'gpu' | 'host' } | null;
+  /** The study's metric. Null without a result, or if it diverged. */
+  metric: number | null;
+  counted: boolean;
+  struck: boolean;
+}
+
+export interface ShardStory {
+  key: string;
+  system: string;
+  config: Record<string, Value>;
+  seed: number;
+  config_index: number;
+  state: 'done' | 'running' | 'waiting';
+  waiting_for: string | null;
+  attempts: AttemptStory[];
+}
+
+export interface ShardStories {
+  study: StudyStatus;
+  shards: ShardStory[];
+  /** Whether further shards match. */
+  more: boolean;
+}

@@ -1,0 +1,94 @@
+// A study's findings, ready to draw. However large the study, each is small. A number that is missing or not finite is null.
+
+import type { Goal } from '../model/study-keys.ts';
+import type { Conclusion } from '../stats/comparison.ts';
+import type { ConfigValues, Warning } from './report.ts';
+
+export interface SweepMark {
+  /** The config's value on the axis, or else its position in the grid. */
+  x: number;
+  /** Of `select_on`, over its tuning seeds so far. Null where any diverged. */
+  mean: number | null;
+  /** Its swept settings, such as `lr=0.003 wd=0.1`. */
+  label: string;
+  chosen: boolean;
+  /** No config with this `x` does better. A line joins these. */
+  best: boolean;
+}
+
+export interface SweepFigure {
+  /** The learning rate if that is swept, or else another swept number. Null where there is none. */
+  axis: string | null;
+  scale: 'log' | 'linear';
+  /** Each system's marks are in order of `x`. A large grid keeps the best of each stretch. */
+  systems: { name: string; marks: SweepMark[]; omitted: number }[];
+}
+
+export interface PairsFigure {
+  /** `values` has the metric of each system, the baseline first. Null is a diverged run. */
+  seeds: { seed: number | string; values: (number | null)[] }[];
+  /** Finished pairs that are left out of `seeds`, but not of `means`. */
+  omitted: number;
+  means: (number | null)[];
+}
+
+export interface CurveFigure {
+  metric: string;
+  /** `tune` shows each system's best config so far, on the tuning seeds. */
+  phase: 'tune' | 'pair';
+  systems: {
+    name: string;
+    seeds: number;
+    /** The mean, the least and the greatest over the seeds. */
+    points: [step: number, mean: number, low: number, high: number][];
+  }[];
+}
+
+export interface VerdictFigure {
+  idea: string;
+  conclusion: Conclusion;
+  /** Such as "idea is significantly better than baseline". */
+  headline: string;
+  /** Idea − baseline, and its 95% interval. */
+  difference: number | null;
+  interval: [low: number, high: number] | null;
+  facts: [label: string, value: string][];
+}
+
+export interface SignatureFigure {
+  prediction: string;
+  /** Null until the study has finished. */
+  result: {
+    observation: string;
+    observed: number | null;
+    reference: number | null;
+    confirmed: boolean;
+  } | null;
+}
+
+export interface Table {
+  title: string;
+  header: string[];
+  rows: string[][];
+  /** How many rows were left out to keep it readable. */
+  omitted: number;
+}
+
+export interface Figures {
+  metric: string;
+  goal: Goal;
+  select_on: string;
+  select_goal: Goal;
+  /** The baseline first, or each task's before its ideas. `chosen` is null until tuning has ended. */
+  systems: { name: string; task?: string; chosen: ConfigValues | null }[];
+  /** Null where no system is tuned. */
+  sweep: SweepFigure | null;
+  pairs: PairsFigure;
+  curves: CurveFigure[];
+  /** One per idea. Empty until the plan has reached a verdict. */
+  verdicts: VerdictFigure[];
+  /** Where there are several verdicts. */
+  ranking?: Table;
+  signatures: SignatureFigure[];
+  warnings: Warning[];
+}

@@ -1,0 +1,121 @@
+// The messages between an agent and its coordinator.
+
+import * as z from 'zod';
+import { hashSchema } from '../model/code.ts';
+import {
+  conditionSchema,
+  deviceClassesSchema,
+  gpuOfferSchema,
+  labelsSchema,
+  seatSchema,
+} from '../model/devices.ts';
+import { limits } from '../model/limits.ts';
+import { checkpointSchema, curvesSchema, metricsSchema, outcomeSchema, shardSchema } from '../model/shard.ts';
+import { nameSchema } from '../model/study.ts';
+import { orderSchema, stockSchema, wantSchema } from './swarm.ts';
+
+/** Raise it with any change that an older peer would misread. It travels in the upgrade request. */
+export const PROTOCOL_VERSION = 2;
+/** A coordinator still serves these agents. Version 1 has no GPUs, condition, seats, checkpoints, peers, `peek` or `drain`. */
+export const OLDEST_PROTOCOL_VERSION = 1;
+export const PROTOCOL_HEADER = 'pairgrid-protocol';
+export const AGENT_PATH = '/agent';
+
+const attemptId = z.string().regex(/^[0-9a-z-]{1,40}$/);
+
+/** The attempts that an agent runs, has queued, or has finished without an acknowledgement. */
+const holding = z.array(attemptId).max(limits.holding);
+
+const offerSchema = z.object({
+  name: nameSchema,
+  version: nameSchema,
+  /** New for each process, unlike the agent's secret. */
+  instance: nameSchema,
+  slots: z.int().min(1).max(limits.slotsPerAgent),
+  /** On its processor. */
+  deviceClasses: deviceClassesSchema,
+  gpus: z.array(gpuOfferSchema).max(limits.gpusPerAgent).default([]),
+  /** Absent: as many as their `gpu_memory` allows, and one of those that give none. */
+  slotsPerGpu: z.int().min(1).max(limits.slotsPerAgent).optional(),
+  labels: labelsSchema.default([]),
+  /** Of its copy of the kit, alone and with each built-in track. */
+  digests: z.array(hashSchema).max(100),
+  /** It lets attempts wait their turn on a seat, and knows `recall`. */
+  queues: z.boolean().optional(),
+  /** The device classes on which it trains several shards as replicas of one model. */
+  replicaClasses: z
+    .array(z.string())
+    .max(limits.gpusPerAgent + 1)
+    .optional(),
+});
+
+export const progressSchema = z.object({
+  step: z.number(),
+  fraction: z.number().min(0).max(1).optional(),
+  metrics: metricsSchema,
+});
+
+/** A piece of a running shard's log, from `position` on, and its curves so far. */
+const peekSchema = z.object({
+  bytes: z.custom<Uint8Array>((value) => value instanceof Uint8Array && value.length <= limits.view.logBytes),
+  position: z.int().nonnegative(),
+  curves: curvesSchema,
+});
+
+export const agentMessageSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('hello'),
+    /** Known only to this agent, so that no other can claim its attempts. */
+    secret: z.string().min(16).max(64),
+    offer: offerSchema,
+    holding,
+    condition: conditionSchema.optional(),
+  }),
+  z.object({ type: z.literal('heartbeat'), holding, condition: conditionSchema.optional() }),
+  progressSchema.extend({ type: z.literal('progress'), attemptId }),
+  z.object({ type: z.literal('finished'), attemptId, outcome: outcomeSchema }),
+  z.object({ type: z.literal('draining') }),
+  z.object({ type: z.literal('stock'), stock: stockSchema }),
+  z.object({ type: z.literal('want'), want: wantSchema }),
+  z.object({ type: z.literal('peeked'), question: z.int(), peek: peekSchema.optional() }),
+]);
+
+export const coordinatorMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('welcome'), leaseMs: z.number().positive() }),
+  z.object({ type: z.literal('heartbeat') }),
+  z.object({
+    type: z.literal('assign'),
+    attemptId,
+    shard: shardSchema,
+    deviceClass: z.string(),
+    seat: seatSchema,
+    checkpoint: checkpointSchema.optional(),
+    /** Further assignments, which differ from this one in nothing else. Only for an agent that `queues`. */
+    more: z
+      .array(
+        shardSchema
+          .pick({ key: true, system: true, config: true, configIndex: true, seed: true })
+          .extend({ attemptId }),
+      )
+      .max(limits.assignmentsPerMessage)
+      .optional(),
+  }),
+  z.object({ type: z.literal('cancel'), attemptId }),
+  /** Asks for the attempts that wait on a seat to be given back. */
+  z.object({ type: z.literal('recall'), seatId: attemptId }),
+  /** Asks for the log at `from`, or else for its end and the curves. */
+  z.object({ type: z.literal('peek'), question: z.int(), attemptId, from: z.int().nonnegative().optional() }),
+  z.object({ type: z.literal('drain') }),
+  z.object({ type: z.literal('orders'), blob: hashSchema, orders: z.array(orderSchema) }),
+  /** Another process has joined with this agent's secret. */
+  z.object({ type: z.literal('superseded') }),
+  /** The outcome is on the coordinator's disk. */
+  z.object({ type: z.literal('ack'), attemptId }),
+]);
+
+export type Offer = z.infer<typeof offerSchema>;
+export type AgentMessage = z.infer<typeof agentMessageSchema>;
+export type CoordinatorMessage = z.infer<typeof coordinatorMessageSchema>;
+export type Assignment = Extract<CoordinatorMessage, { type: 'assign' }>;
+export type Peek = z.infer<typeof peekSchema>;
+export type Progress = z.infer<typeof progressSchema>;

@@ -1,0 +1,208 @@
+// The shape of report.json. Users' scripts read these fields, so none is ever renamed or removed.
+
+import type { Phase } from '../model/study.ts';
+import type { Goal, Value } from '../model/study-keys.ts';
+import type { Comparison } from '../stats/comparison.ts';
+import type { Interval } from '../stats/sign-flip.ts';
+
+export type ConfigValues = Record<string, Value>;
+
+export interface Warning {
+  code:
+    | 'too_few_pairs'
+    | 'grid_edge'
+    | 'unequal_budgets'
+    | 'selected_on_test'
+    | 'diverged'
+    | 'seed_ignored'
+    | 'identical_systems'
+    | 'mixed_hardware'
+    | 'within_margin'
+    | 'signature_unmeasured'
+    | 'duplicates_disagree'
+    | 'struck_results'
+    | 'unused_config'
+    | 'unpaired_seeds'
+    | 'skipped_rows'
+    | 'peeking'
+    | 'null_study';
+  message: string;
+}
+
+/** A file of results may name its seeds with text. */
+export type Seed = number | string;
+
+/** Where a run was read from a file, what the file does not say is null. */
+export interface Run {
+  system: string;
+  config: ConfigValues;
+  seed: Seed;
+  /** In a null study, the seed that the baseline's twin was really given. */
+  run_seed?: number;
+  /** The phase that first wanted it. */
+  phase: Phase;
+  /** Whether the comparison uses it. Under `protocol: reuse`, some tuning runs are paired too. */
+  paired: boolean;
+  metrics: Record<string, number | null>;
+  diverged: boolean;
+  agent: string | null;
+  device_class: string | null;
+  /** The ids of those that it was pinned to. Absent where it ran on a processor. */
+  gpus?: string[];
+  /** If it started from a checkpoint, the device classes that made that. */
+  resumed_from?: string[];
+  attempts: number | null;
+  cached: boolean;
+  seconds: number | null;
+}
+
+export interface SweepPoint {
+  cfg: ConfigValues;
+  /** Of `select_on`, over the tuning seeds. */
+  mean: number | null;
+  diverged: number;
+}
+
+export interface SeedSummary {
+  mean: number | null;
+  std: number | null;
+  per_seed: (number | null)[];
+  n: number;
+}
+
+export interface Tuning {
+  best_cfg: ConfigValues;
+  sweep: SweepPoint[];
+}
+
+export interface SignatureCheck {
+  metric: string;
+  system: string;
+  expect: string | number;
+  by?: string;
+  tolerance?: string;
+  /** The system's mean over the paired seeds. */
+  observed: number | null;
+  /** The mean that it is held against: the baseline's, or the expected value. */
+  reference: number | null;
+  p_value: number | null;
+  /** Of observed − expected, for a check against a value. */
+  ci90: Interval | null;
+  confirmed: boolean;
+}
+
+export interface MechanismSignature {
+  prediction: string;
+  confirmed: boolean;
+  /** By system, the mean of each metric that a check reads. */
+  rows: Record<string, Record<string, number | null>>;
+  checks: SignatureCheck[];
+}
+
+export interface Protocol {
+  /** Null where the results come from a file that does not say. */
+  name: 'fresh' | 'reuse' | null;
+  paired_seeds: Seed[];
+  baseline_sweep_seeds: Seed[];
+  idea_sweep_seeds: Seed[];
+  baseline_grid: ConfigValues[];
+  idea_grid: ConfigValues[];
+  select_on: string;
+  select_goal: Goal;
+}
+
+export interface BenchReport {
+  bench_version: 1;
+  track: string;
+  model: string | null;
+  metric_direction: 'lower is better' | 'higher is better';
+  n_seeds: number;
+  baseline: Tuning & { full: SeedSummary };
+  idea: SeedSummary & Tuning;
+  comparison: Comparison;
+  mechanism_signature: MechanismSignature | null;
+  custom_track: { name: string; file: string | null; domain: string | null };
+  protocol: Protocol;
+}
+
+export interface SystemSummary extends SeedSummary, Tuning {
+  name: string;
+  /** In a study of several tasks. Each one's first system is its baseline. */
+  task?: string;
+}
+
+export interface IdeaComparison extends Comparison {
+  system: string;
+  task: string;
+  p_adjusted: number;
+  /** Among the ideas of its task, from 1, by its mean. */
+  rank: number;
+}
+
+/** The mean of `select_on` over the tuning seeds, for each side's best config at one learning rate. Null is diverged. */
+export interface RateDifference {
+  system: string;
+  lr: number;
+  baseline: number | null;
+  idea: number | null;
+  difference: number | null;
+}
+
+/** The time that a system's runs took, whether in this study or in the one that they were cached from. */
+export interface Compute {
+  system: string;
+  /** Of all its runs, tuning included. */
+  seconds: number;
+  seconds_per_paired_run: number;
+}
+
+/** An array, or for a study too large to hold, what reads them afresh at each walk. */
+export interface Runs extends Iterable<Run> {
+  readonly length: number;
+}
+
+export interface Report<Held extends Runs = Run[]> {
+  report_version: 1;
+  name: string;
+  metric: string;
+  goal: Goal;
+  /** As written, such as `1%`. Null where there is none. */
+  margin: string | null;
+  worked: boolean;
+  verdict: string;
+  metrics: { baseline: string; idea: string };
+  how_to_run: string;
+  files: string[];
+  limitations: string;
+  warnings: Warning[];
+  bench_report: BenchReport;
+  /** Only with several ideas or tasks. */
+  comparisons?: IdeaComparison[];
+  /** The baseline, then each idea. */
+  systems: SystemSummary[];
+  by_learning_rate: RateDifference[];
+  /** Empty where the runs' times are not known. */
+  compute: Compute[];
+  system_verdict: 'worked' | 'failed';
+  practical_verdict: 'helps' | 'harms' | 'no_effect' | 'inconclusive';
+  mechanism_ok: 0 | 1 | null;
+  system_judged: true;
+  provenance: {
+    pairgrid: string;
+    study_id: string | null;
+    /** Of all that can change a result, besides system, config and seed. */
+    code_hash: string | null;
+    /** Of the study's folder as it was shipped. */
+    snapshot: string | null;
+    /** `dirty` says that the folder differed from the commit. */
+    git: { commit: string; dirty: boolean } | null;
+    /** Every version of each runtime that ran a shard. */
+    runtime: Record<string, string[]>;
+    /** For a `command`, a line of output that the metric, and `select_on`, was read from. */
+    read_from: Record<string, string>;
+  };
+  runs: Held;
+}
+
+/** What a renderer takes. */
+export type AnyReport = Report<Runs>;

@@ -1,0 +1,61 @@
+// A quick, seeded version of `npm run calibrate`.
+import { expect, it } from 'vitest';
+import { randomStream } from '#shared/util/random';
+import {
+  DESIGNS,
+  findingsOn,
+  NOISES,
+  runToEnd,
+  simulate,
+  studyOf,
+} from '../../bench/support/simulated-study.mjs';
+import { reportOf } from '../support/studies.ts';
+
+const STUDIES = 500;
+/** Three standard errors of a share of 5%. */
+const slack = (studies) => 3 * Math.sqrt((0.05 * 0.95) / studies);
+
+it.each(Object.entries(DESIGNS))('%s keeps its error rates', (_, design) => {
+  // Several sequential ideas cost five times as much to simulate.
+  const studies = design.maxSeeds && design.budgets ? STUDIES / 5 : STUDIES;
+  const overNoises = (world, field) =>
+    Object.keys(NOISES).reduce(
+      (sum, noise) => sum + simulate(design, { noise, ...world }, studies)[field],
+      0,
+    ) / 3;
+  expect(overNoises({}, 'anyVerdict')).toBeLessThan(0.05 + slack(3 * studies));
+  expect(overNoises({ effect: 1 }, 'covered')).toBeGreaterThan(0.95 - slack(3 * studies));
+});
+
+it('finds an effect of one sd with few pairs', () => {
+  const { anyBetter, pairs } = simulate({ maxSeeds: 32 }, { noise: 'normal', effect: 1 }, 1000);
+  expect(anyBetter).toBeGreaterThanOrEqual(0.99);
+  expect(pairs).toBeLessThanOrEqual(14);
+});
+
+it('sees the bias of tuning on the paired seeds', () => {
+  const { anyBetter } = simulate({ protocol: 'reuse', budgets: [1, 9] }, { noise: 'normal' }, 3 * STUDIES);
+  expect(anyBetter).toBeGreaterThan(0.025 + slack(3 * STUDIES));
+});
+
+it.each([{ maxSeeds: 20, extendGrid: 2 }, { maxSeeds: 16, budgets: [2, 3, 3] }, { budgets: [1, 3, 3] }])(
+  'counts just what whole reports say, for %j',
+  (design) => {
+    const [study, random] = [studyOf(design), randomStream(0, 'reports')];
+    for (let index = 0; index < 25; index++) {
+      const scores = new Map();
+      const note = (_, { system, config, seed }, metrics) =>
+        scores.set(`${system.name} ${Number(config.lr)} ${seed}`, metrics);
+      const board = runToEnd(study, { noise: 'skewed', effect: 0.7 }, random, note);
+      const report = reportOf(study, ({ system, lr, seed }) => scores.get(`${system} ${lr} ${seed}`));
+      const reported = (report.comparisons ?? [report.bench_report.comparison]).map(
+        ({ conclusion, delta_mean, ci95 }) => ({
+          isSignificant: conclusion !== 'inconclusive',
+          isAhead: delta_mean < 0,
+          covers: ci95[0] <= -0.4 && ci95[1] >= -0.4,
+        }),
+      );
+      expect(findingsOn(board, -0.4)).toEqual(reported);
+    }
+  },
+);

@@ -1,0 +1,183 @@
+// What a pool's owner and its members do to it: tokens, steering and backups.
+import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { requestJson } from '#shared/node/request';
+import { parseInvite } from '#shared/wire/invite';
+import { GatedStudy, scoresOf } from '../support/gated-study.ts';
+
+it("revokes a token at once, and strikes its agent's results", async () => {
+  const study = new GatedStudy({ seeds: 1 });
+  study.open();
+  await study.startCoordinator();
+  const invitation = await study.json(['invite', '--name', 'old desktop']);
+  const agent = study.startAgent('desk', invitation.url);
+  const id = await study.submit();
+  await expect.poll(() => study.status(id)).toMatchObject({ state: 'finished' });
+  expect((await study.run(['tokens'])).stdout).toMatch(
+    new RegExp(`${invitation.id} +agent +old desktop +[\\d-]+ +valid +desk`),
+  );
+
+  expect(await study.json(['revoke', 'old desktop', '--strike'])).toEqual({
+    id: invitation.id,
+    cancelled_studies: [],
+    struck_results: 2,
+    studies_to_retry: [id],
+  });
+  expect(await agent.ended).toMatchObject({ status: 1, stderr: expect.stringContaining('has been revoked') });
+  expect((await study.api('GET', `/studies/${id}/report`)).warnings[0].code).toBe('struck_results');
+
+  study.startAgent('lab', await study.invite());
+  await study.run(['retry', id]);
+  const report = await study.json(['report', id, '--wait']);
+  expect(report.runs.map((run) => run.agent)).toEqual(['lab', 'lab']);
+  expect(report.warnings.map(({ code }) => code)).toEqual(['too_few_pairs']);
+});
+
+it("cancels a revoked member's studies, and no others", async () => {
+  const study = new GatedStudy();
+  await study.startCoordinator();
+  const member = await study.api('POST', '/invites', { role: 'member' });
+  const [theirs, ours] = await Promise.all([study.submit('--url', member.url), study.submit()]);
+  await study.api('POST', `/tokens/${member.id}/revoke`, {});
+  expect(await study.status(theirs)).toMatchObject({ state: 'cancelled', submitted_by: member.id });
+  expect(await study.status(ours)).toMatchObject({ state: 'running', submitted_by: 'owner' });
+});
+
+it('lets only the owner manage tokens, and no viewer or agent change anything', async () => {
+  const study = new GatedStudy();
+  await study.startCoordinator();
+  const id = await study.submit();
+  const ownersOwn = [
+    ['POST', '/invites'],
+    ['GET', '/tokens'],
+    ['POST', '/tokens/any/revoke'],
+  ];
+  const membersOwn = [
+    ['POST', '/studies'],
+    ...['pause', 'resume', 'cancel', 'retry'].map((verb) => ['POST', `/studies/${id}/${verb}`]),
+  ];
+  const forbidden = {
+    member: ownersOwn,
+    viewer: [...ownersOwn, ...membersOwn, ['PUT', `/blobs/${'0'.repeat(64)}`]],
+    agent: [...ownersOwn, ...membersOwn, ['GET', '/status'], ['GET', `/studies/${id}/outputs`]],
+  };
+  for (const [role, requests] of Object.entries(forbidden)) {
+    const invite = parseInvite((await study.api('POST', '/invites', { role })).url);
+    for (const [method, path] of requests)
+      await expect(requestJson(invite, method, path)).rejects.toThrow('may not do that');
+  }
+});
+
+it('pauses, explains, cancels and resumes from the command line, and keeps code from a built-in-only agent', async () => {
+  const study = new GatedStudy({ seeds: 1 });
+  study.open();
+  await study.startCoordinator();
+  const url = await study.invite();
+  await study.startAgent('careful', url, ['--builtin-only']).says('joined');
+  const id = await study.submit('--priority', '-3');
+  expect((await study.run(['why', id])).stdout).toContain(
+    'idea, seed 0: waiting for an agent that runs more than built-in tracks',
+  );
+  expect(await study.json(['pause', id])).toMatchObject({ state: 'paused', priority: -3 });
+  await study.startAgent('lab', url).says('joined');
+  expect(study.started()).toEqual([]);
+
+  await study.run(['resume', id]);
+  await expect.poll(() => study.status(id)).toMatchObject({ state: 'finished' });
+  expect((await study.run(['why', id, '--system', 'idea'])).stdout).toMatch(
+    /idea, seed 0: done\n.* lab +1\.000, counted\n$/,
+  );
+  expect(await study.run(['cancel', id])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('has ended (finished)'),
+  });
+});
+
+it('backs a live pool up, and carries on from the copy with the same identity', async () => {
+  const study = new GatedStudy();
+  const flags = ['--advertise', 'pool.invalid'];
+  const original = await study.startCoordinator('127.0.0.1:0', ...flags);
+  const url = (await study.invite()).replace('pool.invalid', '127.0.0.1');
+  study.startAgent('lab', url);
+  const id = await study.submit();
+  study.open(0);
+  await expect.poll(study.started).toHaveLength(3);
+  const file = join(study.root, "pool's backup");
+  await study.json(['backup', file]);
+  expect(statSync(file).mode & 0o077).toBe(0);
+  expect(await study.run(['restore', file])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('already holds a pool'),
+  });
+  original.kill('SIGKILL');
+  await original.ended;
+
+  study.home = join(study.root, 'new machine');
+  writeFileSync(`${file}.cut`, readFileSync(file).subarray(0, -2048));
+  expect(await study.run(['restore', `${file}.cut`])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('incomplete'),
+  });
+  await study.json(['restore', file]);
+  await study.startCoordinator(original.address.replace('pool.invalid', '127.0.0.1'), ...flags);
+  study.open();
+  expect(scoresOf(await study.json(['report', id, '--wait', '--out', 'out']))).toEqual(study.expected());
+  expect(study.read('out/shards/idea/default/seed-0/artifacts/name')).toBe('idea 0\n');
+  expect(study.started()).toHaveLength(6);
+});
+
+// Never regenerate this fixture. A new format gets a new one beside it, and a migration.
+it('opens a pool of format 1 whole: its report, artifacts, tokens, cache and unfinished study', async () => {
+  const fixture = join(import.meta.dirname, '../fixtures/pool-v1');
+  const known = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'));
+  const study = new GatedStudy();
+  cpSync(join(fixture, 'coordinator'), join(study.home, 'coordinator'), { recursive: true });
+  const { address } = await study.startCoordinator();
+  const as = (token) => ['--url', `ws://${token}@${address}`];
+
+  expect(await study.json(['report', known.finished, '--out', 'out', ...as(known.member)])).toMatchObject(
+    known.report,
+  );
+  expect(study.read('out/shards/idea/lr=0.1/seed-0/artifacts/seed')).toBe('0\n');
+  expect((await study.run(['status', ...as(known.revoked)])).stderr).toContain('has been revoked');
+  expect((await study.status(known.failed)).failure.message).toContain('status 3');
+
+  study.start(['agent']);
+  await study.run(['resume', known.paused]);
+  const { runs } = await study.json(['report', known.paused, '--wait']);
+  expect(runs.filter((run) => !run.cached).map((run) => run.seed)).toEqual([6, 6]);
+});
+
+// Nor this one.
+it("opens a pool of format 2 whole: its GPUs, failed shard's log, console token and checkpoint", async () => {
+  const fixture = join(import.meta.dirname, '../fixtures/pool-v2');
+  const known = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'));
+  const study = new GatedStudy();
+  cpSync(join(fixture, 'coordinator'), join(study.home, 'coordinator'), { recursive: true });
+  const { address } = await study.startCoordinator();
+  const asConsole = (path) => requestJson(parseInvite(`ws://${known.console}@${address}`), 'GET', path);
+
+  expect((await asConsole(`/studies/${known.finished}/report`)).runs).toMatchObject(known.runs);
+  expect(
+    (await asConsole(`/studies/${known.failed}/shard?system=baseline&config_index=0&seed=0`)).log.text,
+  ).toBe('no luck\n');
+  study.start(['agent']);
+  await study.api('POST', `/studies/${known.paused}/resume`);
+  const { runs } = await study.json(['report', known.paused, '--wait']);
+  expect(runs.map((run) => run.metrics.loss)).toEqual([7, 1]);
+});
+
+// Nor this one.
+it('opens a pool of format 3 whole: a study that grew, and one that was paused as it grew', async () => {
+  const fixture = join(import.meta.dirname, '../fixtures/pool-v3');
+  const known = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'));
+  const study = new GatedStudy();
+  cpSync(join(fixture, 'coordinator'), join(study.home, 'coordinator'), { recursive: true });
+  await study.startCoordinator();
+
+  expect(await study.json(['report', known.finished])).toMatchObject(known.report);
+  study.start(['agent']);
+  await study.run(['resume', known.paused]);
+  expect(scoresOf(await study.json(['report', known.paused, '--wait']))).toEqual(scoresOf(known.report));
+});
