@@ -12,16 +12,16 @@ import { OperationError } from '#shared/util/errors';
 import type { Invite } from '#shared/wire/invite';
 import type { AgentMessage, Assignment } from '#shared/wire/protocol';
 import { type AgentEffect, type AgentEvent, handleAgentEvent, initialAgentState } from './core/agent-core.ts';
-import { Courier } from './io/courier.ts';
 import { ArchiveCache } from './io/files/archive-cache.ts';
 import { Link, SupersededError } from './io/link.ts';
-import { Guest } from './io/machine/condition-watch.ts';
+import { ConditionWatch } from './io/machine/condition-watch.ts';
 import { nvidiaGpus, withdrawIfBroken } from './io/machine/hardware.ts';
 import type { Machine } from './io/machine/machine.ts';
 import { describeOffer, type Terms } from './io/machine/offer.ts';
 import type { OwnerWishes } from './io/machine/owner-watch.ts';
 import { claimFolder, Outbox } from './io/outbox.ts';
 import { Peers } from './io/peers/peers.ts';
+import { Uploader } from './io/uploader.ts';
 import { Slots } from './slots/slots.ts';
 
 export interface AgentOptions {
@@ -61,7 +61,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
   const name = options.name ?? (number === 1 ? hostname() : `${hostname()}-${number}`);
   const outbox = new Outbox(folder, log);
   const state = initialAgentState(outbox.secret, describeOffer(name, terms, machine), outbox.saved());
-  const courier = new Courier(join(folder, 'outgoing'), invite, log, new Set(state.outbox.keys()));
+  const uploader = new Uploader(join(folder, 'outgoing'), invite, log, new Set(state.outbox.keys()));
   const { cacheFolder, servePort } = options;
   const peers = new Peers({ invite, log, cacheFolder, servePort, send, ownHost: () => link.ownHost });
   const download = (id: string, signal: AbortSignal): Bytes =>
@@ -72,14 +72,13 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     cache: new ArchiveCache(cacheFolder, download, () => peers.announce()),
     cacheBytes: options.cacheBytes,
     machine,
-    invite,
     log,
-    courier,
-    checkCards: (anew) => (anew ? guest.cards.lookAgain() : guest.cards.refresh()),
+    files: uploader,
+    checkCards: (anew) => (anew ? conditionWatch.cards.lookAgain() : conditionWatch.cards.refresh()),
     isBackendBroken,
-    onLeft: (gpuIds) => guest.cards.noteLeft(gpuIds),
+    onLeft: (gpuIds) => conditionWatch.cards.noteLeft(gpuIds),
   });
-  const guest: Guest = new Guest({
+  const conditionWatch: ConditionWatch = new ConditionWatch({
     gpus: nvidiaGpus(machine),
     dedicated: options.dedicated,
     wishes: options.wishes,
@@ -138,9 +137,9 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
 
   async function run(assignment: Assignment): Promise<void> {
     const { attemptId } = assignment;
-    const outcome = await slots.run(assignment, (progress) =>
-      dispatch({ type: 'runProgressed', attemptId, progress }),
-    );
+    const outcome = await slots.run(assignment, {
+      onProgress: (progress) => dispatch({ type: 'runProgressed', attemptId, progress }),
+    });
     logOutcome(assignment, outcome);
     dispatch({ type: 'runEnded', attemptId, outcome });
   }
@@ -152,13 +151,13 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
 
   function send(message: AgentMessage, canWait?: boolean): void {
     if (message.type === 'finished')
-      courier.deliver(message.attemptId, message.outcome, () => link.send(message, canWait));
+      uploader.deliver(message.attemptId, message.outcome, () => link.send(message, canWait));
     else link.send(message);
   }
 
   function drop(attemptId: string): void {
     outbox.drop(attemptId);
-    courier.forget(attemptId);
+    uploader.forget(attemptId);
     workedAtMs = performance.now();
   }
 
@@ -185,14 +184,14 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
   }
 
   return {
-    stopped: guest
+    stopped: conditionWatch
       .start()
       .then(() => link.keepConnected())
       .catch(explain)
       .finally(async () => {
         hasLeft = true;
-        guest.close();
-        courier.close();
+        conditionWatch.close();
+        uploader.close();
         await slots.close();
         await peers.close();
         outbox.close();
@@ -206,7 +205,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
       // A coordinator that has gone silent must not hold the exit up. What is undelivered waits for the next start.
       setTimeout(
         () => link.close(),
-        courier.isUploading ? timing.farewellUploadMs : timing.farewellMs,
+        uploader.isUploading ? timing.farewellUploadMs : timing.farewellMs,
       ).unref();
     },
   };

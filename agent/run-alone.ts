@@ -1,102 +1,74 @@
-// Runs one shard as an agent would, in a folder that lasts only as long, and with no coordinator.
+// Runs one shard as an agent does, but with no coordinator, and in a folder that lasts only as long.
 import { mkdtempSync } from 'node:fs';
-import { cp, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { cannotWrite } from '#client/results/result-files';
-import type { Parcel } from '#client/snapshot/freeze';
-import type { Outcome, Shard } from '#shared/model/shard';
+import type { Outcome } from '#shared/model/shard';
+import type { Bytes } from '#shared/node/blobs';
 import { repeatsFolder } from '#shared/node/folders';
 import { makePrivateFolder } from '#shared/node/home';
 import { createLog } from '#shared/node/log';
-import { OperationError } from '#shared/util/errors';
+import type { Assignment } from '#shared/wire/protocol';
 import { ArchiveCache } from './io/files/archive-cache.ts';
-import { Projects } from './io/files/projects.ts';
 import type { Machine } from './io/machine/machine.ts';
-import { Processes } from './io/processes.ts';
-import type { RunObserver } from './runners/runner.ts';
-import { startRunner } from './runners/start-runner.ts';
-import { Recording } from './slots/recording.ts';
-import { Slot, slotKey } from './slots/slot.ts';
+import type { AttemptObserver } from './slots/recording.ts';
+import { Slots } from './slots/slots.ts';
 
-export type { RunObserver };
+export type { AttemptObserver };
 
-export interface Occasion {
+export interface RunAloneOptions extends Pick<Assignment, 'shard' | 'deviceClass'> {
   machine: Machine;
-  gpus: readonly string[];
-  /** The study's snapshot and data. */
-  parcels: readonly Parcel[];
-  /** Gets what the shard writes to PAIRGRID_OUTPUT. */
-  out?: string;
-  observer: RunObserver;
+  gpus: string[];
+  /** Gives the study's snapshot or data by its id. */
+  readArchive(id: string): Bytes;
+  /** Is given the folder of the shard's artifacts, if it has any, before that is removed. */
+  keepOutput(folder: string): Promise<void>;
+  observer: AttemptObserver;
   signal: AbortSignal;
 }
 
-function projectsIn(root: string, { machine, parcels }: Occasion, processes: Processes): Projects {
-  const cache = new ArchiveCache(
-    join(root, 'cache'),
-    (id) => parcels.find((parcel) => parcel.id === id)?.read() ?? [],
-  );
-  return new Projects({
-    folder: join(root, 'projects'),
-    cache,
+const ATTEMPT_ID = 'alone';
+
+function slotsIn(folder: string, { machine, readArchive, keepOutput }: RunAloneOptions): Slots {
+  return new Slots({
+    count: 1,
+    folder,
+    cache: new ArchiveCache(join(folder, 'cache'), readArchive),
     cacheBytes: Infinity,
     machine,
-    processes,
-    log: createLog(join(root, 'log.jsonl')),
+    log: createLog(join(folder, 'log.jsonl')),
+    files: {
+      async collect(_attemptId, { outputFolder }) {
+        if (outputFolder) await keepOutput(outputFolder);
+        return {};
+      },
+      // There is no later attempt, so no checkpoint is kept or resumed.
+      keep: async () => '',
+      readCheckpoint: () => [],
+    },
+    // Whoever started it owns the machine, and no other agent could take the shard.
+    checkCards: async () => {},
+    isBackendBroken: async () => false,
+    onLeft() {},
   });
 }
 
-async function runIn(
-  slot: Slot,
-  shard: Shard,
-  projects: Projects,
-  processes: Processes,
-  { machine, observer, signal }: Occasion,
-): Promise<Outcome> {
-  const recording = new Recording(shard, observer.onProgress);
-  const both: RunObserver = {
-    onProgress: recording.onProgress,
-    onOutput(chunk) {
-      recording.onOutput(chunk);
-      observer.onOutput(chunk);
-    },
-  };
-  try {
-    await slot.makeFolders(shard.code, projects, signal);
-    signal.throwIfAborted();
-    const runner = startRunner(shard.code, slot, processes, machine);
-    slot.runner = runner;
-    signal.addEventListener('abort', () => runner.close());
-    await runner.load(both);
-    signal.throwIfAborted();
-    recording.restartClock();
-    const measured = await runner.run(shard, both);
-    await slot.folder?.checkData();
-    return recording.succeeded(measured);
-  } catch (error) {
-    await slot.runner?.close();
-    signal.throwIfAborted();
-    return recording.failed(error, slot.folder?.path);
-  }
-}
-
-export async function runAlone(shard: Shard, occasion: Occasion): Promise<Outcome> {
-  const { machine, gpus, out } = occasion;
+export async function runAlone(options: RunAloneOptions): Promise<Outcome> {
+  const { shard, deviceClass, gpus, observer, signal } = options;
   // In the home, since the data may not fit in a temporary folder that is held in memory.
   makePrivateFolder(repeatsFolder());
-  const root = mkdtempSync(join(repeatsFolder(), 'shard-'));
-  const processes = new Processes(machine.graceMs);
-  const slot = new Slot(join(root, 'work'), slotKey(shard.code, gpus), gpus);
+  const folder = mkdtempSync(join(repeatsFolder(), 'shard-'));
+  const slots = slotsIn(folder, options);
   try {
-    const outcome = await runIn(slot, shard, projectsIn(root, occasion, processes), processes, occasion);
-    if (out !== undefined && slot.folder)
-      await cp(slot.folder.output, out, { recursive: true }).catch((error) => {
-        throw new OperationError(cannotWrite(out, error));
-      });
+    signal.addEventListener('abort', () => slots.stop(ATTEMPT_ID, false));
+    const seat = { gpus, share: 1, wholeAgent: true };
+    const outcome = await slots.run(
+      { type: 'assign', attemptId: ATTEMPT_ID, shard, deviceClass, seat },
+      observer,
+    );
+    signal.throwIfAborted();
     return outcome;
   } finally {
-    await slot.discard();
-    processes.close();
-    await rm(root, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    await slots.close();
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
 }

@@ -1,4 +1,4 @@
-// The coordinator's door, over real sockets.
+// The coordinator's listener, over real sockets.
 
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -216,14 +216,14 @@ describe('an unwelcome client', () => {
     const open = new Set();
     onTestFinished(() => [...open].map((socket) => socket.destroy()));
     await survives(async ({ port }) => {
-      for (let count = 0; count < 2 * limits.strangers; count++) {
+      for (let count = 0; count < 2 * limits.unauthenticatedConnections; count++) {
         const socket = connectTcp(port, '127.0.0.1').resume();
         open.add(socket);
         closed(socket).then(() => open.delete(socket));
         await once(socket, 'connect');
         socket.write(`GET /agent HTTP/1.1\r\nFiller: ${'x'.repeat(8000)}`);
       }
-      await expect.poll(() => open.size).toBeLessThanOrEqual(limits.strangers);
+      await expect.poll(() => open.size).toBeLessThanOrEqual(limits.unauthenticatedConnections);
     });
   });
 

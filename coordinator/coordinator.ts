@@ -26,7 +26,7 @@ import { STATE_FILES } from './ledger/files.ts';
 import { readOwnerInvite, writeOwnerInvite } from './ledger/identity.ts';
 import { Ledger } from './ledger/ledger.ts';
 import { AgentLinks } from './net/agent-links.ts';
-import { Door } from './net/connections.ts';
+import { Connections } from './net/connections.ts';
 import { refuseUpgrade } from './net/http.ts';
 import { type Listener, type ListenOptions, listen } from './net/listener.ts';
 import { checkHostAndOrigin } from './net/same-origin.ts';
@@ -102,8 +102,8 @@ function serve(
   const checkpoints = new BlobStore(join(folder, STATE_FILES.checkpoints));
   for (const store of [blobs, checkpoints]) store.sweep();
   checkpoints.deleteOlderThan(timing.checkpointMs);
-  const door = new Door(server);
-  const tokens = new Tokens(ledger.database, owner.token, door);
+  const connections = new Connections(server);
+  const tokens = new Tokens(ledger.database, owner.token, connections);
   const endings = new EventEmitter().setMaxListeners(0);
   const activity = new Activity(ledger, (studyId) => supervisor.dispatcher.boardOf(studyId));
   const stopping = new AbortController();
@@ -121,7 +121,7 @@ function serve(
     live.close();
     stopAnnouncing?.();
     links.closeAll('the coordinator is stopping');
-    door.closeAll();
+    connections.closeAll();
     server.close();
     ledger.database.close();
     lock.release();
@@ -160,7 +160,7 @@ function serve(
   }
 
   const ticker = setInterval(() => {
-    door.turnAwayLoiterers();
+    connections.closeOverdue();
     links.closeSilent(leaseMs);
     supervisor.tick();
   }, timing.tickMs);

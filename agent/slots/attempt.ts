@@ -6,29 +6,28 @@ import type { Checkpoint, Outcome } from '#shared/model/shard';
 import type { Logger } from '#shared/node/log';
 import { messageOf } from '#shared/util/errors';
 import { formatDuration } from '#shared/util/text';
-import type { Invite } from '#shared/wire/invite';
-import type { Assignment, Peek, Progress } from '#shared/wire/protocol';
+import type { Assignment, Peek } from '#shared/wire/protocol';
 import { failure } from '../core/outcome.ts';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
-import type { Courier } from '../io/courier.ts';
 import { DataChanged } from '../io/files/data-links.ts';
 import type { Projects } from '../io/files/projects.ts';
 import type { Machine } from '../io/machine/machine.ts';
 import type { Processes } from '../io/processes.ts';
+import type { AttemptFiles } from '../io/uploader.ts';
 import { afterWakingMs } from '../io/waking-timer.ts';
 import { startRunner } from '../runners/start-runner.ts';
-import { Recording } from './recording.ts';
+import { type AttemptObserver, Recording } from './recording.ts';
 import type { Slot } from './slot.ts';
 import type { SlotSource } from './slot-pool.ts';
 
-export interface Workshop {
+/** What an attempt needs from its agent. */
+export interface AttemptContext {
   machine: Machine;
-  invite: Invite;
   log: Logger;
   processes: Processes;
   projects: Projects;
   pool: SlotSource;
-  courier: Courier;
+  files: AttemptFiles;
   /** Resolves once the cards are known to be free, or this attempt has been handed back. */
   checkCards(anew?: boolean): Promise<void>;
   /** Tests the backend on these GPUs again, and stops offering it if it is broken. */
@@ -38,7 +37,7 @@ export interface Workshop {
 export class Attempt {
   /** Never rejects: whatever goes wrong is the outcome. */
   readonly outcome: Promise<Outcome>;
-  readonly #workshop: Workshop;
+  readonly #context: AttemptContext;
   readonly #assignment: Assignment;
   readonly #recording: Recording;
   readonly #stop = new AbortController();
@@ -47,10 +46,10 @@ export class Attempt {
   #isHandedBack = false;
   #resumed: Checkpoint | undefined;
 
-  constructor(workshop: Workshop, assignment: Assignment, onProgress: (progress: Progress) => void) {
-    this.#workshop = workshop;
+  constructor(context: AttemptContext, assignment: Assignment, observer: AttemptObserver) {
+    this.#context = context;
     this.#assignment = assignment;
-    this.#recording = new Recording(assignment.shard, onProgress);
+    this.#recording = new Recording(assignment.shard, observer);
     this.outcome = this.#run();
   }
 
@@ -64,12 +63,12 @@ export class Attempt {
   handBack(): void {
     this.#isHandedBack = true;
     if (this.#hasStarted) this.#slot?.runner?.askToStop();
-    const timer = setTimeout(() => this.kill(), this.#hasStarted ? this.#workshop.machine.graceMs : 0);
+    const timer = setTimeout(() => this.kill(), this.#hasStarted ? this.#context.machine.graceMs : 0);
     void this.outcome.then(() => clearTimeout(timer));
   }
 
   async #run(): Promise<Outcome> {
-    const { pool, projects } = this.#workshop;
+    const { pool, projects } = this.#context;
     const {
       shard: { code },
       seat,
@@ -93,7 +92,7 @@ export class Attempt {
       else if (await this.#isMachinesFault(outcome)) outcome = { kind: 'returned' };
       // It may be the card's owner who has taken the memory.
       else if (outcome.kind === 'failure' && outcome.exhausted === 'gpu' && seat.gpus.length > 0)
-        await this.#workshop.checkCards(true);
+        await this.#context.checkCards(true);
     }
     // A scheduler that pre-empts a job signals all its processes, and a shard may exit before this one has heard.
     if (!this.#isHandedBack && (outcome.kind === 'failure' || code.kind === 'command'))
@@ -112,11 +111,11 @@ export class Attempt {
     if (!('digest' in shard.code) || this.#stop.signal.aborted || this.#isHandedBack) return false;
     if (outcome.kind !== 'failure' || outcome.exhausted || (this.#hasStarted && outcome.reason !== 'crash'))
       return false;
-    return this.#workshop.isBackendBroken(seat.gpus);
+    return this.#context.isBackendBroken(seat.gpus);
   }
 
   async #prepare(slot: Slot): Promise<void> {
-    const { machine, projects, checkCards } = this.#workshop;
+    const { machine, projects, checkCards } = this.#context;
     const {
       shard: { code },
       seat,
@@ -137,11 +136,14 @@ export class Attempt {
     const { checkpoint } = this.#assignment;
     if (!checkpoint) return;
     try {
-      await folder.restore(this.#workshop.invite, checkpoint.blob, this.#stop.signal);
+      await folder.restore(
+        () => this.#context.files.readCheckpoint(checkpoint.blob, this.#stop.signal),
+        this.#stop.signal,
+      );
       this.#resumed = checkpoint;
     } catch (error) {
       this.#stop.signal.throwIfAborted();
-      this.#workshop.log.warn(
+      this.#context.log.warn(
         { reason: messageOf(error) },
         'cannot restore a checkpoint, so its shard starts over',
       );
@@ -154,7 +156,7 @@ export class Attempt {
     const { signal } = this.#stop;
     const recording = this.#recording;
     const isWarm = slot.runner !== undefined;
-    const { processes, machine } = this.#workshop;
+    const { processes, machine } = this.#context;
     const runner = slot.openRunner((whole) => startRunner(shard.code, whole, processes, machine));
     const close = (): Promise<void> => runner.close();
     signal.addEventListener('abort', close);
@@ -189,10 +191,10 @@ export class Attempt {
     try {
       const bytes = this.#hasStarted && (await slot.checkpoint.pack(attemptId));
       if (!bytes) return { kind: 'returned' };
-      const blob = await this.#workshop.courier.keep(attemptId, bytes);
+      const blob = await this.#context.files.keep(attemptId, bytes);
       return { kind: 'returned', checkpoint: { blob, seconds, deviceClasses } };
     } catch (error) {
-      this.#workshop.log.warn(
+      this.#context.log.warn(
         { reason: messageOf(error) },
         "cannot keep a shard's checkpoint; check the disk's free space",
       );
@@ -202,27 +204,19 @@ export class Attempt {
 
   async #withOutputs(outcome: Outcome, slot: Slot): Promise<Outcome> {
     if (outcome.kind === 'returned' || this.#stop.signal.reason?.name === 'AbortError') return outcome;
-    if (outcome.kind === 'failure') {
-      // The failure itself matters more than its log.
-      return {
-        ...outcome,
-        ...(await this.#workshop.courier
-          .collect(this.#assignment.attemptId, this.#recording.log)
-          .catch(() => ({}))),
-      };
-    }
+    const collecting = this.#context.files.collect(this.#assignment.attemptId, {
+      kind: outcome.kind,
+      log: this.#recording.log,
+      outputFolder: slot.folder?.hasOutput() ? slot.folder.output : undefined,
+    });
+    // The failure itself matters more than its log.
+    if (outcome.kind === 'failure') return { ...outcome, ...(await collecting.catch(() => ({}))) };
     const resumed = this.#resumed && {
       seconds: outcome.seconds + this.#resumed.seconds,
       resumedFrom: this.#resumed.deviceClasses,
     };
     try {
-      const { attemptId } = this.#assignment;
-      const outputs = await this.#workshop.courier.collect(
-        attemptId,
-        this.#recording.log,
-        slot.folder?.hasOutput() ? slot.folder.output : undefined,
-      );
-      return Object.assign(outcome, resumed, outputs);
+      return Object.assign(outcome, resumed, await collecting);
     } catch (error) {
       return failure('crash', `Cannot keep the shard's log and artifacts: ${messageOf(error)}.`);
     }

@@ -15,18 +15,25 @@ import { lastLines, ShardLog } from '../core/shard-log.ts';
 import { matchInTime } from '../io/time-limit.ts';
 import type { Measured, RunObserver } from '../runners/runner.ts';
 
+/** Whoever follows an attempt as it runs. */
+export interface AttemptObserver {
+  /** At most once in `timing.progressMs`. */
+  onProgress(progress: Progress): void;
+  onOutput?(chunk: Buffer): void;
+}
+
 export class Recording implements RunObserver {
   readonly log = new ShardLog();
   readonly #curves = new CurveRecorder();
   readonly #shard: Shard;
-  readonly #tell: (progress: Progress) => void;
+  readonly #observer: AttemptObserver;
   #toldAtMs = -Infinity;
   #startedAtMs = performance.now();
   #sharedBy = 1;
 
-  constructor(shard: Shard, tell: (progress: Progress) => void) {
+  constructor(shard: Shard, observer: AttemptObserver) {
     this.#shard = shard;
-    this.#tell = tell;
+    this.#observer = observer;
   }
 
   /** Leaves the time spent on files and imports out of the shard's seconds. */
@@ -42,14 +49,17 @@ export class Recording implements RunObserver {
     this.#sharedBy = Math.max(this.#sharedBy, count);
   }
 
-  readonly onOutput = (chunk: Buffer): void => this.log.add(chunk);
+  readonly onOutput = (chunk: Buffer): void => {
+    this.log.add(chunk);
+    this.#observer.onOutput?.(chunk);
+  };
 
   readonly onProgress = (progress: Progress): void => {
     if (!progressSchema.safeParse(progress).success) return;
     this.#curves.add(progress.step, progress.metrics);
     if (performance.now() - this.#toldAtMs < timing.progressMs) return;
     this.#toldAtMs = performance.now();
-    this.#tell(progress);
+    this.#observer.onProgress(progress);
   };
 
   peek(from: number | undefined): Peek {

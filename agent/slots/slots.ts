@@ -3,15 +3,16 @@ import { join } from 'node:path';
 import { type Condition, seatIdOf, whyBusy } from '#shared/model/devices';
 import { timing } from '#shared/model/limits';
 import type { Outcome } from '#shared/model/shard';
-import type { Assignment, Peek, Progress } from '#shared/wire/protocol';
+import type { Assignment, Peek } from '#shared/wire/protocol';
 import type { ArchiveCache } from '../io/files/archive-cache.ts';
 import { Projects } from '../io/files/projects.ts';
 import { Processes } from '../io/processes.ts';
-import { Attempt, type Workshop } from './attempt.ts';
+import { Attempt, type AttemptContext } from './attempt.ts';
 import { Batch } from './batch.ts';
+import type { AttemptObserver } from './recording.ts';
 import { SlotPool } from './slot-pool.ts';
 
-export interface SlotsOptions extends Omit<Workshop, 'processes' | 'projects' | 'pool'> {
+export interface SlotsOptions extends Omit<AttemptContext, 'processes' | 'projects' | 'pool'> {
   count: number;
   /** This agent's own. */
   folder: string;
@@ -21,7 +22,7 @@ export interface SlotsOptions extends Omit<Workshop, 'processes' | 'projects' | 
 }
 
 export class Slots {
-  readonly #workshop: Workshop & { pool: SlotPool };
+  readonly #context: AttemptContext & { pool: SlotPool };
   /** By seat. */
   readonly #batches = new Map<string, Batch>();
   readonly #attempts = new Map<string, Attempt>();
@@ -39,7 +40,7 @@ export class Slots {
       log,
     });
     const pool = new SlotPool(join(folder, 'work'), count, (slot) => onLeft(slot.gpus));
-    this.#workshop = { ...given, processes, projects, pool };
+    this.#context = { ...given, processes, projects, pool };
     projects.trim();
     this.#upkeep = setInterval(async () => {
       // Between two shards of a study, its files may look unused for a moment.
@@ -49,17 +50,17 @@ export class Slots {
     }, timing.heartbeatMs).unref();
   }
 
-  #workshopFor({ attemptId, seat }: Assignment): Workshop {
-    if (!seat.lanes) return this.#workshop;
+  #contextFor({ attemptId, seat }: Assignment): AttemptContext {
+    if (!seat.lanes) return this.#context;
     const seatId = seatIdOf(attemptId, seat);
     const batch =
-      this.#batches.get(seatId) ?? new Batch(this.#workshop.pool, () => this.#batches.delete(seatId));
+      this.#batches.get(seatId) ?? new Batch(this.#context.pool, () => this.#batches.delete(seatId));
     this.#batches.set(seatId, batch);
-    return { ...this.#workshop, pool: batch };
+    return { ...this.#context, pool: batch };
   }
 
-  run(assignment: Assignment, onProgress: (progress: Progress) => void): Promise<Outcome> {
-    const attempt = new Attempt(this.#workshopFor(assignment), assignment, onProgress);
+  run(assignment: Assignment, observer: AttemptObserver): Promise<Outcome> {
+    const attempt = new Attempt(this.#contextFor(assignment), assignment, observer);
     this.#attempts.set(assignment.attemptId, attempt);
     return attempt.outcome.finally(() => this.#attempts.delete(assignment.attemptId));
   }
@@ -76,20 +77,21 @@ export class Slots {
 
   /** Takes the idle runners off whatever the owner wants back. */
   vacate(condition: Condition): void {
-    void this.#workshop.pool.retire(
+    void this.#context.pool.retire(
       ({ gpus }) => Boolean(condition.paused) || gpus.some((id) => whyBusy(condition, id)),
     );
   }
 
-  runnersOn = (gpuId: string): number => this.#workshop.pool.runnersOn(gpuId);
+  runnersOn = (gpuId: string): number => this.#context.pool.runnersOn(gpuId);
 
-  isShard = (pid: number): boolean => this.#workshop.processes.isShard(pid);
+  isShard = (pid: number): boolean => this.#context.processes.isShard(pid);
 
   async close(): Promise<void> {
     clearInterval(this.#upkeep);
     for (const attempt of this.#attempts.values()) attempt.kill();
     await Promise.all([...this.#attempts.values()].map(({ outcome }) => outcome));
-    await this.#workshop.pool.close();
-    this.#workshop.processes.close();
+    await this.#context.pool.close();
+    await this.#context.projects.close();
+    this.#context.processes.close();
   }
 }

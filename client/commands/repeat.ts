@@ -1,6 +1,7 @@
+import { cp } from 'node:fs/promises';
 import { StringDecoder } from 'node:string_decoder';
 import { describeOffer } from '#agent/machine';
-import type { RunObserver } from '#agent/run-alone';
+import type { AttemptObserver } from '#agent/run-alone';
 import { runAlone } from '#agent/run-alone';
 import { venuesFor } from '#coordinator/capacity';
 import { configValues, describeShard } from '#shared/model/config';
@@ -11,7 +12,7 @@ import { EscapeFilter } from '#shared/util/escapes';
 import { formatDuration, formatNumber, jsonText } from '#shared/util/text';
 import type { LocalAgent } from '../local/local-pool.ts';
 import { chooseShard } from '../repeat/choose.ts';
-import { checkOutFolder } from '../results/result-files.ts';
+import { cannotWrite, checkOutFolder } from '../results/result-files.ts';
 import { loadStudy } from '../study-file/load.ts';
 import { columns, paragraphs, screenOf } from '../terminal/layout.ts';
 import type { LendingFlags } from './lending.ts';
@@ -41,7 +42,7 @@ function seatOf(
 }
 
 /** Shows the output on stderr. A track prints none of its own, so its steps are shown instead. */
-function display({ code }: Shard): RunObserver & { end(): void } {
+function display({ code }: Shard): AttemptObserver & { end(): void } {
   const decoder = new StringDecoder();
   const filter = new EscapeFilter(process.stderr.isTTY === true);
   return {
@@ -94,18 +95,27 @@ export async function repeat(argument: string, options: RepeatOptions): Promise<
   const interrupted = new AbortController();
   const stopListening = onEndSignal(() => interrupted.abort(new InterruptedError('Stopped.')));
   const observer = display(shard);
-  const parcels = frozen ? [frozen.snapshot, ...frozen.data] : [];
-  const outcome = await runAlone(shard, {
+  const archives = frozen ? [frozen.snapshot, ...frozen.data] : [];
+  let writeError: string | undefined;
+  const outcome = await runAlone({
+    shard,
+    deviceClass,
     machine: agent.machine,
     gpus,
-    parcels,
-    out,
+    readArchive: (id) => archives.find((archive) => archive.id === id)?.read() ?? [],
+    async keepOutput(folder) {
+      if (out !== undefined)
+        await cp(folder, out, { recursive: true }).catch((error) => {
+          writeError = cannotWrite(out, error);
+        });
+    },
     observer,
     signal: interrupted.signal,
   }).finally(() => {
     observer.end();
     stopListening();
   });
+  if (writeError) throw new OperationError(writeError);
   if (outcome.kind !== 'result')
     throw new OperationError(
       `The shard failed: ${outcome.kind === 'failure' ? outcome.message : 'it was given back.'}`,

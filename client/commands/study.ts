@@ -12,7 +12,7 @@ import { nullStudyOf } from '#shared/plan/variants';
 import { count, formatBytes, formatCount, jsonText, printable, shellLine } from '#shared/util/text';
 import type { Submitted } from '#shared/wire/api';
 import { checkOutFolder } from '../results/result-files.ts';
-import type { Parcel } from '../snapshot/freeze.ts';
+import type { Archive } from '../snapshot/freeze.ts';
 import { type LoadedStudy, loadStudy } from '../study-file/load.ts';
 import { note, printWarnings, type ResultOptions } from './output.ts';
 
@@ -37,11 +37,11 @@ function describeStudy({ study, frozen }: LoadedStudy): string[] {
   const most = largestSize(study);
   const size = `${study.name}: ${count(total, 'shard')} (${tune} tuning, ${pair} paired)${most > total ? `, and up to ${formatCount(most - total)} more` : ''}`;
   if (!frozen) return [size];
-  const weight = ({ files, bytes }: Parcel): string => `${count(files, 'file')}, ${formatBytes(bytes)}`;
+  const weight = ({ files, bytes }: Archive): string => `${count(files, 'file')}, ${formatBytes(bytes)}`;
   return [
     size,
     `Snapshot ${frozen.snapshot.id.slice(0, 12)}: ${weight(frozen.snapshot)}`,
-    ...frozen.data.map((parcel) => `Data ${parcel.path}: ${weight(parcel)}`),
+    ...frozen.data.map((archive) => `Data ${archive.path}: ${weight(archive)}`),
     ...frozen.snapshot.outsideLinks.map(
       (path) => `Left out: ${path}, a link to another folder. "data:" ships it.`,
     ),

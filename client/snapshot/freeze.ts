@@ -10,7 +10,7 @@ import { isSecret } from './not-code.ts';
 import { type Exclusions, type Snapshot, takeSnapshot, totalBytes } from './snapshot.ts';
 
 /** An archive that can be sent. It is read again then, and the coordinator refuses it if it has changed. */
-export interface Parcel {
+export interface Archive {
   id: string;
   files: number;
   bytes: number;
@@ -18,21 +18,21 @@ export interface Parcel {
 }
 
 export interface Frozen {
-  snapshot: Snapshot & Parcel;
-  data: (Parcel & { path: string })[];
+  snapshot: Snapshot & Archive;
+  data: (Archive & { path: string })[];
   git: About['git'];
 }
 
-async function parcelOf(root: string, entries: TreeEntry[]): Promise<Parcel> {
+async function archiveOf(root: string, entries: TreeEntry[]): Promise<Archive> {
   const read = (): Bytes => packTree(root, entries);
   const files = entries.filter((entry) => !entry.isFolder).length;
   return { id: await blobIdOf(read()), files, bytes: totalBytes(entries), read };
 }
 
-async function dataParcel(root: string, path: string): Promise<Frozen['data'][number]> {
+async function dataArchive(root: string, path: string): Promise<Frozen['data'][number]> {
   const isShipped = (entry: TreeEntry): boolean =>
     !isSecret(entry.path) && !/(^|\/)(\.git|\.DS_Store)(\/|$)/.test(entry.path);
-  return { path, ...(await parcelOf(root, (await listTree(root, path, 'follow')).filter(isShipped))) };
+  return { path, ...(await archiveOf(root, (await listTree(root, path, 'follow')).filter(isShipped))) };
 }
 
 async function gitState(root: string, { entries }: Snapshot): Promise<About['git']> {
@@ -65,8 +65,8 @@ export async function freeze(
     const snapshot = takeSnapshot(root, excluded);
     const git = gitState(root, snapshot);
     const data: Frozen['data'] = [];
-    for (const path of dataPaths) data.push(await dataParcel(root, path));
-    return { snapshot: { ...snapshot, ...(await parcelOf(root, snapshot.entries)) }, data, git: await git };
+    for (const path of dataPaths) data.push(await dataArchive(root, path));
+    return { snapshot: { ...snapshot, ...(await archiveOf(root, snapshot.entries)) }, data, git: await git };
   } catch (error) {
     if (!codeOf(error)) throw error;
     throw new InputError(`Cannot read the study's files (${messageOf(error)}). Mend or remove that file.`);

@@ -10,7 +10,7 @@ import { InputError } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
 import { hasEnded, type ShardStory, type StudyStatus } from '#shared/wire/api';
 import type { ShardPlace } from '#shared/wire/views';
-import { running, type State, taskIn } from '../core/state.ts';
+import { itemIn, running, type State } from '../core/state.ts';
 import { groupWaitsFor } from '../core/waiting.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { WatchedStudy } from './watched-study.ts';
@@ -34,12 +34,12 @@ function standingOf(
   if (running(leases).length > 0) return { state: 'running', waiting_for: null };
   if (leases.length > 0)
     return { state: 'waiting', waiting_for: 'the quick shards ahead of it on its agent' };
-  const task = taskIn(state, status.id, key);
-  if (task && task.results.size > 0)
+  const item = itemIn(state, status.id, key);
+  if (item && item.results.size > 0)
     return { state: 'waiting', waiting_for: 'the rest of its pair, on the same device class' };
   return {
     state: 'waiting',
-    waiting_for: status.waiting_for ?? (task ? groupWaitsFor(state, task.group) : 'the shards ahead of it'),
+    waiting_for: status.waiting_for ?? (item ? groupWaitsFor(state, item.group) : 'the shards ahead of it'),
   };
 }
 

@@ -58,8 +58,8 @@ export class WatchedStudy {
 
   #liveShards(state: State, { failure }: StudyStatus, phase: Phase): LiveShard[] {
     if (failure) return [{ ...failure, config_index: failure.config_index ?? -1, phase, state: 'failed' }];
-    const tasks = [...(state.studies.get(this.#id)?.groups ?? [])].flatMap((group) => group.tasks);
-    return tasks.flatMap(({ shard, group, results, failedOn }): LiveShard[] => {
+    const items = [...(state.studies.get(this.#id)?.groups ?? [])].flatMap((group) => group.items);
+    return items.flatMap(({ shard, group, results, failedOn }): LiveShard[] => {
       const place = { ...placeOf(shard), phase: group.phase };
       const [result] = results.values();
       if (running(state.leasesByKey.get(shard.key)).length > 0) return [{ ...place, state: 'running' }];

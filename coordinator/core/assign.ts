@@ -11,21 +11,21 @@ import { noteAssigned } from './wanting.ts';
 export function assign(
   step: Step,
   agent: Agent,
-  { task, deviceClass, seat }: Work,
+  { item, deviceClass, seat }: Work,
   earlier?: Assignment,
 ): Assignment {
   const { state } = step;
-  const shard = task.runsAs ? { ...task.shard, ...task.runsAs } : task.shard;
-  const { study } = task.group;
+  const shard = item.runsAs ? { ...item.shard, ...item.runsAs } : item.shard;
+  const { study } = item.group;
   study.hasUsedGpu ||= seat.gpus.length > 0;
   study.served = ++state.attemptsStarted;
   // Of one length, so that ids sort as they are made and the ledger's indexes grow at one end.
   const id = `${state.epoch}-${study.served.toString(36).padStart(5, '0')}`;
   const attempt = { id, key: shard.key, studyId: study.id, agentId: agent.id, deviceClass, seat };
   step.effects.push({ type: 'startAttempt', attempt, agentName: agent.offer.name });
-  grantLease(step, attempt, { expectedMs: study.pacesMs.get(task.shard.system) });
-  noteAssigned(state, task);
-  const checkpoint = checkpointFor(state, task);
+  grantLease(step, attempt, { expectedMs: study.pacesMs.get(item.shard.system) });
+  noteAssigned(state, item);
+  const checkpoint = checkpointFor(state, item);
   if (earlier?.shard.code === shard.code && !checkpoint && !earlier.checkpoint) {
     const { key, system, config, configIndex, seed } = shard;
     earlier.more ??= [];

@@ -9,7 +9,7 @@ import { makeRoomAfter } from './memory-needs.ts';
 import { noteFailure, noteSuccess } from './quarantine.ts';
 import { notePace } from './queues.ts';
 import { excusesReplica } from './replicas.ts';
-import { type Attempt, taskIn } from './state.ts';
+import { type Attempt, itemIn } from './state.ts';
 import { noteDuration } from './stragglers.ts';
 import { closeStudy, shareResult } from './studies.ts';
 
@@ -47,9 +47,9 @@ function accept(step: Step, attempt: Attempt, result: Result): void {
   endAttempt(step, attempt, 'result');
   step.effects.push({ type: 'storeResult', attempt, result });
   dropCheckpoint(step, key);
-  for (const task of step.state.tasksByKey.get(key)) {
-    noteSuccess(step, task, agentId);
-    noteDuration(task, result.seconds);
+  for (const item of step.state.itemsByKey.get(key)) {
+    noteSuccess(step, item, agentId);
+    noteDuration(item, result.seconds);
   }
   shareResult(step, key, { attemptId, studyId, deviceClass, metrics: result.metrics });
 }
@@ -58,15 +58,15 @@ function blame(step: Step, attempt: Attempt, failure: Failure): void {
   const { state, effects } = step;
   const { studyId, agentId, key } = attempt;
   endAttempt(step, attempt, 'failure', failure);
-  const task = taskIn(state, studyId, key);
-  if (!task || excusesReplica(task, attempt, failure) || makeRoomAfter(state, task, attempt, failure)) return;
-  noteFailure(step, task, agentId);
-  const attempts = task.failedOn.length;
+  const item = itemIn(state, studyId, key);
+  if (!item || excusesReplica(item, attempt, failure) || makeRoomAfter(state, item, attempt, failure)) return;
+  noteFailure(step, item, agentId);
+  const attempts = item.failedOn.length;
   // A checkpoint that was cut off as it was written would fail every attempt, so the last starts from nothing.
   if (attempts === limits.failuresPerShard - 1 && !failure.exhausted && failure.reason !== 'timeout')
     dropCheckpoint(step, key);
   if (attempts < limits.failuresPerShard) return;
   const agentName = state.agents.get(agentId)?.offer.name ?? agentId;
-  effects.push({ type: 'failStudy', studyId, shard: task.shard, agentName, attempts, failure });
+  effects.push({ type: 'failStudy', studyId, shard: item.shard, agentName, attempts, failure });
   closeStudy(step, studyId);
 }

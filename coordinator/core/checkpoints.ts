@@ -1,12 +1,12 @@
 // Each unfinished shard's furthest checkpoint, which its next attempt starts from.
 import type { Checkpoint } from '#shared/model/shard';
 import type { Step } from './events.ts';
-import type { Attempt, State, Task } from './state.ts';
+import type { Attempt, State, WorkItem } from './state.ts';
 import { mayUse } from './studies.ts';
 
-export function checkpointFor(state: State, task: Task): Checkpoint | undefined {
-  const kept = state.checkpoints.get(task.shard.key);
-  return kept && mayUse(task, kept.studyId) ? kept.checkpoint : undefined;
+export function checkpointFor(state: State, item: WorkItem): Checkpoint | undefined {
+  const kept = state.checkpoints.get(item.shard.key);
+  return kept && mayUse(item, kept.studyId) ? kept.checkpoint : undefined;
 }
 
 export function dropCheckpoint({ state, effects }: Step, key: string): void {
@@ -22,7 +22,7 @@ export function keepCheckpoint(step: Step, { id, key, studyId }: Attempt, checkp
   const kept = state.checkpoints.get(key);
   if (kept?.checkpoint.blob === checkpoint.blob) return;
   // A study that starts afresh has no use for an earlier one's, however far that got.
-  const isOfUse = kept && state.tasksByKey.get(key).every((task) => mayUse(task, kept.studyId));
+  const isOfUse = kept && state.itemsByKey.get(key).every((item) => mayUse(item, kept.studyId));
   if (isOfUse && checkpoint.seconds <= kept.checkpoint.seconds) {
     effects.push({ type: 'deleteCheckpointFile', blob: checkpoint.blob });
     return;

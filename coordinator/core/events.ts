@@ -5,7 +5,7 @@ import type { Failure, Outcome, Result, Shard } from '#shared/model/shard';
 import type { Phase } from '#shared/model/study';
 import type { AttemptEnd } from '#shared/wire/api';
 import type { CoordinatorMessage, Offer, Progress } from '#shared/wire/protocol';
-import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Task, Terms } from './state.ts';
+import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Terms, WorkItem } from './state.ts';
 
 /** An attempt as the ledger has it. */
 export interface RecordedAttempt {
@@ -15,7 +15,7 @@ export interface RecordedAttempt {
   struck: boolean;
 }
 
-export interface OfferedShard extends Pick<Task, 'shard' | 'runsAs' | 'avoids'> {
+export interface OfferedShard extends Pick<WorkItem, 'shard' | 'runsAs' | 'avoids'> {
   repeat: boolean;
   /** From the ledger, the preferred one first. */
   results: KnownResult[];

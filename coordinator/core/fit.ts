@@ -2,11 +2,11 @@
 import { whyBusy } from '#shared/model/devices';
 import { limits } from '#shared/model/limits';
 import { demandOf } from './memory-needs.ts';
-import type { Agent, Group, Lease, State, Task } from './state.ts';
+import type { Agent, Group, Lease, State, WorkItem } from './state.ts';
 import { mayUse } from './studies.ts';
 import { type Venue, venuesFor } from './venues.ts';
 
-/** Where the agent would run every task of the group, leaving out the cards that someone else is using. */
+/** Where the agent would run every item of the group, leaving out the cards that someone else is using. */
 export function openVenues({ offer, condition }: Agent, group: Group): Venue[] {
   const demand = demandOf(group);
   const free = offer.gpus.filter(({ id }) => !whyBusy(condition, id));
@@ -33,25 +33,25 @@ const staysInPool = (state: State, agent: Agent): boolean =>
 export const takesWork = (state: State, agent: Agent): boolean =>
   agent.goneAtMs === undefined && staysInPool(state, agent);
 
-/** The running attempts whose result the task could use. */
-export const leasesOf = (state: State, task: Task): Lease[] =>
-  state.leasesByKey.get(task.shard.key).filter(({ attempt }) => mayUse(task, attempt.studyId));
+/** The running attempts whose result the item could use. */
+export const leasesOf = (state: State, item: WorkItem): Lease[] =>
+  state.leasesByKey.get(item.shard.key).filter(({ attempt }) => mayUse(item, attempt.studyId));
 
-export const isMissing = (state: State, task: Task, deviceClass: string): boolean =>
-  !task.results.has(deviceClass) &&
-  !leasesOf(state, task).some(({ attempt }) => attempt.deviceClass === deviceClass);
+export const isMissing = (state: State, item: WorkItem, deviceClass: string): boolean =>
+  !item.results.has(deviceClass) &&
+  !leasesOf(state, item).some(({ attempt }) => attempt.deviceClass === deviceClass);
 
-const failuresOn = (agent: Agent, { tasks }: Group): number =>
-  tasks.reduce((sum, task) => sum + task.failedOn.filter((id) => id === agent.id).length, 0);
+const failuresOn = (agent: Agent, { items }: Group): number =>
+  items.reduce((sum, item) => sum + item.failedOn.filter((id) => id === agent.id).length, 0);
 
-export const hasFailures = ({ tasks }: Group): boolean => tasks.some((task) => task.failedOn.length > 0);
+export const hasFailures = ({ items }: Group): boolean => items.some((item) => item.failedOn.length > 0);
 
 /** The classes that the group should stay on: where it runs, or else where it has results. Empty means any. */
 export function boundClasses(state: State, group: Group): string[] {
-  const running = group.tasks.flatMap((task) =>
-    leasesOf(state, task).map(({ attempt }) => attempt.deviceClass),
+  const running = group.items.flatMap((item) =>
+    leasesOf(state, item).map(({ attempt }) => attempt.deviceClass),
   );
-  const finished = group.tasks.flatMap((task) => [...task.results.keys()]);
+  const finished = group.items.flatMap((item) => [...item.results.keys()]);
   // Once a class has left the pool, or all its agents have failed the group, the whole group may run on another.
   const isViable = (deviceClass: string): boolean =>
     [...state.agents.values()].some((agent) => couldTake(state, agent, group, [deviceClass]));
@@ -69,10 +69,10 @@ const couldTake = (state: State, agent: Agent, group: Group, bound: readonly str
 
 /** Failures of this group weigh most. A streak in its study counts for a retry, and for any shard once it is long. */
 function doubtAbout(agent: Agent, group: Group): number {
-  const streak = Math.min(group.study.streaks.get(agent.id)?.failures ?? 0, limits.strikes);
+  const streak = Math.min(group.study.streaks.get(agent.id)?.failures ?? 0, limits.failuresToQuarantine);
   return (
-    failuresOn(agent, group) * (limits.strikes + 1) +
-    (hasFailures(group) || streak === limits.strikes ? streak : 0)
+    failuresOn(agent, group) * (limits.failuresToQuarantine + 1) +
+    (hasFailures(group) || streak === limits.failuresToQuarantine ? streak : 0)
   );
 }
 
@@ -91,12 +91,12 @@ export function belongsElsewhere(
   );
 }
 
-/** Whether the agent should run the task on that class. A result is checked by another agent, if there is one. */
-export function isOpenTo(state: State, task: Task, agent: Agent, deviceClass: string): boolean {
-  if (!isMissing(state, task, deviceClass)) return false;
-  if (task.avoids !== agent.id) return true;
-  const bound = boundClasses(state, task.group);
+/** Whether the agent should run the item on that class. A result is checked by another agent, if there is one. */
+export function isOpenTo(state: State, item: WorkItem, agent: Agent, deviceClass: string): boolean {
+  if (!isMissing(state, item, deviceClass)) return false;
+  if (item.avoids !== agent.id) return true;
+  const bound = boundClasses(state, item.group);
   return ![...state.agents.values()].some(
-    (other) => other !== agent && couldTake(state, other, task.group, bound),
+    (other) => other !== agent && couldTake(state, other, item.group, bound),
   );
 }

@@ -5,7 +5,7 @@ import type { Failure } from '#shared/model/shard';
 import type { AttemptEnd } from '#shared/wire/api';
 import type { CoordinatorMessage } from '#shared/wire/protocol';
 import type { Step } from './events.ts';
-import { type Attempt, type Lease, running, type State, type TakenSeat, taskServedBy } from './state.ts';
+import { type Attempt, itemServedBy, type Lease, running, type State, type TakenSeat } from './state.ts';
 
 export function send({ effects }: Step, agentId: string, message: CoordinatorMessage): void {
   effects.push({ type: 'send', agentId, message });
@@ -22,17 +22,17 @@ function seatFor(state: State, attempt: Attempt): TakenSeat {
   return seat;
 }
 
-export const lanesOf = ({ first }: TakenSeat): number => first.seat.lanes ?? 1;
+export const replicaLimitOf = ({ first }: TakenSeat): number => first.seat.lanes ?? 1;
 
 export function grantLease(step: Step, attempt: Attempt, { leastMs = 0, expectedMs = 0 } = {}): void {
   const { state, nowMs } = step;
   const seat = seatFor(state, attempt);
-  const isQueued = seat.leases.size >= lanesOf(seat);
+  const isQueued = seat.leases.size >= replicaLimitOf(seat);
   const endsAtMs = nowMs + Math.max(state.leaseMs, leastMs);
   const lease = { attempt, seat, isQueued, startedAtMs: nowMs, endsAtMs, expectedMs };
   seat.leases.add(lease);
   seat.expectedMs += expectedMs;
-  state.stirred.add(seat);
+  state.changedSeats.add(seat);
   state.leases.set(attempt.id, lease);
   state.leasesByKey.add(attempt.key, lease);
   state.leasesByAgent.add(attempt.agentId, lease);
@@ -41,8 +41,8 @@ export function grantLease(step: Step, attempt: Attempt, { leastMs = 0, expected
 }
 
 function noteTurn({ state, effects }: Step, attempt: Attempt): void {
-  const task = taskServedBy(state, attempt);
-  if (task) effects.push({ type: 'noteTurn', attempt, studyId: task.group.study.id, shard: task.shard });
+  const item = itemServedBy(state, attempt);
+  if (item) effects.push({ type: 'noteTurn', attempt, studyId: item.group.study.id, shard: item.shard });
 }
 
 function leaveSeat(step: Step, lease: Lease): void {
@@ -54,10 +54,10 @@ function leaveSeat(step: Step, lease: Lease): void {
     state.seats.delete(seat.id);
     state.seatsByAgent.remove(seat.first.agentId, seat);
     state.seatsByStudy.remove(seat.first.studyId, seat);
-    state.stirred.delete(seat);
+    state.changedSeats.delete(seat);
     return;
   }
-  state.stirred.add(seat);
+  state.changedSeats.add(seat);
   if (lease.isQueued) return;
   for (const next of seat.leases) {
     if (!next.isQueued) continue;
@@ -76,7 +76,7 @@ function dropLease(step: Step, { id, key, agentId, studyId }: Attempt): void {
   state.leasesByKey.remove(key, lease);
   state.leasesByAgent.remove(agentId, lease);
   state.leasesByStudy.remove(studyId, lease);
-  for (const { group } of state.tasksByKey.get(key)) group.study.shaken.add(group);
+  for (const { group } of state.itemsByKey.get(key)) group.study.toRecheck.add(group);
   leaveSeat(step, lease);
 }
 

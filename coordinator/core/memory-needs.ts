@@ -1,45 +1,45 @@
 // What running out of memory teaches about a config. Its other seeds are spared the same lesson.
 import { configIdentity } from '#shared/model/config';
 import type { Failure } from '#shared/model/shard';
-import type { Appetite, Attempt, Group, State, Task } from './state.ts';
+import type { Attempt, Group, MemoryNeed, State, WorkItem } from './state.ts';
 import { type Demand, venuesFor } from './venues.ts';
 
-const NONE: Appetite = {};
+const NONE: MemoryNeed = {};
 
-const nameOf = ({ shard }: Task): string => shard.system + configIdentity(shard.config);
+const nameOf = ({ shard }: WorkItem): string => shard.system + configIdentity(shard.config);
 
-export function appetiteOf(task: Task): Appetite {
-  const { appetites } = task.group.study;
-  return (appetites.size > 0 && appetites.get(nameOf(task))) || NONE;
+export function memoryNeedOf(item: WorkItem): MemoryNeed {
+  const { memoryNeeds } = item.group.study;
+  return (memoryNeeds.size > 0 && memoryNeeds.get(nameOf(item))) || NONE;
 }
 
 /** Where one side of a pair needs a larger card, the other follows it there. */
-export function demandOf({ study, tasks, demand }: Group): Demand {
-  if (study.appetites.size === 0) return demand;
-  const outgrown = tasks.flatMap((task) => appetiteOf(task).outgrewMib ?? []);
+export function demandOf({ study, items, demand }: Group): Demand {
+  if (study.memoryNeeds.size === 0) return demand;
+  const outgrown = items.flatMap((item) => memoryNeedOf(item).outgrewMib ?? []);
   return outgrown.length > 0 ? { ...demand, outgrewMib: Math.max(...outgrown) } : demand;
 }
 
 function moreRoom(
   state: State,
-  task: Task,
+  item: WorkItem,
   { agentId, seat }: Attempt,
   failure: Failure,
-): Appetite | undefined {
+): MemoryNeed | undefined {
   const offer = state.agents.get(agentId)?.offer;
   if (failure.exhausted === 'host' || seat.gpus.length === 0)
     return seat.wholeAgent || offer?.slots === 1 ? undefined : { wholeAgent: true };
   if (seat.share < 1) return { wholeGpu: true };
   const outgrewMib = offer?.gpus.find(({ id }) => id === seat.gpus[0])?.memoryMib ?? 0;
-  const demand = { ...demandOf(task.group), outgrewMib };
+  const demand = { ...demandOf(item.group), outgrewMib };
   if (![...state.agents.values()].some((agent) => venuesFor(agent.offer, demand).length > 0))
     return undefined;
-  return { wholeGpu: true, outgrewMib: Math.max(outgrewMib, appetiteOf(task).outgrewMib ?? 0) };
+  return { wholeGpu: true, outgrewMib: Math.max(outgrewMib, memoryNeedOf(item).outgrewMib ?? 0) };
 }
 
 /** Whether the next attempt gets more memory than this one had, in which case its failure is not the shard's. */
-export function makeRoomAfter(state: State, task: Task, attempt: Attempt, failure: Failure): boolean {
-  const wanted = failure.exhausted && moreRoom(state, task, attempt, failure);
-  if (wanted) task.group.study.appetites.set(nameOf(task), { ...appetiteOf(task), ...wanted });
+export function makeRoomAfter(state: State, item: WorkItem, attempt: Attempt, failure: Failure): boolean {
+  const wanted = failure.exhausted && moreRoom(state, item, attempt, failure);
+  if (wanted) item.group.study.memoryNeeds.set(nameOf(item), { ...memoryNeedOf(item), ...wanted });
   return Boolean(wanted);
 }

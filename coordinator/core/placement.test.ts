@@ -159,7 +159,7 @@ describe('running out of memory', () => {
     expect(bench.join('b', { slots: 2, gpus: [gpu('large', 24)] })).toEqual([]);
     expect(seats(bench.finishAll(bench.finish(alone, OUT_OF_MEMORY)))).toEqual(['b:large', 'b:large']);
     expect(bench.report('s').runs.map((run) => run.device_class)).toEqual(['Card 24', 'Card 24']);
-    expect(bench.dispatcher.state.strikes.size).toBe(0);
+    expect(bench.dispatcher.state.provenFailures.size).toBe(0);
   });
 
   it('alone on the largest card fails the study, with advice', () => {

@@ -4,11 +4,11 @@ import type { Assignment } from '#shared/wire/protocol';
 import { assign } from './assign.ts';
 import type { Step } from './events.ts';
 import { isOpenTo, takesWork } from './fit.ts';
-import { lanesOf } from './leases.ts';
+import { replicaLimitOf } from './leases.ts';
 import { fitsInQueue, takesQueue } from './queues.ts';
-import { isReplicaOf, withLanes } from './replicas.ts';
+import { isReplicaOf, withReplicaLimit } from './replicas.ts';
 import { bestSeated, hasFreeSlot, type Reserved } from './seats.ts';
-import { type Agent, type OpenStudy, type State, type TakenSeat, taskIn, type Work } from './state.ts';
+import { type Agent, itemIn, type OpenStudy, type State, type TakenSeat, type Work } from './state.ts';
 import { stragglerFinder } from './stragglers.ts';
 import type { Venue } from './venues.ts';
 import { openings, refreshWanting } from './wanting.ts';
@@ -18,13 +18,13 @@ type Finder = (study: OpenStudy, agent: Agent, reserved: Reserved) => Work | und
 function findWaiting(state: State, study: OpenStudy, agent: Agent, reserved: Reserved): Work | undefined {
   for (const { group, venues, isBound } of openings(state, study, agent)) {
     const choices = venues.flatMap((venue) => {
-      const task = group.tasks.find((candidate) => isOpenTo(state, candidate, agent, venue.deviceClass));
-      return task ? [{ task, venue }] : [];
+      const item = group.items.find((candidate) => isOpenTo(state, candidate, agent, venue.deviceClass));
+      return item ? [{ item, venue }] : [];
     });
     const work = bestSeated(state, agent, choices, reserved);
-    if (work) return { ...work, seat: withLanes(agent, work) };
-    // The groups behind it ask for the same, unless one has proved hungrier.
-    if (!isBound && study.appetites.size === 0) return undefined;
+    if (work) return { ...work, seat: withReplicaLimit(agent, work) };
+    // The groups behind it ask for the same, unless one has proved to need more memory.
+    if (!isBound && study.memoryNeeds.size === 0) return undefined;
   }
   return undefined;
 }
@@ -86,8 +86,8 @@ function fillSlots(step: Step): void {
       agents.push({ agent, reserved: { gpus: new Set(), wholeAgent: false } });
   }
   const deal = (among: typeof agents, find: Finder): void => {
-    for (let hungry = among; hungry.length > 0; )
-      hungry = hungry.filter(({ agent, reserved }) => assignOne(step, agent, reserved, find));
+    for (let withRoom = among; withRoom.length > 0; )
+      withRoom = withRoom.filter(({ agent, reserved }) => assignOne(step, agent, reserved, find));
   };
   const waiting: Finder = (study, agent, reserved) => findWaiting(state, study, agent, reserved);
   const wanted = dataWanted(state);
@@ -107,18 +107,18 @@ function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> 
   const { agentId, studyId, deviceClass, key } = seat.first;
   const [agent, study] = [state.agents.get(agentId), state.studies.get(studyId)];
   // A config that has run out of memory needs a seat of its own size.
-  if (!agent || !study || study.paused || study.appetites.size > 0 || !takesWork(state, agent)) return;
-  const leader = isNew && lanesOf(seat) > 1 ? taskIn(state, studyId, key) : undefined;
+  if (!agent || !study || study.paused || study.memoryNeeds.size > 0 || !takesWork(state, agent)) return;
+  const leader = isNew && replicaLimitOf(seat) > 1 ? itemIn(state, studyId, key) : undefined;
   if (!leader && !takesQueue(step, seat, isNew)) return;
   const joined = { ...seat.first.seat, takenBy: seat.id };
   const isOfSeat = (venue: Venue): boolean =>
     venue.deviceClass === deviceClass && joined.gpus.every((id) => venue.gpus.some((gpu) => gpu.id === id));
   let message: Assignment | undefined;
   for (const { group, venues } of openings(state, study, agent)) {
-    for (const task of venues.some(isOfSeat) ? group.tasks : []) {
-      if (!isOpenTo(state, task, agent, deviceClass) || (leader && !isReplicaOf(leader, task))) continue;
-      if (leader ? seat.leases.size >= lanesOf(seat) : !fitsInQueue(state, seat, task)) return;
-      message = assign(step, agent, { task, deviceClass, seat: joined }, message);
+    for (const item of venues.some(isOfSeat) ? group.items : []) {
+      if (!isOpenTo(state, item, agent, deviceClass) || (leader && !isReplicaOf(leader, item))) continue;
+      if (leader ? seat.leases.size >= replicaLimitOf(seat) : !fitsInQueue(state, seat, item)) return;
+      message = assign(step, agent, { item, deviceClass, seat: joined }, message);
       yield;
     }
   }
@@ -128,9 +128,9 @@ function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> 
 export function onPlace(step: Step): void {
   const { state } = step;
   for (const study of state.studies.values()) refreshWanting(state, study);
-  const earlier = new Set(state.stirred);
+  const earlier = new Set(state.changedSeats);
   fillSlots(step);
-  let filling = [...state.stirred].map((seat) => joining(step, seat, !earlier.has(seat)));
+  let filling = [...state.changedSeats].map((seat) => joining(step, seat, !earlier.has(seat)));
   while (filling.length > 0) filling = filling.filter((seat) => !seat.next().done);
-  state.stirred.clear();
+  state.changedSeats.clear();
 }

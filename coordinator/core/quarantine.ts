@@ -1,26 +1,26 @@
 // Telling a broken machine from a broken shard. Failures only cast doubt on an agent, until others finish the same shards.
 import { limits, timing } from '#shared/model/limits';
 import type { Step } from './events.ts';
-import type { Task } from './state.ts';
+import type { WorkItem } from './state.ts';
 
-export function noteFailure({ nowMs }: Step, task: Task, agentId: string): void {
-  const { streaks } = task.group.study;
-  task.failedOn.push(agentId);
+export function noteFailure({ nowMs }: Step, item: WorkItem, agentId: string): void {
+  const { streaks } = item.group.study;
+  item.failedOn.push(agentId);
   streaks.set(agentId, {
     failures: (streaks.get(agentId)?.failures ?? 0) + 1,
     forgottenAtMs: nowMs + timing.quarantineMs,
   });
 }
 
-export function noteSuccess({ state, nowMs, effects }: Step, task: Task, agentId: string): void {
-  task.group.study.streaks.delete(agentId);
-  state.strikes.delete(agentId);
-  for (const failer of new Set(task.failedOn)) {
+export function noteSuccess({ state, nowMs, effects }: Step, item: WorkItem, agentId: string): void {
+  item.group.study.streaks.delete(agentId);
+  state.provenFailures.delete(agentId);
+  for (const failer of new Set(item.failedOn)) {
     if (failer === agentId || state.quarantined.has(failer)) continue;
-    const strikes = (state.strikes.get(failer) ?? 0) + 1;
-    state.strikes.set(failer, strikes);
-    if (strikes < limits.strikes) continue;
-    state.strikes.delete(failer);
+    const failures = (state.provenFailures.get(failer) ?? 0) + 1;
+    state.provenFailures.set(failer, failures);
+    if (failures < limits.failuresToQuarantine) continue;
+    state.provenFailures.delete(failer);
     const instance = state.agents.get(failer)?.offer.instance;
     state.quarantined.set(failer, { untilMs: nowMs + timing.quarantineMs, instance });
     effects.push({ type: 'announceQuarantine', agentId: failer });

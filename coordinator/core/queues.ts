@@ -1,8 +1,8 @@
 // Quick shards wait on their agent, so that a slot need not ask for each. A queue that turns out slow is taken back.
 import { limits, timing } from '#shared/model/limits';
 import type { Step } from './events.ts';
-import { lanesOf, send } from './leases.ts';
-import { type Attempt, type State, type TakenSeat, type Task, taskIn } from './state.ts';
+import { replicaLimitOf, send } from './leases.ts';
+import { type Attempt, itemIn, type State, type TakenSeat, type WorkItem } from './state.ts';
 
 /** How much of a slow shard's time is still expected after the next quick one. */
 const MEMORY = 0.75;
@@ -10,10 +10,10 @@ const MEMORY = 0.75;
 /** By the coordinator's clock, which also sees a runner's start and the way here. Call it before the lease ends. */
 export function notePace({ state, nowMs }: Step, { id, key, studyId }: Attempt): void {
   const lease = state.leases.get(id);
-  const task = lease && taskIn(state, studyId, key);
-  if (!task) return;
-  const { pacesMs } = task.group.study;
-  const { system } = task.shard;
+  const item = lease && itemIn(state, studyId, key);
+  if (!item) return;
+  const { pacesMs } = item.group.study;
+  const { system } = item.shard;
   pacesMs.set(system, Math.max(nowMs - lease.startedAtMs, MEMORY * (pacesMs.get(system) ?? 0)));
 }
 
@@ -34,9 +34,9 @@ export function takesQueue(step: Step, seat: TakenSeat, isNew: boolean): boolean
   const { state } = step;
   const { agentId, studyId } = seat.first;
   const [head] = seat.leases;
-  const task = head && taskIn(state, studyId, head.attempt.key);
-  if (!task || !state.agents.get(agentId)?.offer.queues || lanesOf(seat) > 1) return false;
-  if (!task.group.study.pacesMs.has(task.shard.system) || shouldEmpty(step, seat)) return false;
+  const item = head && itemIn(state, studyId, head.attempt.key);
+  if (!item || !state.agents.get(agentId)?.offer.queues || replicaLimitOf(seat) > 1) return false;
+  if (!item.group.study.pacesMs.has(item.shard.system) || shouldEmpty(step, seat)) return false;
   return (
     isNew ||
     ![...state.studies.values()].some(
@@ -45,7 +45,7 @@ export function takesQueue(step: Step, seat: TakenSeat, isNew: boolean): boolean
   );
 }
 
-export function fitsInQueue(state: State, seat: TakenSeat, { shard, group }: Task): boolean {
+export function fitsInQueue(state: State, seat: TakenSeat, { shard, group }: WorkItem): boolean {
   const expectedMs = group.study.pacesMs.get(shard.system) ?? Infinity;
   return (
     seat.expectedMs + expectedMs <= timing.queueMs &&
@@ -58,7 +58,7 @@ export function fitsInQueue(state: State, seat: TakenSeat, { shard, group }: Tas
 /** Asked again at each tick, until the agent has given them back. */
 export function recallQueues(step: Step): void {
   for (const seat of step.state.seats.values()) {
-    if (seat.leases.size > lanesOf(seat) && shouldEmpty(step, seat))
+    if (seat.leases.size > replicaLimitOf(seat) && shouldEmpty(step, seat))
       send(step, seat.first.agentId, { type: 'recall', seatId: seat.id });
   }
 }

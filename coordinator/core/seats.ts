@@ -1,10 +1,10 @@
-// Whether a venue has room for a task now, and on which of its cards.
+// Whether a venue has room for an item now, and on which of its cards.
 import { type GpuOffer, hasRoomOn, loadOn, type Seat } from '#shared/model/devices';
-import { appetiteOf } from './memory-needs.ts';
-import type { Agent, State, Task, Work } from './state.ts';
+import { memoryNeedOf } from './memory-needs.ts';
+import type { Agent, State, Work, WorkItem } from './state.ts';
 import type { Venue } from './venues.ts';
 
-/** What is being left to empty for a task that came first, so that smaller ones cannot keep it out for ever. */
+/** What is being left to empty for an item that came first, so that smaller ones cannot keep it out for ever. */
 export interface Reserved {
   gpus: Set<string>;
   wholeAgent: boolean;
@@ -18,9 +18,9 @@ const isTakenWhole = (state: State, agent: Agent): boolean =>
 export const hasFreeSlot = (state: State, agent: Agent): boolean =>
   state.seatsByAgent.count(agent.id) < agent.offer.slots && !isTakenWhole(state, agent);
 
-function shareOf({ offer: { slotsPerGpu } }: Agent, task: Task, { memoryMib }: GpuOffer): number {
-  if (appetiteOf(task).wholeGpu) return 1;
-  const wantedMib = task.shard.resources?.gpuMemoryMib;
+function shareOf({ offer: { slotsPerGpu } }: Agent, item: WorkItem, { memoryMib }: GpuOffer): number {
+  if (memoryNeedOf(item).wholeGpu) return 1;
+  const wantedMib = item.shard.resources?.gpuMemoryMib;
   if (wantedMib === undefined || memoryMib === null) return 1 / (slotsPerGpu ?? 1);
   return Math.max(wantedMib / memoryMib, 1 / (slotsPerGpu ?? Infinity));
 }
@@ -29,15 +29,21 @@ const seatsOn = (state: State, agent: Agent): Seat[] =>
   state.seatsByAgent.get(agent.id).map(({ first }) => first.seat);
 
 /** The emptiest cards that have room. Where there is none, it reserves the venue. */
-function seatAt(state: State, agent: Agent, task: Task, venue: Venue, reserved: Reserved): Seat | undefined {
-  const { wholeAgent = false } = appetiteOf(task);
+function seatAt(
+  state: State,
+  agent: Agent,
+  item: WorkItem,
+  venue: Venue,
+  reserved: Reserved,
+): Seat | undefined {
+  const { wholeAgent = false } = memoryNeedOf(item);
   if (wholeAgent && state.seatsByAgent.count(agent.id) > 0) reserved.wholeAgent = true;
   if (reserved.wholeAgent) return undefined;
   if (venue.gpus.length === 0) return wholeAgent ? { ...PLAIN_SLOT, wholeAgent } : PLAIN_SLOT;
 
   const taken = seatsOn(state, agent);
-  const share = Math.max(...venue.gpus.map((gpu) => shareOf(agent, task, gpu)));
-  const count = task.shard.resources?.gpus ?? 1;
+  const share = Math.max(...venue.gpus.map((gpu) => shareOf(agent, item, gpu)));
+  const count = item.shard.resources?.gpus ?? 1;
   const gpus = venue.gpus
     .map(({ id }) => id)
     .filter((id) => !reserved.gpus.has(id) && hasRoomOn(id, taken, share))
@@ -52,14 +58,14 @@ function seatAt(state: State, agent: Agent, task: Task, venue: Venue, reserved: 
 export function bestSeated(
   state: State,
   agent: Agent,
-  choices: readonly { task: Task; venue: Venue }[],
+  choices: readonly { item: WorkItem; venue: Venue }[],
   reserved: Reserved,
 ): Work | undefined {
-  // A task that finds room elsewhere has no need of a reservation.
+  // An item that finds room elsewhere has no need of a reservation.
   const trial = { ...reserved, gpus: new Set(reserved.gpus) };
-  const seated = choices.flatMap(({ task, venue }) => {
-    const seat = seatAt(state, agent, task, venue, trial);
-    return seat ? [{ task, deviceClass: venue.deviceClass, seat }] : [];
+  const seated = choices.flatMap(({ item, venue }) => {
+    const seat = seatAt(state, agent, item, venue, trial);
+    return seat ? [{ item, deviceClass: venue.deviceClass, seat }] : [];
   });
   if (seated.length === 0) Object.assign(reserved, trial);
   if (seated.length <= 1) return seated[0];

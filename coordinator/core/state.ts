@@ -67,7 +67,7 @@ export interface Agent {
 }
 
 /** One study's wish for one shard. Studies that want the same key share its attempts. */
-export interface Task {
+export interface WorkItem {
   shard: Shard;
   /** What its agent is told, where that is not what its study calls it. */
   runsAs?: Pick<Shard, 'system' | 'seed'>;
@@ -82,11 +82,11 @@ export interface Task {
   failedOn: string[];
 }
 
-/** Tasks that count only once a single device class has results for all of them. */
+/** Items that count only once a single device class has results for all of them. */
 export interface Group {
   study: OpenStudy;
   phase: Phase;
-  tasks: Task[];
+  items: WorkItem[];
   /** As the study states it. */
   demand: Demand;
 }
@@ -97,13 +97,13 @@ export interface Tally {
 }
 
 export interface Work {
-  task: Task;
+  item: WorkItem;
   deviceClass: string;
   seat: Seat;
 }
 
 /** What a config needs besides its study's resources, as running out of memory has shown. */
-export interface Appetite {
+export interface MemoryNeed {
   wholeAgent?: boolean;
   wholeGpu?: boolean;
   outgrewMib?: number;
@@ -126,7 +126,7 @@ export interface OpenStudy extends Terms {
   /** Those that may lack an attempt, in the same order, so that placing work never walks what already runs. */
   wanting: Set<Group>;
   /** Those that have lost a lease since work was last placed. */
-  shaken: Set<Group>;
+  toRecheck: Set<Group>;
   tally: Tally;
   /** The number of its latest attempt. */
   served: number;
@@ -141,9 +141,9 @@ export interface OpenStudy extends Terms {
   /** Some shard of it has had a GPU, so a CPU is no stand-in for one that is busy. */
   hasUsedGpu?: boolean;
   /** A process of its replicas has died, so its shards now run alone. */
-  shunsReplicas?: boolean;
+  replicasDisabled?: boolean;
   /** By system and config. */
-  appetites: Map<string, Appetite>;
+  memoryNeeds: Map<string, MemoryNeed>;
 }
 
 /** Sets of values by key, with no empty sets left behind. */
@@ -183,10 +183,10 @@ export interface State extends Settings {
   attemptsStarted: number;
   readonly agents: Map<string, Agent>;
   /** By agent, the shards that it failed and others finished, since its last success. */
-  readonly strikes: Map<string, number>;
+  readonly provenFailures: Map<string, number>;
   readonly quarantined: Map<string, { untilMs: number; instance: string | undefined }>;
   readonly studies: Map<string, OpenStudy>;
-  readonly tasksByKey: Index<Task>;
+  readonly itemsByKey: Index<WorkItem>;
   /** By shard key. */
   readonly checkpoints: Map<string, SavedCheckpoint>;
   readonly leases: Map<string, Lease>;
@@ -197,7 +197,7 @@ export interface State extends Settings {
   readonly seatsByAgent: Index<TakenSeat>;
   readonly seatsByStudy: Index<TakenSeat>;
   /** Those whose leases have changed since work was last placed. */
-  readonly stirred: Set<TakenSeat>;
+  readonly changedSeats: Set<TakenSeat>;
 }
 
 export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings): State {
@@ -206,11 +206,11 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
     leaseMs,
     duplicatesStragglers,
     attemptsStarted: 0,
-    strikes: new Map(),
+    provenFailures: new Map(),
     quarantined: new Map(),
     agents: new Map(),
     studies: new Map(),
-    tasksByKey: new Index(),
+    itemsByKey: new Index(),
     checkpoints: new Map(),
     leases: new Map(),
     leasesByKey: new Index(),
@@ -219,7 +219,7 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
     seats: new Map(),
     seatsByAgent: new Index(),
     seatsByStudy: new Index(),
-    stirred: new Set(),
+    changedSeats: new Set(),
   };
 }
 
@@ -231,9 +231,9 @@ export function slotCount({ agents }: State): number {
 
 export const running = (leases: Iterable<Lease>): Lease[] => [...leases].filter(({ isQueued }) => !isQueued);
 
-export const taskIn = (state: State, studyId: string, key: string): Task | undefined =>
-  state.tasksByKey.get(key).find(({ group }) => group.study.id === studyId);
+export const itemIn = (state: State, studyId: string, key: string): WorkItem | undefined =>
+  state.itemsByKey.get(key).find(({ group }) => group.study.id === studyId);
 
 /** An attempt may outlive the study that started it, for another that wants the same shard. */
-export const taskServedBy = (state: State, { studyId, key }: Attempt): Task | undefined =>
-  taskIn(state, studyId, key) ?? state.tasksByKey.get(key)[0];
+export const itemServedBy = (state: State, { studyId, key }: Attempt): WorkItem | undefined =>
+  itemIn(state, studyId, key) ?? state.itemsByKey.get(key)[0];

@@ -2,27 +2,27 @@
 import { timing } from '#shared/model/limits';
 import type { Step } from './events.ts';
 import { hasFailures, leasesOf, openVenues } from './fit.ts';
-import { lanesOf } from './leases.ts';
+import { replicaLimitOf } from './leases.ts';
 import { bestSeated, type Reserved } from './seats.ts';
 import {
   type Agent,
   type Attempt,
+  itemIn,
   type Lease,
   type OpenStudy,
-  type Task,
-  taskIn,
   type Work,
+  type WorkItem,
 } from './state.ts';
 
 const REMEMBERED_DURATIONS = 15;
 
-export function noteDuration({ shard, group: { study } }: Task, seconds: number): void {
+export function noteDuration({ shard, group: { study } }: WorkItem, seconds: number): void {
   const recent = study.durationsMs.get(shard.system) ?? [];
   study.durationsMs.set(shard.system, [...recent, 1000 * seconds].slice(-REMEMBERED_DURATIONS));
 }
 
 /** By system, since an idea may well be slower than its baseline. */
-function usualMs({ shard, group: { study } }: Task): number | undefined {
+function usualMs({ shard, group: { study } }: WorkItem): number | undefined {
   const recent = study.durationsMs.get(shard.system) ?? [];
   return recent.toSorted((a, b) => a - b)[recent.length >> 1];
 }
@@ -33,15 +33,15 @@ function straggles({ startedAtMs, progress }: Lease, usual: number, nowMs: numbe
   return elapsed > Math.max(2 * usual, timing.stragglerMs) && left > usual;
 }
 
-function stragglersOf({ state, nowMs }: Step, study: OpenStudy): { task: Task; attempt: Attempt }[] {
+function stragglersOf({ state, nowMs }: Step, study: OpenStudy): { item: WorkItem; attempt: Attempt }[] {
   return state.leasesByStudy.get(study.id).flatMap((lease) => {
     if (lease.isQueued || nowMs - lease.startedAtMs <= timing.stragglerMs) return [];
     const { attempt } = lease;
-    const task = taskIn(state, study.id, attempt.key);
-    if (!task || hasFailures(task.group)) return [];
+    const item = itemIn(state, study.id, attempt.key);
+    if (!item || hasFailures(item.group)) return [];
     // A replica's seconds are its share of its seat's.
-    const sharing = Math.min(lease.seat.leases.size, lanesOf(lease.seat));
-    return straggles(lease, sharing * (usualMs(task) ?? Infinity), nowMs) ? [{ task, attempt }] : [];
+    const sharing = Math.min(lease.seat.leases.size, replicaLimitOf(lease.seat));
+    return straggles(lease, sharing * (usualMs(item) ?? Infinity), nowMs) ? [{ item, attempt }] : [];
   });
 }
 
@@ -56,10 +56,10 @@ export function stragglerFinder(
     if (study.streaks.has(agent.id)) return undefined;
     const stragglers = found.get(study) ?? stragglersOf(step, study);
     found.set(study, stragglers);
-    for (const { task, attempt } of stragglers) {
-      if (attempt.agentId === agent.id || leasesOf(state, task).length !== 1) continue;
-      const venue = openVenues(agent, task.group).find((open) => open.deviceClass === attempt.deviceClass);
-      const work = venue && bestSeated(state, agent, [{ task, venue }], reserved);
+    for (const { item, attempt } of stragglers) {
+      if (attempt.agentId === agent.id || leasesOf(state, item).length !== 1) continue;
+      const venue = openVenues(agent, item.group).find((open) => open.deviceClass === attempt.deviceClass);
+      const work = venue && bestSeated(state, agent, [{ item, venue }], reserved);
       if (work) return work;
     }
     return undefined;

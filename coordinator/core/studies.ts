@@ -10,7 +10,7 @@ import {
   type OpenStudy,
   type State,
   slotCount,
-  type Task,
+  type WorkItem,
 } from './state.ts';
 
 /** Opening a study that is open empties its window, and lets its attempts run on. */
@@ -27,14 +27,14 @@ export function onStudyOpened(
     paused,
     groups: new Set(),
     wanting: new Set(),
-    shaken: new Set(),
+    toRecheck: new Set(),
     tally: { ...tally },
     served: 0,
     agentsDueAtMs: afterRestart ? nowMs + timing.comebackMs : undefined,
     streaks: new Map(),
     durationsMs: new Map(),
     pacesMs: new Map(),
-    appetites: new Map(),
+    memoryNeeds: new Map(),
   });
 }
 
@@ -58,12 +58,20 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
   if (!study) return;
   for (const offered of groups) {
     const demand = { ...offered[0]?.shard.resources, codes: offered.map(({ shard }) => shard.code) };
-    const group: Group = { study, phase, tasks: [], demand };
+    const group: Group = { study, phase, items: [], demand };
     for (const { shard, runsAs, avoids, repeat, results } of offered) {
-      const task: Task = { shard, runsAs, avoids, group, tallied: repeat, results: new Map(), failedOn: [] };
-      group.tasks.push(task);
-      step.state.tasksByKey.add(shard.key, task);
-      for (const result of results) takeResult(task, result);
+      const item: WorkItem = {
+        shard,
+        runsAs,
+        avoids,
+        group,
+        tallied: repeat,
+        results: new Map(),
+        failedOn: [],
+      };
+      group.items.push(item);
+      step.state.itemsByKey.add(shard.key, item);
+      for (const result of results) takeResult(item, result);
     }
     study.groups.add(group);
     study.wanting.add(group);
@@ -73,8 +81,8 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
 
 export function closeStudy(step: Step, studyId: string): void {
   const { state } = step;
-  const keys = [...(state.studies.get(studyId)?.groups ?? [])].flatMap(({ tasks }) =>
-    tasks.map(({ shard }) => shard.key),
+  const keys = [...(state.studies.get(studyId)?.groups ?? [])].flatMap(({ items }) =>
+    items.map(({ shard }) => shard.key),
   );
   emptyWindow(state, studyId);
   state.studies.delete(studyId);
@@ -84,33 +92,33 @@ export function closeStudy(step: Step, studyId: string): void {
   for (const key of keys) cancelUnwanted(step, key);
 }
 
-/** Whether the task could use what an attempt of that study produces. */
-export const mayUse = ({ group: { study } }: Task, studyId: string): boolean =>
+/** Whether the item could use what an attempt of that study produces. */
+export const mayUse = ({ group: { study } }: WorkItem, studyId: string): boolean =>
   !study.fresh || study.id === studyId;
 
-/** Whether some task still waits for what this attempt would produce. */
+/** Whether some item still waits for what this attempt would produce. */
 export const isWanted = (state: State, attempt: Attempt): boolean =>
-  state.tasksByKey
+  state.itemsByKey
     .get(attempt.key)
-    .some((task) => mayUse(task, attempt.studyId) && !task.results.has(attempt.deviceClass));
+    .some((item) => mayUse(item, attempt.studyId) && !item.results.has(attempt.deviceClass));
 
 /** The first valid result of a device class wins. */
-function takeResult(task: Task, result: KnownResult): void {
-  if (task.results.has(result.deviceClass) || !mayUse(task, result.studyId)) return;
-  if (!hasMetrics(result.metrics, task.shard.needs)) return;
-  task.results.set(result.deviceClass, result);
-  if (task.tallied) return;
-  task.tallied = true;
-  const { study } = task.group;
+function takeResult(item: WorkItem, result: KnownResult): void {
+  if (item.results.has(result.deviceClass) || !mayUse(item, result.studyId)) return;
+  if (!hasMetrics(result.metrics, item.shard.needs)) return;
+  item.results.set(result.deviceClass, result);
+  if (item.tallied) return;
+  item.tallied = true;
+  const { study } = item.group;
   study.tally.done++;
   if (result.studyId !== study.id) study.tally.cached++;
 }
 
-/** Gives a new result to every task that wants its key, and stops the attempts that it makes needless. */
+/** Gives a new result to every item that wants its key, and stops the attempts that it makes needless. */
 export function shareResult(step: Step, key: string, result: KnownResult): void {
-  for (const task of step.state.tasksByKey.get(key)) {
-    takeResult(task, result);
-    settle(step, task.group);
+  for (const item of step.state.itemsByKey.get(key)) {
+    takeResult(item, result);
+    settle(step, item.group);
   }
   cancelUnwanted(step, key);
 }
@@ -122,12 +130,12 @@ function cancelUnwanted(step: Step, key: string): void {
 }
 
 function settle(step: Step, group: Group): void {
-  const { study, phase, tasks } = group;
-  const classes = [...(tasks[0]?.results.keys() ?? [])];
-  const complete = classes.find((deviceClass) => tasks.every((task) => task.results.has(deviceClass)));
+  const { study, phase, items } = group;
+  const classes = [...(items[0]?.results.keys() ?? [])];
+  const complete = classes.find((deviceClass) => items.every((item) => item.results.has(deviceClass)));
   if (complete === undefined) return;
   removeGroup(step.state, group);
-  for (const { shard, results } of tasks) {
+  for (const { shard, results } of items) {
     const result = results.get(complete);
     if (result) step.effects.push({ type: 'countResult', studyId: study.id, phase, shard, result });
     cancelUnwanted(step, shard.key);
@@ -135,7 +143,7 @@ function settle(step: Step, group: Group): void {
 }
 
 function removeGroup(state: State, group: Group): void {
-  const { groups, wanting, shaken } = group.study;
-  for (const set of [groups, wanting, shaken]) set.delete(group);
-  for (const task of group.tasks) state.tasksByKey.remove(task.shard.key, task);
+  const { groups, wanting, toRecheck } = group.study;
+  for (const set of [groups, wanting, toRecheck]) set.delete(group);
+  for (const item of group.items) state.itemsByKey.remove(item.shard.key, item);
 }

@@ -6,7 +6,7 @@ import { type Board, placeOf } from '#shared/plan/board';
 import type { AttemptEnd, StudyStatus } from '#shared/wire/api';
 import { WatchedStudy } from '../api/watched-study.ts';
 import type { Effect } from '../core/events.ts';
-import { type Attempt, running, type State, taskServedBy } from '../core/state.ts';
+import { type Attempt, itemServedBy, running, type State } from '../core/state.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { Pace } from './pace.ts';
 import { Timeline } from './timeline.ts';
@@ -58,8 +58,8 @@ export class Activity {
     const nowMs = performance.now();
     // Those that a restart has adopted.
     for (const { attempt } of running(state.leases.values())) {
-      const task = taskServedBy(state, attempt);
-      if (task) this.#start(state, attempt, task.group.study.id, task.shard);
+      const item = itemServedBy(state, attempt);
+      if (item) this.#start(state, attempt, item.group.study.id, item.shard);
     }
     this.timeline.forgetOld(Date.now());
     for (const id of this.#paces.keys()) if (!state.studies.has(id)) this.#paces.delete(id);

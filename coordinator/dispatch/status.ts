@@ -5,7 +5,7 @@ import { gpuStatus } from '#shared/model/devices';
 import { jsonMetrics } from '#shared/report/study-runs';
 import { type AgentStatus, hasEnded, type RunningShard, type StudyStatus } from '#shared/wire/api';
 import type { Pool } from '../api/route.ts';
-import { type Agent, type Lease, running, type State, taskServedBy } from '../core/state.ts';
+import { type Agent, itemServedBy, type Lease, running, type State } from '../core/state.ts';
 import { studyWaitsFor } from '../core/waiting.ts';
 import type { StudyRecord } from '../ledger/ledger.ts';
 import type { Dispatcher } from './dispatcher.ts';
@@ -40,9 +40,9 @@ export function currentStatus({ supervisor, activity }: Pool, record: StudyRecor
 }
 
 function runningShard(state: State, { attempt, progress }: Lease): RunningShard[] {
-  const task = taskServedBy(state, attempt);
-  if (!task) return [];
-  const { system, config, configIndex, seed } = task.shard;
+  const item = itemServedBy(state, attempt);
+  if (!item) return [];
+  const { system, config, configIndex, seed } = item.shard;
   const latest = {
     step: progress?.step ?? null,
     fraction: progress?.fraction ?? null,
@@ -50,7 +50,7 @@ function runningShard(state: State, { attempt, progress }: Lease): RunningShard[
   };
   return [
     {
-      study: task.group.study.id,
+      study: item.group.study.id,
       system,
       config: configValues(config),
       config_index: configIndex,

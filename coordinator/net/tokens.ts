@@ -7,7 +7,7 @@ import type { Database } from '#shared/node/database';
 import { sha256 } from '#shared/node/hash';
 import type { Identity, InvitedRole, TokenRecord } from '#shared/wire/api';
 import type { ConsoleCode, ConsoleToken } from '#shared/wire/views';
-import type { Door } from './connections.ts';
+import type { Connections } from './connections.ts';
 import { HttpError } from './http.ts';
 
 const OWNER = 'owner';
@@ -26,13 +26,13 @@ export class Tokens {
   readonly #database: Database;
   readonly #ownerHash: string;
   readonly #poolId: string;
-  readonly #door: Door;
+  readonly #connections: Connections;
 
-  constructor(database: Database, ownerToken: string, door: Door) {
+  constructor(database: Database, ownerToken: string, connections: Connections) {
     this.#database = database;
     this.#ownerHash = sha256(ownerToken);
     this.#poolId = poolIdOf(ownerToken);
-    this.#door = door;
+    this.#connections = connections;
   }
 
   /** Like every write, not durable until the next commit. */
@@ -89,7 +89,7 @@ export class Tokens {
       'UPDATE tokens SET revoked_at = coalesce(revoked_at, ?), struck_at = coalesce(struck_at, ?) WHERE id = ?',
       ...[now, strike ? now : null, id],
     );
-    this.#door.expel(id);
+    this.#connections.closeFor(id);
   }
 
   /** Throws unless the request's token, or the one given, is the owner's or has one of these roles. */
@@ -111,7 +111,7 @@ export class Tokens {
         : "Only the pool's owner may, on the coordinator's machine.";
       throw new HttpError(403, `This invite has the role ${caller.role}, which may not do that. ${fix}`);
     }
-    this.#door.admit(request.socket, caller.id);
+    this.#connections.admit(request.socket, caller.id);
     return caller;
   }
 

@@ -56,7 +56,7 @@ export const seatSchema = z.object({
   /** Set where the attempt joins a seat that is taken: the id of the attempt that took it. */
   takenBy: z.string().max(40).optional(),
   /** How many attempts train on it at once, as replicas of one model. The rest wait their turn. Default: 1. */
-  lanes: z.int().min(1).max(limits.lanes).optional(),
+  lanes: z.int().min(1).max(limits.replicasPerSeat).optional(),
 });
 
 export type Resources = z.infer<typeof resourcesSchema>;

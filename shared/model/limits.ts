@@ -49,16 +49,16 @@ export const limits = {
   /** Failed attempts at one shard before its study fails. */
   failuresPerShard: 3,
   /** Shards that an agent fails and others finish, with no success between, before it is quarantined. */
-  strikes: 3,
+  failuresToQuarantine: 3,
   /** A study's priority lies within ± this. */
   priority: 100,
   /** Open connections that have not shown a token. */
-  strangers: 256,
+  unauthenticatedConnections: 256,
   /** Attempts that one agent may claim to hold. */
   holding: 8192,
   /** Attempts on one seat: those that wait their turn, and those that train at once as replicas. */
   queued: 256,
-  lanes: 16,
+  replicasPerSeat: 16,
   /** So many of the largest configs fit in a frame. */
   assignmentsPerMessage: 32,
   shardsPerAnswer: 200,

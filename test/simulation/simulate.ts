@@ -70,7 +70,7 @@ function checkNothingIsLost(world, coordinator) {
   }
 }
 
-function checkGuest({ running, offer, condition }) {
+function checkAgentLimits({ running, offer, condition }) {
   const runs = [...running.values()];
   const seatsOf = (some) => new Set(some.map(({ seatId }) => seatId)).size;
   assert(seatsOf(runs) <= offer.slots, 'an agent runs more than its slots');
@@ -191,7 +191,7 @@ function play(world, seed) {
   while (!finished || agents.some((agent) => agent.disk.size > 0)) {
     world.step();
     checkNothingIsLost(world, coordinator);
-    for (const { state } of agents) if (state) checkGuest(state);
+    for (const { state } of agents) if (state) checkAgentLimits(state);
     assert(world.nowMs < DEADLINE_MS, 'the studies never finish');
   }
 

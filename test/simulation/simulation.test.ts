@@ -74,8 +74,8 @@ it.each([
   [
     'pairs runs of two classes',
     'coordinator/core/studies.ts',
-    'task.results.set(result.deviceClass, result);',
-    "for (const any of ['x', 'y']) task.results.set(any, result);",
+    'item.results.set(result.deviceClass, result);',
+    "for (const any of ['x', 'y']) item.results.set(any, result);",
     'a pair is split',
   ],
   [

@@ -4,8 +4,6 @@ import { join } from 'node:path';
 import { listTree, packTree, unpackTree } from '#shared/node/archive';
 import type { Bytes } from '#shared/node/blobs';
 import { throughOutages } from '#shared/node/outages';
-import { downloadBlob } from '#shared/node/transfer';
-import type { Invite } from '#shared/wire/invite';
 import { Listings } from './listings.ts';
 
 /** Makes each checkpoint a blob of its own, so that deleting one never takes another shard's. */
@@ -34,11 +32,11 @@ export class CheckpointFolder {
     await mkdir(this.path, { recursive: true });
   }
 
-  async restore(invite: Invite, blob: string, signal: AbortSignal): Promise<void> {
+  async restore(read: () => Bytes, signal: AbortSignal): Promise<void> {
     await throughOutages(
       async () => {
         await this.clear();
-        await unpackTree(downloadBlob(invite, blob, signal, 'checkpoints'), this.path);
+        await unpackTree(read(), this.path);
       },
       { signal },
     );

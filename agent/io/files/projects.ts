@@ -83,6 +83,11 @@ export class Projects {
       .catch((error) => log.warn({ reason: messageOf(error) }, 'cannot trim the cache'));
   }
 
+  /** Resolves once nothing more is being written to the cache. */
+  close(): Promise<void> {
+    return this.#trimming;
+  }
+
   /** The folder that working folders are copied from. A `setup` sees the `gpus` of the first shard to ask. */
   prepared(project: Project, gpus: readonly string[], signal: AbortSignal): Promise<string> {
     const folder = this.#folderOf(project);

@@ -4,20 +4,21 @@ import type { Logger } from '#shared/node/log';
 import { CardWatch, type CardWatchOptions } from './card-watch.ts';
 import { OwnerWatch, type OwnerWishes } from './owner-watch.ts';
 
-export interface GuestOptions extends Pick<CardWatchOptions, 'gpus' | 'dedicated' | 'runnersOn' | 'isShard'> {
+export interface ConditionWatchOptions
+  extends Pick<CardWatchOptions, 'gpus' | 'dedicated' | 'runnersOn' | 'isShard'> {
   /** Absent where the owner is the one who is waiting for the results. */
   wishes?: OwnerWishes;
   log: Logger;
   onChange(condition: Condition): void;
 }
 
-export class Guest {
+export class ConditionWatch {
   readonly cards: CardWatch;
   readonly #owner: OwnerWatch | undefined;
-  readonly #options: GuestOptions;
+  readonly #options: ConditionWatchOptions;
   #last = UNRESTRICTED;
 
-  constructor(options: GuestOptions) {
+  constructor(options: ConditionWatchOptions) {
     const { wishes, log } = options;
     this.#options = options;
     this.#owner = wishes && new OwnerWatch(wishes);

@@ -57,7 +57,9 @@ export class Peers {
       const served = idsOf(/^blob-([0-9a-f]{64})$/).filter((blob) => isWhole(pieceFolder(cacheFolder, blob)));
       if (served.length + this.#fetching.size > 0) await this.#serve();
       const server =
-        this.#server && !this.#isResting ? { ...this.#server.door, clockMs: performance.now() } : undefined;
+        this.#server && !this.#isResting
+          ? { ...this.#server.connections, clockMs: performance.now() }
+          : undefined;
       send({ type: 'stock', stock: { unpacked: idsOf(/^data-([0-9a-f]{64})$/), served, server } });
     });
     return this.#announcing;
@@ -77,7 +79,7 @@ export class Peers {
       },
     );
     if (this.#server)
-      log.info({ host, port: this.#server.door.port }, 'serving code and data to other agents');
+      log.info({ host, port: this.#server.connections.port }, 'serving code and data to other agents');
   }
 
   #read(blob: string, piece: number): Readable | undefined {

@@ -10,13 +10,13 @@ import { piecePath, servePieces } from './piece-server.ts';
 const [BLOB, OTHER] = ['a', 'b'].map((digit) => digit.repeat(64));
 
 it('gives a piece only over TLS, for a live ticket that names the blob and this holder', async () => {
-  const { door, close } = await servePieces({ host: '127.0.0.1', port: 0 }, (_, piece) =>
+  const { connections, close } = await servePieces({ host: '127.0.0.1', port: 0 }, (_, piece) =>
     piece === 0 ? Readable.from(['piece']) : undefined,
   );
   onTestFinished(close);
   async function fetchWith(change, { lifeMs = 60_000, path = piecePath(BLOB, 0) } = {}) {
-    const socket = await dialExactly({ ...door, tls: true }, {});
-    const authorization = `Ticket ${signTicket({ ...door, blob: BLOB, ...change }, performance.now() + lifeMs)}`;
+    const socket = await dialExactly({ ...connections, tls: true }, {});
+    const authorization = `Ticket ${signTicket({ ...connections, blob: BLOB, ...change }, performance.now() + lifeMs)}`;
     const [response] = await once(
       get({ path, headers: { authorization }, createConnection: () => socket }),
       'response',
@@ -29,5 +29,7 @@ it('gives a piece only over TLS, for a live ticket that names the blob and this 
     expect(await fetchWith(change)).toBe(403);
   expect(await fetchWith({}, { lifeMs: -1 })).toBe(403);
   expect(await fetchWith({}, { path: `/pieces/${BLOB}/../../outbox.sqlite` })).toBe(403);
-  await expect(dialExactly({ ...door, tls: true, fingerprint: OTHER }, {})).rejects.toThrow('does not match');
+  await expect(dialExactly({ ...connections, tls: true, fingerprint: OTHER }, {})).rejects.toThrow(
+    'does not match',
+  );
 });

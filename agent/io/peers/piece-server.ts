@@ -16,7 +16,7 @@ import type { Address } from '#shared/wire/invite';
 
 export interface PieceServer {
   /** The coordinator signs tickets with `key`. */
-  door: Address & { fingerprint: string; key: string };
+  connections: Address & { fingerprint: string; key: string };
   close(): void;
 }
 
@@ -52,7 +52,7 @@ export async function servePieces(
   server.on('error', () => {}).unref();
   const { port } = server.address() as AddressInfo;
   return {
-    door: { ...identity, host: address.host, port },
+    connections: { ...identity, host: address.host, port },
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -41,7 +41,7 @@ export class Replicas {
   constructor(tf: Tf, isGpu: boolean) {
     this.#tf = tf;
     this.#tracer = new Tracer(tf);
-    this.#leastWidth = isGpu ? limits.lanes : 2;
+    this.#leastWidth = isGpu ? limits.replicasPerSeat : 2;
   }
 
   readonly step = (model: Model, weights: Float32Array, batch: readonly Example[]): Promise<Step> =>
@@ -77,7 +77,9 @@ export class Replicas {
     const groups = new Map<string | undefined, Asked[]>();
     for (const asked of this.#asked)
       groups.set(asked.trace?.signature, [...(groups.get(asked.trace?.signature) ?? []), asked]);
-    const group = [...groups.values()].reduce((a, b) => (b.length > a.length ? b : a)).slice(0, limits.lanes);
+    const group = [...groups.values()]
+      .reduce((a, b) => (b.length > a.length ? b : a))
+      .slice(0, limits.replicasPerSeat);
     this.#asked = this.#asked.filter((asked) => !group.includes(asked));
     const traces = group.flatMap(({ trace }) => trace ?? []);
     const steps = traces.length > 0 ? this.#checked(traces) : Promise.resolve(undefined);

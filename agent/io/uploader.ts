@@ -7,7 +7,7 @@ import type { Outcome, Outputs } from '#shared/model/shard';
 import { listTree, packTree } from '#shared/node/archive';
 import { BlobStore, type Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
-import { uploadBlob } from '#shared/node/transfer';
+import { downloadBlob, uploadBlob } from '#shared/node/transfer';
 import { messageOf } from '#shared/util/errors';
 import type { Invite } from '#shared/wire/invite';
 import type { ShardLog } from '../core/shard-log.ts';
@@ -18,7 +18,22 @@ function blobsOf(outcome: Outcome): string[] {
   return [log && 'blob' in log ? log.blob : [], artifacts ?? []].flat();
 }
 
-export class Courier {
+export interface AttemptOutput {
+  kind: 'result' | 'failure';
+  log: ShardLog;
+  /** PAIRGRID_OUTPUT, if the shard wrote to it. */
+  outputFolder?: string;
+}
+
+/** Where an attempt's files go, and where its checkpoint comes from. */
+export interface AttemptFiles {
+  collect(attemptId: string, output: AttemptOutput): Promise<Outputs>;
+  /** Returns the blob's id. */
+  keep(attemptId: string, bytes: Bytes): Promise<string>;
+  readCheckpoint(blob: string, signal: AbortSignal): Bytes;
+}
+
+export class Uploader implements AttemptFiles {
   readonly #folder: string;
   readonly #invite: Invite;
   readonly #log: Logger;
@@ -41,13 +56,13 @@ export class Courier {
     return new BlobStore(join(this.#folder, attemptId));
   }
 
-  async collect(attemptId: string, shardLog: ShardLog, outputFolder?: string): Promise<Outputs> {
+  async collect(attemptId: string, { kind, log: shardLog, outputFolder }: AttemptOutput): Promise<Outputs> {
     const log = shardLog.bytes();
     const outputs: Outputs = {};
     if (log.length > limits.inlineLogBytes)
       outputs.log = { blob: await this.keep(attemptId, [log]), printedBytes: shardLog.printedBytes };
     else if (log.length > 0) outputs.log = { text: log.toString() };
-    const entries = outputFolder ? await listTree(outputFolder, '', 'skip') : [];
+    const entries = outputFolder && kind === 'result' ? await listTree(outputFolder, '', 'skip') : [];
     if (outputFolder && entries.length > 0)
       outputs.artifacts = await this.keep(attemptId, packTree(outputFolder, entries));
     return outputs;
@@ -56,6 +71,9 @@ export class Courier {
   keep(attemptId: string, bytes: Bytes): Promise<string> {
     return this.#storeOf(attemptId).write(bytes);
   }
+
+  readCheckpoint = (blob: string, signal: AbortSignal): Bytes =>
+    downloadBlob(this.#invite, blob, signal, 'checkpoints');
 
   get isUploading(): boolean {
     return this.#underWay.size > 0;
