@@ -25,7 +25,7 @@ async function unlessCurrent(stamp, files, work) {
   for (const file of files) hash.update(file).update(readFileSync(file));
   const digest = hash.digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
-  await work();
+  await work(digest);
   writeFileSync(stamp, digest);
 }
 
@@ -61,7 +61,7 @@ const sources = FOLDERS.flatMap((folder) =>
 await unlessCurrent(
   'dist/.stamp',
   [...sources, 'package-lock.json', 'package.json', 'tsconfig.json'].filter(existsSync),
-  async () => {
+  async (id) => {
     const { bundleConsole, bundlePrograms, WEB } = await import('./bundle.mjs');
     console.error('Building...');
     rmSync('dist', { recursive: true, force: true });
@@ -75,6 +75,7 @@ await unlessCurrent(
       `dist/${SIMD}.wasm`,
       ...SIMD_FLAGS,
     ]);
+    writeFileSync('dist/build.json', JSON.stringify({ id }));
     bundleConsole();
     bundlePrograms();
     pruneDeclarations();

@@ -15,6 +15,12 @@ export const VERSION: string = versionOf('pairgrid');
 /** A built file, for a child process to run. */
 export const builtFile = (path: string): string => join(packageRoot, 'dist', path);
 
+/** Written by `scripts/prepare.mjs`. */
+const build: { id: string } = JSON.parse(readFileSync(builtFile('build.json'), 'utf8'));
+
+/** The hash of the sources that this copy was built from. It tells apart two builds of one version. */
+export const BUILD_ID: string = build.id;
+
 /** The command among the built files. Installed systemd units and Slurm jobs name this path, so it never moves. */
 export const PROGRAM = 'deploy/cli/main.js';
 
