@@ -1,22 +1,24 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-const ALL = ['{agent,client,coordinator,deploy,shared,tracks,test}/**/*.test.ts'];
+/** These load TensorFlow.js, and some change or measure their whole process. */
+const TRAINING = ['agent/runners/tfjs/**/*.test.ts', 'tracks/**/*.test.ts'];
 
-/** These change or measure their whole process. The rest share workers, which spares each the loading of modules. */
-const ALONE = [
-  'agent/runners/tfjs/*.test.ts',
-  'coordinator/coordinator.test.ts',
-  'tracks/index.test.ts',
-  'tracks/kit/index.test.ts',
-];
+const MEASURES_MEMORY = 'test/e2e/listener.test.ts';
+
+/** Tests that share workers are spared the loading of modules. */
+const project = (name: string, include: string[], exclude: string[] = [], isolate = false) =>
+  ({ extends: true, test: { name, include, exclude, isolate } }) as const;
 
 export default defineConfig({
   ssr: { resolve: { conditions: ['pairgrid-source'] } },
   test: {
     projects: [
-      { extends: true, test: { name: 'shared', include: ALL, exclude: ALONE, isolate: false } },
-      { extends: true, test: { name: 'alone', include: ALONE } },
+      project('unit', ['{agent,client,coordinator,deploy,scripts,shared}/**/*.test.ts'], TRAINING),
+      project('training', TRAINING, [], true),
+      project('e2e', ['test/{e2e,simulation}/*.test.ts'], [MEASURES_MEMORY]),
+      project('e2e-alone', [MEASURES_MEMORY], [], true),
+      project('platform', ['test/platform/*.test.ts']),
     ],
     // No multicast, but from the tests that make a network of their own.
     env: { PAIRGRID_DISCOVERY: 'off' },

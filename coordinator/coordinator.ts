@@ -20,7 +20,8 @@ import type { Pool } from './api/route.ts';
 import { serveHttp } from './api/router.ts';
 import { announceEnd } from './api/study-end.ts';
 import { Activity } from './dispatch/activity.ts';
-import { studyStatus } from './dispatch/status.ts';
+import { Commands } from './dispatch/commands.ts';
+import { Queries } from './dispatch/queries.ts';
 import { Supervisor } from './dispatch/supervisor.ts';
 import { STATE_FILES } from './ledger/files.ts';
 import { readOwnerInvite, writeOwnerInvite } from './ledger/identity.ts';
@@ -105,7 +106,7 @@ function serve(
   const connections = new Connections(server);
   const tokens = new Tokens(ledger.database, owner.token, connections);
   const endings = new EventEmitter().setMaxListeners(0);
-  const activity = new Activity(ledger, (studyId) => supervisor.dispatcher.boardOf(studyId));
+  const activity = new Activity();
   const stopping = new AbortController();
   let settle: ((error: unknown) => void) | undefined;
   const stopped = new Promise<void>((resolve, reject) => {
@@ -146,8 +147,10 @@ function serve(
     duplicatesStragglers: !options.local,
     send: (agentId, message) => links.send(agentId, message),
     observe: (effect, state) => activity.observe(effect, state),
-    onStudyOpened: (studyId) => activity.unwatch(studyId),
-    onStudyEnded: (studyId) => void announceEnd(pool, studyId, options.webhooks ?? [], stopping.signal),
+    onStudyEnded: (studyId) => {
+      activity.version++;
+      void announceEnd(pool, studyId, options.webhooks ?? [], stopping.signal);
+    },
     deleteCheckpointFile: (blob) => checkpoints.delete(blob),
     onPause: () => links.closeAll('work is paused'),
     onFatal: stop,
@@ -164,14 +167,8 @@ function serve(
     links.closeSilent(leaseMs);
     supervisor.tick();
   }, timing.tickMs);
-  const sampler = setInterval(() => {
-    const { dispatcher } = supervisor;
-    const records = [...dispatcher.state.studies.keys()].flatMap((id) => ledger.studyRecords(id));
-    activity.tick(
-      dispatcher.state,
-      records.map((record) => studyStatus(dispatcher, record)),
-    );
-  }, timing.viewMs.quiet);
+  const queries = new Queries(supervisor, ledger, activity);
+  const sampler = setInterval(() => queries.tick(), timing.viewMs.quiet);
 
   // A reverse proxy may or may not strip its prefix.
   const withoutPrefix = (request: IncomingMessage): IncomingMessage => {
@@ -180,7 +177,8 @@ function serve(
     return request;
   };
   const pool: Pool = {
-    supervisor,
+    commands: new Commands(supervisor, ledger, activity),
+    queries,
     ledger,
     tokens,
     blobs,
@@ -189,7 +187,6 @@ function serve(
     log,
     endings,
     contact,
-    activity,
     local: Boolean(options.local),
   };
   const live = new LiveViews(pool);

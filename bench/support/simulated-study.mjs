@@ -1,13 +1,9 @@
 // Studies with made-up scores, taken through the product's own plan, selection, extension and stopping rule.
 
-import { looksOf } from '#shared/model/study';
 import { Board } from '#shared/plan/board';
 import { plan } from '#shared/plan/plan';
-import { pairsOn } from '#shared/plan/stopping';
 import { sequentialTest } from '#shared/stats/comparison';
-import { holm } from '#shared/stats/holm';
 import { ALPHA } from '#shared/stats/power';
-import { signFlipTest } from '#shared/stats/sign-flip';
 import { randomStream } from '#shared/util/random';
 
 const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
@@ -64,26 +60,14 @@ export function runToEnd(study, { noise, effect = 0, ideaSpread = 1 }, random, o
   return board;
 }
 
-/**
- * For each idea, what its report would say. A sequential p and interval take seventy tests to find, and asking whether
- * the interval holds one value takes one. test/calibration.test.ts holds this against whole reports.
- */
+/** For each idea, what its report would say. A sequential interval takes fifty tests to find, and trying one value takes one. */
 export function findingsOn(board, difference) {
-  const looks = looksOf(board.study);
-  const all = pairsOn(board);
-  const tests = all.map((pairs) => {
-    if (!looks) {
-      const { pValue, interval } = signFlipTest(pairs);
-      return { p: pValue, covers: interval[0] <= difference && difference <= interval[1] };
-    }
-    const test = sequentialTest(pairs, 'minimize', looks);
-    const p = test.rejects() ? (all.length > 1 ? test.pValue() : 0) : 1;
-    return { p, covers: !test.rejects(ALPHA, difference) };
-  });
-  return holm(tests.map(({ p }) => p)).map((p, index) => ({
-    isSignificant: p < ALPHA,
-    isAhead: all[index].reduce((sum, { baseline, idea }) => sum + idea - baseline, 0) < 0,
-    covers: tests[index].covers,
+  return [...board.judgements()].map(({ test, conclusion }) => ({
+    isSignificant: conclusion === 'better' || conclusion === 'worse',
+    isAhead: test.direction === 'better',
+    covers: test.looks
+      ? !sequentialTest(test.pairs, 'minimize', test.looks).rejects(ALPHA, difference)
+      : test.interval[0] <= difference && difference <= test.interval[1],
   }));
 }
 

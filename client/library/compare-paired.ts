@@ -2,7 +2,7 @@
 import { inspect } from 'node:util';
 import type { Amount, Goal } from '#shared/model/study-keys';
 import { tooFewPairs } from '#shared/plan/design-warnings';
-import { judgeIdeas } from '#shared/report/comparisons';
+import { compareIdeas } from '#shared/report/comparisons';
 import type { Arm } from '#shared/report/evidence';
 import type { Comparison } from '#shared/stats/comparison';
 import { InputError } from '#shared/util/errors';
@@ -58,8 +58,8 @@ export function comparePaired({ baseline, idea, goal, margin }: PairedScores): P
     goal,
     margin: amount === undefined ? undefined : toAmount(amount),
   };
-  const [{ comparison, warnings }] = judgeIdeas({ question, systems }) as [
-    ReturnType<typeof judgeIdeas>[number],
+  const [{ comparison, warnings }] = compareIdeas({ question, systems }) as [
+    ReturnType<typeof compareIdeas>[number],
   ];
   return { ...comparison, warnings: [...warnings, ...tooFewPairs(idea.length, 1)] };
 }

@@ -113,6 +113,19 @@ const RECORDED = [
   'files',
 ] as const;
 
+/** A later version may word a warning's advice otherwise, so only its first sentence has to stand. */
+function withoutAdvice(report: Report): Report {
+  const finding = (message: string): string => message.replace(/\. .*/s, '.');
+  return {
+    ...report,
+    warnings: report.warnings?.map((warning) => ({ ...warning, message: finding(warning.message) })),
+    limitations: (report.warnings ?? []).reduce(
+      (text, { message }) => text?.replace(message, () => finding(message)),
+      report.limitations,
+    ),
+  };
+}
+
 /** In words, each part of a saved report that is not as the ledger has it. */
 export function alterations(saved: Report, stored: Report): string[] {
   const key = (run: Run): string => run.phase + identityOf(run);
@@ -120,6 +133,8 @@ export function alterations(saved: Report, stored: Report): string[] {
   const runs = saved.runs.filter((run) => !isDeepStrictEqual(run, known.get(key(run))));
   return [
     ...runs.map((run) => `The run (${describeShard(run)}) is not as the ledger has it.`),
-    ...RECORDED.flatMap((field) => [...differences(field, saved[field], stored[field])]),
+    ...RECORDED.flatMap((field) => [
+      ...differences(field, withoutAdvice(saved)[field], withoutAdvice(stored)[field]),
+    ]),
   ].slice(0, MOST_DIFFERENCES);
 }

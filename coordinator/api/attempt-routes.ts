@@ -57,9 +57,9 @@ async function outputOf(
   from: number | undefined,
   details = pool.ledger.details(attemptId),
 ): Promise<{ piece: LogPiece; curves: ShardView['curves'] }> {
-  const lease = pool.supervisor.dispatcher.state.leases.get(attemptId);
-  const stored = lease ? undefined : details;
-  const seen = lease && (await pool.links.peek(lease.attempt.agentId, attemptId, from));
+  const underWay = pool.queries.attemptUnderWay(attemptId);
+  const stored = underWay ? undefined : details;
+  const seen = underWay && (await pool.links.peek(underWay.agentId, attemptId, from));
   const { bytes, position, isLast } = stored
     ? await storedPiece(pool, stored, from)
     : { bytes: new Uint8Array(), position: from ?? 0, ...seen, isLast: false };

@@ -1,7 +1,7 @@
 // The figures of a study that has no report yet. They hold measurements, and never a verdict.
 import { formatAmount } from '#shared/model/amount';
 import { limits } from '#shared/model/limits';
-import { type Board, isPending } from '#shared/plan/board';
+import { isPending, type ReadonlyBoard } from '#shared/plan/board';
 import type { SweepLayout } from '#shared/report/figures/sweep';
 import { predictionPhrase } from '#shared/report/sentences';
 import { finiteOrNull } from '#shared/stats/comparison';
@@ -9,7 +9,7 @@ import { mean } from '#shared/stats/summary';
 import type { CurveFigure, Figures, PairsFigure } from '#shared/wire/figures';
 import type { Warning } from '#shared/wire/report';
 
-function pairsFigure({ study, systems }: Board): PairsFigure {
+function pairsFigure({ study, systems }: ReadonlyBoard): PairsFigure {
   const rows = [...systems.values()].map(({ scores }) => scores.pair);
   // A pair is counted all at once.
   const finished = [...study.seeds.keys()].filter((column) => !isPending(rows[0]?.[column]));
@@ -22,7 +22,7 @@ function pairsFigure({ study, systems }: Board): PairsFigure {
 }
 
 export function boardFigures(
-  board: Board,
+  board: ReadonlyBoard,
   layout: SweepLayout,
   chosen: ReadonlyMap<string, number>,
   curves: CurveFigure[],

@@ -2,7 +2,6 @@
 import * as z from 'zod';
 import type { AgentStatus } from '#shared/wire/api';
 import type { ConsoleToken } from '#shared/wire/views';
-import { agentStatus } from '../dispatch/status.ts';
 import { HttpError, readJson } from '../net/http.ts';
 import { type Call, notFound, READERS, type Route } from './route.ts';
 
@@ -10,23 +9,20 @@ const CODE_BYTES = 1024;
 
 async function trade({ pool, request }: Call): Promise<ConsoleToken> {
   const { code } = await readJson(request, z.object({ code: z.string() }), CODE_BYTES);
-  pool.supervisor.checkAvailable();
+  pool.commands.checkAvailable();
   const caller = pool.tokens.redeem(code);
-  return pool.supervisor.commit(() => pool.tokens.createForConsole(caller));
+  return pool.commands.commit(() => pool.tokens.createForConsole(caller));
 }
 
 /** By id, or by a name that only one has. */
-function drain({ pool: { supervisor }, id }: Call): AgentStatus {
-  const { dispatcher } = supervisor;
-  const agents = [...dispatcher.state.agents.values()];
-  const [agent, other] = agents.filter(
-    (each) => each.id === id || encodeURIComponent(each.offer.name) === id,
-  );
+function drain({ pool: { commands, queries }, id }: Call): AgentStatus {
+  const agents = queries.agents();
+  const [agent, other] = agents.filter((each) => each.id === id || encodeURIComponent(each.name) === id);
   if (!agent)
     throw notFound(
       'agent',
       id,
-      agents.map(({ offer }) => offer.name),
+      agents.map(({ name }) => name),
       'status',
     );
   if (other)
@@ -34,10 +30,10 @@ function drain({ pool: { supervisor }, id }: Call): AgentStatus {
       400,
       `Several agents have that name. Give an id, such as ${agent.id} or ${other.id}.`,
     );
-  if (agent.goneAtMs !== undefined)
+  if (agent.state === 'away')
     throw new HttpError(409, 'That agent is not connected. Try again if it returns.');
-  supervisor.commit(() => dispatcher.dispatch({ type: 'drainAsked', agentId: agent.id }));
-  return agentStatus(dispatcher, agent);
+  commands.drain(agent.id);
+  return { ...agent, state: 'draining' };
 }
 
 export const consoleRoutes: Route[] = [

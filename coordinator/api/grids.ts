@@ -1,16 +1,11 @@
 // The system × config × seed grids. Where there are too many shards to show, a cell stands for a block of them.
+
 import { limits } from '#shared/model/limits';
 import type { Phase } from '#shared/model/study';
-import { type Board, isPending, type SystemBoard } from '#shared/plan/board';
+import { isPending, type ReadonlyBoard, type SystemBoard } from '#shared/plan/board';
 import { formatCount } from '#shared/util/text';
-import type { Cell, Grid, ShardPlace, Stretch } from '#shared/wire/views';
-
-/** A shard that is not counted yet, and is more than merely waiting. */
-export interface LiveShard extends ShardPlace {
-  phase: Phase;
-  /** A score, where it only waits for the rest of its pair. */
-  state: 'running' | 'failed' | number;
-}
+import type { Cell, Grid, Stretch } from '#shared/wire/views';
+import type { LiveShard } from '../dispatch/shard-status.ts';
 
 export type Range = Pick<Stretch, 'from' | 'to'>;
 
@@ -72,7 +67,7 @@ function cellOf(
 }
 
 function cellsOf(
-  board: Board,
+  board: ReadonlyBoard,
   phase: Phase,
   own: SystemBoard,
   rows: Range,
@@ -98,7 +93,7 @@ function cellsOf(
 
 /** `chosen` has, by system, its winner's position once there is one. */
 export function gridsOf(
-  board: Board,
+  board: ReadonlyBoard,
   chosen: ReadonlyMap<string, number>,
   live: readonly LiveShard[],
   zoom: Zoom,

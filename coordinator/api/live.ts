@@ -114,13 +114,13 @@ export class LiveViews {
   }
 
   async #serve(path: string, topic: Topic): Promise<void> {
-    const { activity } = this.#pool;
+    const { queries } = this.#pool;
     let made = { version: -1, atMs: 0 };
     try {
       while (topic.viewers.size > 0) {
         let costMs = 0;
-        if (activity.version !== made.version || performance.now() - made.atMs >= timing.viewMs.quiet) {
-          made = { version: activity.version, atMs: performance.now() };
+        if (queries.version !== made.version || performance.now() - made.atMs >= timing.viewMs.quiet) {
+          made = { version: queries.version, atMs: performance.now() };
           costMs = await this.#refresh(topic);
         }
         await sleep(Math.max(timing.viewMs.least, REST * costMs * this.#topics.size), undefined, {

@@ -4,8 +4,6 @@ import type { GpuStatus } from '#shared/model/devices';
 import { MiB } from '#shared/model/limits';
 import { VERSION } from '#shared/node/installation';
 import type { AgentStatus, StudyStatus } from '#shared/wire/api';
-import { agentStatus, currentStatus } from '../dispatch/status.ts';
-import { queueOf } from './pool-view.ts';
 import type { Pool } from './route.ts';
 
 export const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
@@ -28,10 +26,10 @@ const scaled = (value: number | null, factor: number): number | null =>
   value === null ? null : value * factor;
 
 export function metricsText(pool: Pool): string {
-  const { dispatcher, pause } = pool.supervisor;
-  const agents = [...dispatcher.state.agents.values()].map((agent) => agentStatus(dispatcher, agent));
-  const studies = pool.ledger.latestStudies(0).records.map((record) => currentStatus(pool, record));
-  const queue = queueOf(dispatcher.state, studies);
+  const { queries } = pool;
+  const agents = queries.agents();
+  const studies = pool.ledger.latestStudies(0).records.map((record) => queries.status(record));
+  const queue = queries.queue(studies);
   const byGpu = (value: (gpu: GpuStatus) => Sample[1]): Sample[] =>
     agents.flatMap(({ id, name, gpus }) =>
       gpus.map((gpu): Sample => [{ agent: name, agent_id: id, gpu: gpu.id, model: gpu.name }, value(gpu)]),
@@ -41,7 +39,7 @@ export function metricsText(pool: Pool): string {
   const states: AgentStatus['state'][] = ['ready', 'draining', 'away', 'quarantined'];
   return [
     family('build_info', "The coordinator's version.", [[{ version: VERSION }, 1]]),
-    family('paused', '1 while the ledger cannot be written.', [[{}, pause !== null]]),
+    family('paused', '1 while the ledger cannot be written.', [[{}, queries.pause !== null]]),
     family(
       'agents',
       'Agents in the pool.',
@@ -53,7 +51,7 @@ export function metricsText(pool: Pool): string {
     family(
       'attempts_total',
       'Attempts that have ended since this start.',
-      Object.entries(pool.activity.endings).map(([ending, count]) => [{ ending }, count]),
+      Object.entries(queries.attemptEndings).map(([ending, count]) => [{ ending }, count]),
     ),
     family(
       'study_shards',

@@ -9,16 +9,17 @@ import { InputError } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
 import type { InvitedRole } from '#shared/wire/api';
 import type { Contact } from '#shared/wire/invite';
-import type { Activity } from '../dispatch/activity.ts';
-import type { Supervisor } from '../dispatch/supervisor.ts';
-import type { Ledger, StudyRecord } from '../ledger/ledger.ts';
+import type { Commands } from '../dispatch/commands.ts';
+import type { Queries } from '../dispatch/queries.ts';
+import type { LedgerReader, StudyRecord } from '../ledger/ledger.ts';
 import type { AgentLinks } from '../net/agent-links.ts';
 import { HttpError } from '../net/http.ts';
 import type { Caller, Tokens } from '../net/tokens.ts';
 
 export interface Pool {
-  supervisor: Supervisor;
-  ledger: Ledger;
+  commands: Commands;
+  queries: Queries;
+  ledger: LedgerReader;
   tokens: Tokens;
   blobs: BlobStore;
   /** Apart from the other blobs, because each is deleted once its shard has got further. */
@@ -31,7 +32,6 @@ export interface Pool {
   contact: Contact;
   /** It serves one `pairgrid run`. */
   local: boolean;
-  activity: Activity;
 }
 
 export interface Call {

@@ -43,7 +43,7 @@ async function respond(pool: Pool, request: IncomingMessage, response: ServerRes
   const reads = method === 'GET' || method === 'HEAD';
   // A prober may call it by any name, and learns nothing else.
   if (reads && path === '/healthz') {
-    const isPaused = pool.supervisor.pause !== null;
+    const isPaused = pool.queries.pause !== null;
     return sendJson(response, isPaused ? 503 : 200, { status: isPaused ? 'paused' : 'ok' });
   }
   checkHostAndOrigin(request, pool.contact);
@@ -56,7 +56,6 @@ async function respond(pool: Pool, request: IncomingMessage, response: ServerRes
   const caller =
     roles === 'anyone' ? NOBODY : pool.tokens.authorize(request, roles, { allowsConsole: fromConsole });
   const body = await answer(callOf(pool, caller, request, match));
-  if (!reads) pool.activity.version++;
   if (body instanceof Text) sendText(response, 200, body);
   else if (body instanceof Download) sendDownload(response, body);
   else if (body instanceof Readable) sendDownload(response, new Download('download', body));

@@ -11,7 +11,6 @@ export async function announceEnd(
   webhooks: readonly URL[],
   stopping: AbortSignal,
 ): Promise<void> {
-  pool.activity.version++;
   pool.endings.emit(studyId);
   try {
     await nextTurn(undefined, { signal: stopping });

@@ -20,7 +20,6 @@ import {
 } from '#shared/wire/api';
 import { formatAddress } from '#shared/wire/invite';
 import { reportFormats } from '#shared/wire/views';
-import { agentStatus, currentStatus } from '../dispatch/status.ts';
 import { reportStream } from '../ledger/reports.ts';
 import { Download, HttpError, readJson, Text } from '../net/http.ts';
 import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
@@ -28,13 +27,12 @@ import { shardStories } from './shard-view.ts';
 import { studyView } from './study-view.ts';
 
 function poolStatus({ pool }: Call): PoolStatus {
-  const { dispatcher, pause } = pool.supervisor;
   return {
     version: VERSION,
     address: formatAddress(pool.contact),
-    paused: pause,
-    agents: [...dispatcher.state.agents.values()].map((agent) => agentStatus(dispatcher, agent)),
-    studies: pool.ledger.studyRecords().map((record) => currentStatus(pool, record)),
+    paused: pool.queries.pause,
+    agents: pool.queries.agents(),
+    studies: pool.ledger.studyRecords().map((record) => pool.queries.status(record)),
   };
 }
 
@@ -49,10 +47,7 @@ async function submit({ pool, caller, request }: Call): Promise<Submitted> {
   const projects = study.systems.flatMap((system) => projectOf(system.code) ?? []);
   const missing = projects.flatMap(archivesOf).find((archive) => !pool.blobs.has(archive));
   if (missing) throw new HttpError(400, `The study names the blob ${missing}. Upload that first.`);
-  const id = randomId();
-  pool.supervisor.commit(() =>
-    pool.supervisor.dispatcher.submit(id, study, { ...options, member: caller.id }),
-  );
+  const id = pool.commands.submit(study, { ...options, member: caller.id });
   return { id, warnings: warningsBeforeRunning(study) };
 }
 
@@ -60,23 +55,20 @@ async function submit({ pool, caller, request }: Call): Promise<Submitted> {
 async function rerun(call: Call): Promise<Submitted> {
   const { pool, caller, request } = call;
   const { pairs } = await readJson(request, z.object({ pairs: z.int().positive() }));
-  const { id: original, state } = recordOf(call);
+  const record = recordOf(call);
+  const { id: original, state } = record;
   if (state !== 'finished')
     throw new HttpError(409, `Study ${original} has nothing to verify, because its state is "${state}".`);
-  const watched = pool.activity.watch(original);
-  await watched.loaded;
-  const { seeds } = watched.board.study;
+  const board = await pool.queries.board(record);
+  const { seeds } = board.study;
   const drawn = new Set(randomStream(0, randomId()).permutation(seeds.length).slice(0, pairs));
   const study = rerunOf(
     original,
-    watched.board.study,
-    watched.board.chosen(),
+    board.study,
+    board.chosen(),
     seeds.filter((_, index) => drawn.has(index)),
   );
-  const id = randomId();
-  pool.supervisor.commit(() =>
-    pool.supervisor.dispatcher.submit(id, study, { fresh: true, priority: 0, member: caller.id }),
-  );
+  const id = pool.commands.submit(study, { fresh: true, priority: 0, member: caller.id });
   return { id, warnings: [] };
 }
 
@@ -86,7 +78,7 @@ async function study(call: Call): Promise<StudyStatus> {
   if (!hasEnded(recordOf(call).state) && waitMs > 0) {
     await once(call.pool.endings, call.id, { signal: AbortSignal.timeout(waitMs) }).catch(() => {});
   }
-  return currentStatus(call.pool, recordOf(call));
+  return call.pool.queries.status(recordOf(call));
 }
 
 async function report(call: Call): Promise<Text | Download> {
@@ -102,10 +94,8 @@ async function report(call: Call): Promise<Text | Download> {
 }
 
 function steer(call: Call, steering: Steering): StudyStatus {
-  const { supervisor } = call.pool;
-  const { id } = recordOf(call);
-  supervisor.commit(() => supervisor.dispatcher.steer(id, steering));
-  return currentStatus(call.pool, recordOf(call));
+  call.pool.commands.steer(recordOf(call).id, steering);
+  return call.pool.queries.status(recordOf(call));
 }
 
 async function shards(call: Call): Promise<ShardStories> {
@@ -115,12 +105,11 @@ async function shards(call: Call): Promise<ShardStories> {
     seed: wholeNumberIn(call, 'seed'),
     config: query.getAll('config'),
   };
-  const watched = pool.activity.watch(recordOf(call).id);
-  await watched.loaded;
-  const status = currentStatus(pool, recordOf(call));
+  const board = await pool.queries.board(recordOf(call));
+  const status = pool.queries.status(recordOf(call));
   return {
     study: status,
-    ...shardStories(pool.supervisor.dispatcher.state, pool.ledger, status, watched, filter),
+    ...shardStories(pool, status, board, filter),
   };
 }
 

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { nameSchema } from '#shared/model/study';
 import { VERSION } from '#shared/node/installation';
-import { hasEnded, type Identity, type Invitation, invitedRoles, type Revocation } from '#shared/wire/api';
+import { type Identity, type Invitation, invitedRoles, type Revocation } from '#shared/wire/api';
 import { formatInvite } from '#shared/wire/invite';
 import { HttpError, readJson } from '../net/http.ts';
 import { type Call, notFound, type Route } from './route.ts';
@@ -13,7 +13,7 @@ async function invite({ pool, request }: Call): Promise<Invitation> {
     request,
     z.object({ role: z.enum(invitedRoles), name: nameSchema.optional() }),
   );
-  const { id, token } = pool.supervisor.commit(() => pool.tokens.create(role, name));
+  const { id, token } = pool.commands.commit(() => pool.tokens.create(role, name));
   return { id, role, url: formatInvite({ ...pool.contact, token }) };
 }
 
@@ -39,23 +39,18 @@ function tokenIdOf({ pool, id }: Call): string {
 }
 
 async function revoke(call: Call): Promise<Revocation> {
-  const { supervisor, tokens, ledger, links, log } = call.pool;
+  const { commands, tokens, ledger, links, log } = call.pool;
   const { strike } = await readJson(call.request, z.object({ strike: z.boolean().default(false) }));
   const id = tokenIdOf(call);
-  // A member who is no longer trusted must not go on running code.
-  const theirs = ledger.studyRecords().filter((study) => study.member === id && !hasEnded(study.state));
-  supervisor.commit(() => {
+  const cancelled = commands.removeMember(id, strike, () => {
     tokens.revoke(id, strike);
     links.closeFor(id);
-    for (const study of theirs) supervisor.dispatcher.steer(study.id, 'cancel');
-    if (strike) supervisor.dispatcher.dropStruckResults();
   });
-  if (strike) call.pool.activity.unwatch();
   log.warn({ token: id, strike }, 'token revoked');
   const tainted = ledger.studyRecords().filter((study) => ledger.counted.struck(study.id) > 0);
   return {
     id,
-    cancelled_studies: theirs.map((study) => study.id),
+    cancelled_studies: cancelled,
     struck_results: strike ? ledger.resultCountOf(id) : 0,
     studies_to_retry: tainted.map((study) => study.id),
   };

@@ -3,14 +3,13 @@
 import { argumentText } from '#shared/model/placeholders';
 import { asRun, isTwin } from '#shared/model/study';
 import { baselineOf } from '#shared/model/tasks';
-import type { Board, SystemBoard } from '#shared/plan/board';
+import type { ReadonlyBoard, SystemBoard } from '#shared/plan/board';
 import { isTuned } from '#shared/plan/selection';
 import { jsonMetrics } from '#shared/report/study-runs';
 import { InputError } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
 import { shellLine } from '#shared/util/text';
 import type { ShardPlace, ShardView } from '#shared/wire/views';
-import { currentStatus } from '../dispatch/status.ts';
 import { HttpError } from '../net/http.ts';
 import { attemptOutputs } from './attempt-routes.ts';
 import type { Range, Zoom } from './grids.ts';
@@ -34,7 +33,7 @@ const zoomIn = (call: Call): Zoom => ({
 });
 
 function repeatCommand(
-  { study, systems }: Board,
+  { study, systems }: ReadonlyBoard,
   own: SystemBoard,
   configIndex: number,
   seed: number,
@@ -48,7 +47,7 @@ function repeatCommand(
   return `${command} ${shellLine([`--system=${name}`, `--seed=${asRun(own.system, seed).seed}`, ...settings])}`;
 }
 
-function placeIn(call: Call, board: Board): { place: ShardPlace; own: SystemBoard } {
+function placeIn(call: Call, board: ReadonlyBoard): { place: ShardPlace; own: SystemBoard } {
   const [system, config_index, seed] = [
     call.query.get('system'),
     wholeNumberIn(call, 'config_index'),
@@ -74,18 +73,15 @@ function placeIn(call: Call, board: Board): { place: ShardPlace; own: SystemBoar
 
 async function shardView(call: Call): Promise<ShardView> {
   const { pool } = call;
-  const watched = pool.activity.watch(recordOf(call).id);
-  if (!watched.isLoaded) await watched.loaded;
-  const { board } = watched;
+  const board = await pool.queries.board(recordOf(call));
   const { place, own } = placeIn(call, board);
-  const status = currentStatus(pool, recordOf(call));
-  const { state } = pool.supervisor.dispatcher;
-  const story = shardStory(state, pool.ledger, status, watched, place);
+  const status = pool.queries.status(recordOf(call));
+  const story = shardStory(pool, status, board, place);
   const counted = story.attempts.find((each) => each.counted)?.id;
   const attempt =
     counted ?? (story.attempts.findLast(({ ending }) => ending === null) ?? story.attempts.at(-1))?.id;
   const metrics = attempt
-    ? (state.leases.get(attempt)?.progress?.metrics ?? pool.ledger.metricsOf(attempt))
+    ? (pool.queries.attemptUnderWay(attempt)?.metrics ?? pool.ledger.metricsOf(attempt))
     : {};
   return {
     ...story,

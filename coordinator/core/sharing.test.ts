@@ -3,7 +3,7 @@ import { timing } from '#shared/model/limits';
 import { assignments, Bench, brief, FAILURE, untuned } from '../../test/support/bench.ts';
 import { makeStudy } from '../../test/support/studies.ts';
 import { shardStories } from '../api/shard-view.ts';
-import { WatchedStudy } from '../api/watched-study.ts';
+import { Queries } from '../dispatch/queries.ts';
 import { agentStatus } from '../dispatch/status.ts';
 
 const seedsFrom = (first, length = 4) => Array.from({ length }, (_, index) => first + index);
@@ -234,14 +234,13 @@ it("tells each shard's history, and what it waits for", async () => {
   bench.join('a');
   const [again] = assignments(bench.finish(bench.submit('s', untuned([0, 1]))[0], FAILURE));
   bench.finish(again);
-  const watched = new WatchedStudy(bench.ledger, 's');
-  await watched.loaded;
+  const pool = { ledger: bench.ledger, queries: new Queries(bench, bench.ledger) };
   const stories = (filter) =>
-    shardStories(bench.dispatcher.state, bench.ledger, bench.status('s'), watched, { config: [], ...filter })
-      .shards;
+    shardStories(pool, bench.status('s'), bench.dispatcher.boardOf('s'), { config: [], ...filter }).shards;
   expect(stories({ config: ['lr=2e-1'] })).toMatchObject([
     {
       waiting_for: expect.stringContaining('rest of its pair'),
+      wait_reason: 'pair',
       attempts: [{ ending: 'failure', failure: { message: 'boom' } }, { metric: 1 }],
     },
     { state: 'running', attempts: [{ agent: 'a', ending: null }] },

@@ -1,13 +1,10 @@
 // What the consoles need beyond the ledger and the scheduler's state. It is told of each effect once that is on disk.
 
-import { timing } from '#shared/model/limits';
 import type { Shard } from '#shared/model/shard';
-import { type Board, placeOf } from '#shared/plan/board';
+import { placeOf } from '#shared/plan/board';
 import type { AttemptEnd, StudyStatus } from '#shared/wire/api';
-import { WatchedStudy } from '../api/watched-study.ts';
 import type { Effect } from '../core/events.ts';
 import { type Attempt, itemServedBy, running, type State } from '../core/state.ts';
-import type { Ledger } from '../ledger/ledger.ts';
 import { Pace } from './pace.ts';
 import { Timeline } from './timeline.ts';
 
@@ -23,17 +20,7 @@ export class Activity {
     lost: 0,
     cancelled: 0,
   };
-  /** By finished study, its verdicts in words. Empty while they are being worked out. */
-  readonly verdicts = new Map<string, string[]>();
-  readonly #ledger: Ledger;
-  readonly #boardOf: (studyId: string) => Board | undefined;
-  readonly #watched = new Map<string, WatchedStudy>();
   readonly #paces = new Map<string, Pace>();
-
-  constructor(ledger: Ledger, boardOf: (studyId: string) => Board | undefined) {
-    this.#boardOf = boardOf;
-    this.#ledger = ledger;
-  }
 
   observe(effect: Effect, state: State): void {
     if (effect.type === 'noteTurn') {
@@ -68,30 +55,10 @@ export class Activity {
       this.#paces.set(id, pace);
       pace.sample(shards, shards.running === 0, nowMs);
     }
-    for (const [id, { lookedAtMs, waiters }] of this.#watched)
-      if (waiters === 0 && nowMs - lookedAtMs > timing.unwatchedMs) this.#watched.delete(id);
   }
 
   secondsLeft({ id, state, shards }: StudyStatus): number | null {
     if (state !== 'running' || shards.running === 0) return null;
     return this.#paces.get(id)?.secondsLeft(shards, performance.now()) ?? null;
-  }
-
-  watch(studyId: string): WatchedStudy {
-    const watched =
-      this.#watched.get(studyId) ?? new WatchedStudy(this.#ledger, studyId, this.#boardOf(studyId));
-    this.#watched.set(studyId, watched);
-    watched.lookedAtMs = performance.now();
-    watched.loaded.catch(() => this.#watched.delete(studyId));
-    return watched;
-  }
-
-  /** Call it when what a study counts may have been taken back. */
-  unwatch(studyId?: string): void {
-    for (const kept of [this.#watched, this.verdicts]) {
-      if (studyId === undefined) kept.clear();
-      else kept.delete(studyId);
-    }
-    this.version++;
   }
 }

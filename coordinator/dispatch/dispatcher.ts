@@ -3,7 +3,7 @@
 import { configValues } from '#shared/model/config';
 import type { Phase, Study } from '#shared/model/study';
 import type { Logger } from '#shared/node/log';
-import { type Board, placeOf } from '#shared/plan/board';
+import type { ReadonlyBoard } from '#shared/plan/board';
 import { asSubmitted } from '#shared/plan/growth';
 import { checkSize, largestSize, studySize } from '#shared/plan/plan';
 import { hasEnded, type Steering, type StudyFailure, type StudyState } from '#shared/wire/api';
@@ -14,7 +14,7 @@ import { initialState, type OpenStudy, type Settings, type State, type Terms } f
 import { windowRoom } from '../core/studies.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { adviceOn } from './advice.ts';
-import { Feed } from './running-study.ts';
+import { RunningStudy } from './running-study.ts';
 import { stateAfter } from './steering.ts';
 
 export interface DispatcherOptions extends Settings {
@@ -29,15 +29,13 @@ export interface DispatcherOptions extends Settings {
   deleteCheckpointFile(blob: string): void;
   /** For each effect but a message, once it is on disk. */
   observe?(effect: Effect, state: State): void;
-  /** It has a new board: it has grown, or what it counts may have been taken back. */
-  onStudyOpened?(studyId: string): void;
 }
 
 export class Dispatcher {
   readonly state: State;
   readonly #options: DispatcherOptions;
   readonly #ledger: Ledger;
-  readonly #running = new Map<string, { feed: Feed; open: OpenStudy }>();
+  readonly #running = new Map<string, { running: RunningStudy; open: OpenStudy }>();
   readonly #tokenIds = new Map<string, string>();
   /** The attempts that were running when their token was struck. */
   #struck: Set<string>;
@@ -145,17 +143,17 @@ export class Dispatcher {
   }
 
   phaseOf(studyId: string): Phase | undefined {
-    return this.#running.get(studyId)?.feed.phase;
+    return this.#running.get(studyId)?.running.phase;
   }
 
   /** Of a study under way. */
-  boardOf(studyId: string): Board | undefined {
-    return this.#running.get(studyId)?.feed.board;
+  boardOf(studyId: string): ReadonlyBoard | undefined {
+    return this.#running.get(studyId)?.running.board;
   }
 
   /** Tops the windows up, places work, syncs the ledger, and only then lets messages out. */
   flush(): void {
-    for (const [studyId, { feed, open }] of this.#running) this.#topUp(studyId, feed, open);
+    for (const [studyId, { running, open }] of this.#running) this.#topUp(studyId, running, open);
     this.#apply({ type: 'place' });
     this.#ledger.database.commit();
     const due = this.#afterCommit;
@@ -174,40 +172,38 @@ export class Dispatcher {
       ledger.counted.clear(studyId);
       ledger.replaceStudy(studyId, standing, studySize(standing).total);
     }
-    this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
     const paused = terms.state === 'paused';
-    const feed = new Feed(studyId, standing, ledger);
+    const running = new RunningStudy(studyId, standing, ledger);
     this.dispatch({
       type: 'studyOpened',
       studyId,
       terms,
       paused,
       afterRestart,
-      tally: feed.tally,
+      tally: running.tally,
     });
     const open = this.state.studies.get(studyId);
-    if (open) this.#running.set(studyId, { feed, open });
+    if (open) this.#running.set(studyId, { running, open });
   }
 
-  #topUp(studyId: string, feed: Feed, open: OpenStudy): void {
+  #topUp(studyId: string, running: RunningStudy, open: OpenStudy): void {
     const room = windowRoom(this.state, open);
-    let groups = feed.take(room);
+    let groups = running.take(room);
     if (groups.length === 0 && open.groups.size === 0) {
-      const { board } = feed;
-      feed.replan();
-      if (feed.board !== board) this.#afterCommit.push(() => this.#options.onStudyOpened?.(studyId));
-      groups = feed.take(room);
+      running.replan();
+      groups = running.take(room);
     }
-    if (!feed.phase) this.#end(studyId, 'finished');
+    if (!running.phase) this.#end(studyId, 'finished');
     // Cached groups settle at once. Taking more in a later flush keeps a long cached stage from stalling heartbeats.
-    else if (groups.length > 0) this.dispatch({ type: 'groupsOffered', studyId, phase: feed.phase, groups });
+    else if (groups.length > 0)
+      this.dispatch({ type: 'groupsOffered', studyId, phase: running.phase, groups });
   }
 
   #end(studyId: string, state: StudyState, failure?: StudyFailure): void {
-    const running = this.#running.get(studyId);
-    if (!running) return;
+    const open = this.#running.get(studyId)?.open;
+    if (!open) return;
     this.#running.delete(studyId);
-    this.#ledger.endStudy(studyId, state, running.open.tally, failure);
+    this.#ledger.endStudy(studyId, state, open.tally, failure);
     this.dispatch({ type: 'studyClosed', studyId });
     this.#afterCommit.push(() => {
       this.#options.log.info({ study: studyId }, `study ${state}`);
@@ -246,6 +242,8 @@ export class Dispatcher {
         break;
       case 'storeResult':
         ledger.addResult(effect.attempt.id, effect.result);
+        // A late duplicate may disagree with the result that its study has already reported.
+        if (!this.#running.has(effect.attempt.studyId)) ledger.dropFinalViews(effect.attempt.studyId);
         break;
       case 'saveCheckpoint':
         ledger.saveCheckpoint(effect.saved);
@@ -257,8 +255,7 @@ export class Dispatcher {
         this.#afterCommit.push(() => this.#options.deleteCheckpointFile(effect.blob));
         break;
       case 'countResult':
-        ledger.counted.add(effect.studyId, effect.phase, effect.shard, effect.result.attemptId);
-        this.boardOf(effect.studyId)?.count(effect.phase, placeOf(effect.shard), effect.result.metrics);
+        this.#running.get(effect.studyId)?.running.count(effect);
         break;
       case 'failStudy': {
         const { shard, failure, agentName: agent, attempts } = effect;

@@ -1,17 +1,17 @@
-// Walks one study's plan, a few groups at a time, and looks each shard up in the ledger.
+// The owner of a study under way. It keeps the board, walks the plan a few groups at a time, and looks each shard up.
 
 import type { Shard } from '#shared/model/shard';
 import { asRun, neededMetrics, type Phase, type Study } from '#shared/model/study';
 import { hashData } from '#shared/node/hash';
 import { shardKeys } from '#shared/node/shard-keys';
-import { Board } from '#shared/plan/board';
+import { Board, placeOf, type ReadonlyBoard } from '#shared/plan/board';
 import { type PlannedShard, plan, type Stage, studySize } from '#shared/plan/plan';
-import type { OfferedShard } from '../core/events.ts';
+import type { Effect, OfferedShard } from '../core/events.ts';
 import type { Tally } from '../core/state.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 
-export class Feed {
-  board: Board;
+export class RunningStudy {
+  #board: Board;
   /** What the ledger counted when the study was opened. */
   readonly tally: Tally = { done: 0, cached: 0 };
   readonly #studyId: string;
@@ -28,16 +28,24 @@ export class Feed {
     // Equal code becomes one object, which is how the scheduler sees that it need be sent only once.
     const codes = new Map(study.systems.map(({ code }) => [hashData(code), code]));
     const systems = study.systems.map((system) => ({ ...system, code: codes.get(hashData(system.code)) }));
-    this.board = new Board({ ...study, systems } as Study);
-    for (const page of ledger.counted.pages(studyId)) {
+    this.#board = new Board({ ...study, systems } as Study);
+    for (const page of ledger.counted.load(studyId, this.#board)) {
       for (const row of page) {
-        this.board.count(row.phase, this.board.placeOf(row), row.metrics);
-        if (this.board.isRepeat(row.phase, row.system, row.seed)) continue;
+        if (this.#board.isRepeat(row.phase, row.system, row.seed)) continue;
         this.tally.done++;
         if (row.cached) this.tally.cached++;
       }
     }
     this.replan();
+  }
+
+  get board(): ReadonlyBoard {
+    return this.#board;
+  }
+
+  count({ phase, shard, result }: Extract<Effect, { type: 'countResult' }>): void {
+    this.#ledger.counted.add(this.#studyId, phase, shard, result.attemptId);
+    this.#board.count(phase, placeOf(shard), result.metrics);
   }
 
   /** Undefined once the plan wants nothing more. */
@@ -47,10 +55,10 @@ export class Feed {
 
   /** Asks the plan again. Call it only when every group taken so far is on the board. */
   replan(): void {
-    const { board, stage } = plan(this.board);
-    if (board !== this.board)
+    const { board, stage } = plan(this.#board);
+    if (board !== this.#board)
       this.#ledger.replaceStudy(this.#studyId, board.study, studySize(board.study).total);
-    [this.board, this.#stage] = [board, stage];
+    [this.#board, this.#stage] = [board, stage];
   }
 
   /** Up to `most` further groups of the current stage. */
@@ -71,7 +79,7 @@ export class Feed {
   }
 
   #offer({ system, config, configIndex, seed, repeat }: PlannedShard): OfferedShard {
-    const { timeoutMs, resources, rerunOf } = this.board.study;
+    const { timeoutMs, resources, rerunOf } = this.#board.study;
     const shard: Shard = {
       key: this.#keyOf(system.name, config, seed),
       code: system.code,

@@ -3,8 +3,7 @@
 import { configValues } from '#shared/model/config';
 import { gpuStatus } from '#shared/model/devices';
 import { jsonMetrics } from '#shared/report/study-runs';
-import { type AgentStatus, hasEnded, type RunningShard, type StudyStatus } from '#shared/wire/api';
-import type { Pool } from '../api/route.ts';
+import type { AgentStatus, RunningShard, StudyStatus } from '#shared/wire/api';
 import { type Agent, itemServedBy, type Lease, running, type State } from '../core/state.ts';
 import { studyWaitsFor } from '../core/waiting.ts';
 import type { StudyRecord } from '../ledger/ledger.ts';
@@ -29,14 +28,6 @@ export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyS
     eta_seconds: null,
     failure: record.failure,
   };
-}
-
-/** With what only the whole pool knows. */
-export function currentStatus({ supervisor, activity }: Pool, record: StudyRecord): StudyStatus {
-  const status = studyStatus(supervisor.dispatcher, record);
-  if (supervisor.pause && !hasEnded(record.state))
-    return { ...status, waiting_for: "space on the coordinator's disk" };
-  return { ...status, eta_seconds: activity.secondsLeft(status) };
 }
 
 function runningShard(state: State, { attempt, progress }: Lease): RunningShard[] {

@@ -4,7 +4,7 @@ import { decodeMetrics } from '#shared/model/metrics';
 import type { Result, Shard } from '#shared/model/shard';
 import type { Phase } from '#shared/model/study';
 import type { Database } from '#shared/node/database';
-import type { CountedScore } from '#shared/plan/board';
+import type { Board, CountedScore } from '#shared/plan/board';
 import type { Duplicate, EarlierVerdict } from '#shared/report/integrity';
 import type { RecordedRun } from '#shared/report/study-runs';
 import { IS_STRUCK, type Stored, type StoredMetrics } from './schema.ts';
@@ -35,7 +35,7 @@ export class Counted {
   }
 
   /** Tuning first, and otherwise in no useful order. */
-  *pages(studyId: string): Generator<(CountedScore & { cached: boolean })[]> {
+  *#pages(studyId: string): Generator<(CountedScore & { cached: boolean })[]> {
     type Row = [seed: number, config: string, system: string, id: string, cached: number, StoredMetrics];
     for (const phase of ['tune', 'pair'] as const) {
       for (let after: readonly [number, string, string, ...unknown[]] | undefined = [-1, '', '']; after; ) {
@@ -59,8 +59,16 @@ export class Counted {
     }
   }
 
+  /** Puts the study's results on its board, and yields each page once it is there. */
+  *load(studyId: string, board: Board): Generator<(CountedScore & { cached: boolean })[]> {
+    for (const page of this.#pages(studyId)) {
+      for (const row of page) board.countStored(row);
+      yield page;
+    }
+  }
+
   *scores(studyId: string): Generator<CountedScore> {
-    for (const page of this.pages(studyId)) yield* page;
+    for (const page of this.#pages(studyId)) yield* page;
   }
 
   /** In the order asked. */

@@ -5,7 +5,7 @@ import { decodeMetrics, encodeMetrics, type Metrics } from '#shared/model/metric
 import type { Failure, Result } from '#shared/model/shard';
 import type { Study } from '#shared/model/study';
 import { Database } from '#shared/node/database';
-import { VERSION } from '#shared/node/installation';
+import { BUILD_ID } from '#shared/node/installation';
 import type { AttemptEnd, AttemptStory, RunOutputs, StudyFailure, StudyState } from '#shared/wire/api';
 import type { StudyView } from '#shared/wire/views';
 import type { RecordedAttempt } from '../core/events.ts';
@@ -19,12 +19,13 @@ export interface StudyRecord extends Tally, Terms {
   state: StudyState;
   shards: number;
   submittedAt: string;
+  endedAt: string | null;
   failure: StudyFailure | null;
 }
 
 type HistoryRow = Omit<AttemptStory, 'metric' | 'counted'> & { metrics: Metrics | null };
 
-const STUDY_COLUMNS = `id, name, state, fresh, priority, token_id AS member, shards, submitted_at AS submittedAt,
+const STUDY_COLUMNS = `id, name, state, fresh, priority, token_id AS member, shards, submitted_at AS submittedAt, ended_at AS endedAt,
   coalesce(done, 0) AS done, coalesce(cached, 0) AS cached, coalesce(failure, 'null') AS failure`;
 
 const ATTEMPT_COLUMNS =
@@ -258,22 +259,34 @@ export class Ledger {
     const row = this.database.first<{ view: string }>(
       'SELECT view FROM final_views WHERE study_id = ? AND version = ?',
       studyId,
-      VERSION,
+      BUILD_ID,
     );
     return row && JSON.parse(row.view);
+  }
+
+  /** Without reading the rest of the view, since a list asks this of every study in it. */
+  finalHeadlines(studyId: string): string[] | undefined {
+    const row = this.database.first<{ verdicts: string }>(
+      `SELECT view -> '$.figures.verdicts' AS verdicts FROM final_views WHERE study_id = ? AND version = ?`,
+      ...[studyId, BUILD_ID],
+    );
+    return (
+      row && (JSON.parse(row.verdicts) as StudyView['figures']['verdicts']).map(({ headline }) => headline)
+    );
   }
 
   keepFinalView(studyId: string, view: StudyView): void {
     this.database.write(
       'INSERT OR REPLACE INTO final_views VALUES (?, ?, ?)',
       studyId,
-      VERSION,
+      BUILD_ID,
       JSON.stringify(view),
     );
   }
 
-  dropFinalViews(): void {
-    this.database.write('DELETE FROM final_views');
+  /** Of one study, or of all. */
+  dropFinalViews(studyId: string | null = null): void {
+    this.database.write('DELETE FROM final_views WHERE study_id = coalesce(?, study_id)', studyId);
   }
 
   metricsOf(attemptId: string): Metrics {
@@ -319,3 +332,19 @@ export class Ledger {
       : { curves: {}, ...(row?.log && { log: JSON.parse(row.log) }) };
   }
 }
+
+/** What routes and reports may ask of the ledger. */
+export type LedgerReader = Pick<
+  Ledger,
+  | 'path'
+  | 'study'
+  | 'studyRecords'
+  | 'latestStudies'
+  | 'attempt'
+  | 'history'
+  | 'details'
+  | 'metricsOf'
+  | 'resultCountOf'
+  | 'finalView'
+  | 'finalHeadlines'
+> & { counted: Omit<Counted, 'add' | 'clear'> };

@@ -11,7 +11,7 @@ import { reportFigures } from '#shared/report/figures/report';
 import { compactReportJson } from '#shared/report/formats/json';
 import type { CurveFigure } from '#shared/wire/figures';
 import type { ReportFormat } from '#shared/wire/views';
-import type { Ledger, StudyRecord } from './ledger.ts';
+import type { LedgerReader, StudyRecord } from './ledger.ts';
 import { studyOutputs, studyReport } from './study-report.ts';
 
 export interface ReportJob {
@@ -26,7 +26,7 @@ export interface ThreadJob extends ReportJob {
   file: number;
 }
 
-export function reportPieces(ledger: Ledger, { studyId, format, curves }: ReportJob): Iterable<string> {
+export function reportPieces(ledger: LedgerReader, { studyId, format, curves }: ReportJob): Iterable<string> {
   if (format === 'outputs') return studyOutputs(ledger, studyId);
   const report = studyReport(ledger, studyId);
   if (format === 'figures') return [JSON.stringify(reportFigures(report))];
@@ -57,7 +57,7 @@ async function onThread(ledgerPath: string, job: ReportJob): Promise<Readable> {
 }
 
 export async function reportStream(
-  ledger: Ledger,
+  ledger: LedgerReader,
   { id, shards }: StudyRecord,
   format: ReportJob['format'],
   curves?: CurveFigure[],

@@ -10,13 +10,13 @@ import { studyEvidence } from '#shared/report/study-evidence';
 import { StudyRuns } from '#shared/report/study-runs';
 import type { RunOutputs } from '#shared/wire/api';
 import type { Report } from '#shared/wire/report';
-import type { Ledger } from './ledger.ts';
+import type { LedgerReader } from './ledger.ts';
 
-const studyRuns = ({ counted }: Ledger, studyId: string, study: Study): StudyRuns =>
+const studyRuns = ({ counted }: LedgerReader, studyId: string, study: Study): StudyRuns =>
   new StudyRuns(study, counted.scores(studyId), (attemptIds) => counted.runs(studyId, attemptIds));
 
 /** The printed lines that one of the paired runs' metric and select_on were read from. */
-function linesRead(ledger: Ledger, study: Study, runs: StudyRuns): Record<string, string> {
+function linesRead(ledger: LedgerReader, study: Study, runs: StudyRuns): Record<string, string> {
   const lines = study.systems.toReversed().flatMap(({ name: system }) => {
     const attemptId = runs.attemptAt('pair', system, study.seeds[0] ?? 0) ?? '';
     const readFrom = new Map(Object.entries(ledger.details(attemptId).readFrom ?? {}));
@@ -27,7 +27,7 @@ function linesRead(ledger: Ledger, study: Study, runs: StudyRuns): Record<string
 }
 
 /** Of a finished study. */
-export function studyReport(ledger: Ledger, studyId: string): Report<StudyRuns> {
+export function studyReport(ledger: LedgerReader, studyId: string): Report<StudyRuns> {
   const study = ledger.study(studyId);
   const runs = studyRuns(ledger, studyId, study);
   const versions = ledger.counted.runtimes(studyId).flatMap((runtime) => Object.entries(runtime));
@@ -52,7 +52,7 @@ export function studyReport(ledger: Ledger, studyId: string): Report<StudyRuns> 
 }
 
 /** A JSON line for each counted run that left anything, read from the ledger as it is wanted. */
-export function* studyOutputs(ledger: Ledger, studyId: string): Generator<string> {
+export function* studyOutputs(ledger: LedgerReader, studyId: string): Generator<string> {
   const runs = studyRuns(ledger, studyId, ledger.study(studyId));
   for (const { system, config, seed, attemptId, pairedAttemptId = attemptId } of runs.entries()) {
     // Where both phases count a shard, the paired run stands for it.

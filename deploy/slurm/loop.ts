@@ -53,7 +53,7 @@ async function demandOf(client: PoolClient, { id, phase, shards }: StudyStatus):
   const listed = await client.shards(id, new URLSearchParams());
   if (listed.more && listed.shards.at(-1)?.state !== 'done') return estimate;
   const waiting = listed.shards.filter(
-    ({ state, waiting_for }) => state === 'waiting' && !waiting_for?.startsWith('the rest of its pair'),
+    ({ state, wait_reason }) => state === 'waiting' && wait_reason !== 'pair',
   );
   return { ...estimate, waiting: waiting.length };
 }

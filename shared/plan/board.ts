@@ -3,10 +3,12 @@
 import { type Config, configValues, labelOf, sweptKeys } from '../model/config.ts';
 import { type Metrics, metricValue } from '../model/metrics.ts';
 import type { Shard } from '../model/shard.ts';
-import type { Phase, Study, System } from '../model/study.ts';
+import { looksOf, type Phase, type Study, type System } from '../model/study.ts';
+import { comparisonsOf } from '../model/tasks.ts';
 import { mean } from '../stats/summary.ts';
-import type { ConfigValues } from '../wire/report.ts';
+import type { ConfigValues, Tuning } from '../wire/report.ts';
 import type { ShardPlace } from '../wire/views.ts';
+import { type Judgement, judge, type PairedScores } from './judge.ts';
 import { bestConfig, type ConfigScore, hasDiverged, isTuned } from './selection.ts';
 
 /** A score is finite, or one of these two. */
@@ -42,6 +44,8 @@ export class SystemBoard {
   readonly system: System;
   /** Tuning has a row of seeds for each config. Pairs have one row. */
   readonly scores: Record<Phase, Float64Array>;
+  /** Of `select_on`, for each pair. */
+  readonly selectScores: Float64Array;
   readonly #study: Study;
   readonly #sweep: (ConfigScore | undefined)[] = [];
   #indexes: Map<string, number> | undefined;
@@ -56,6 +60,11 @@ export class SystemBoard {
       tune: new Float64Array(tuningSize).fill(PENDING),
       pair: new Float64Array(study.seeds.length).fill(PENDING),
     };
+    this.selectScores = this.scores.pair.slice();
+  }
+
+  get paired(): PairedScores {
+    return { scores: [...this.scores.pair], selectScores: [...this.selectScores] };
   }
 
   get configs(): ConfigValues[] {
@@ -76,9 +85,10 @@ export class SystemBoard {
     return this.#indexes.get(json) ?? -1;
   }
 
-  set(phase: Phase, configIndex: number, cell: number, score: number): void {
-    this.scores[phase][cell] = score;
+  set(phase: Phase, configIndex: number, cell: number, metrics: Metrics): void {
+    this.scores[phase][cell] = scoreOf(this.#study, phase, metrics);
     if (phase === 'tune') this.#sweep[configIndex] = undefined;
+    else this.selectScores[cell] = metricValue(metrics, this.#study.selectOn);
   }
 
   /** Undefined while it has no run. Summed in seed order, so that its last bit does not depend on which finished first. */
@@ -105,6 +115,15 @@ export class SystemBoard {
     const sweep = this.system.configs.flatMap((_, index) => this.tuningScore(index) ?? []);
     return this.system.configs.indexOf(bestConfig(this.system, sweep, this.#study.selectGoal));
   }
+
+  /** As the report gives it. */
+  tuning(): Tuning {
+    const sweep = (isTuned(this.system) ? this.configs : []).map((cfg, index) => {
+      const { finiteMean = Number.NaN, diverged = 0 } = this.tuningScore(index) ?? {};
+      return { cfg, mean: diverged > 0 ? null : finiteMean, diverged };
+    });
+    return { best_cfg: this.configs[this.leader()] ?? {}, sweep };
+  }
 }
 
 export class Board {
@@ -126,9 +145,11 @@ export class Board {
   /** The same scores, for the study that this one has grown into. Configs and seeds are only ever added at the end. */
   grownTo(study: Study): Board {
     const board = new Board(study);
-    for (const [name, { scores }] of this.systems)
-      for (const phase of ['tune', 'pair'] as const)
-        board.systems.get(name)?.scores[phase].set(scores[phase]);
+    for (const [name, { scores, selectScores }] of this.systems) {
+      const own = board.systems.get(name);
+      for (const phase of ['tune', 'pair'] as const) own?.scores[phase].set(scores[phase]);
+      own?.selectScores.set(selectScores);
+    }
     return board;
   }
 
@@ -145,10 +166,14 @@ export class Board {
 
   count(phase: Phase, place: ShardPlace, metrics: Metrics): void {
     const cell = this.cellOf(phase, place);
-    if (cell !== undefined)
-      this.systems
-        .get(place.system)
-        ?.set(phase, place.config_index, cell, scoreOf(this.study, phase, metrics));
+    if (cell !== undefined) this.systems.get(place.system)?.set(phase, place.config_index, cell, metrics);
+  }
+
+  /** Adds a result as the ledger holds it, and says where it went. */
+  countStored(row: CountedScore): ShardPlace {
+    const place = this.placeOf(row);
+    this.count(row.phase, place, row.metrics);
+    return place;
   }
 
   placeOf({ system, config, seed }: Pick<CountedScore, 'system' | 'config' | 'seed'>): ShardPlace {
@@ -197,6 +222,19 @@ export class Board {
     yield* this.placesIn('pair', wanted, onlySeed);
   }
 
+  /** Of each idea, once every pair is in. */
+  judgements(): Generator<Judgement> {
+    const { study } = this;
+    const pairedOf = ({ name }: System): PairedScores => (this.systems.get(name) as SystemBoard).paired;
+    return judge(
+      { goal: study.goal, margin: study.margin, looks: looksOf(study) },
+      comparisonsOf(study).map(({ baseline, idea }) => ({
+        baseline: pairedOf(baseline),
+        idea: pairedOf(idea),
+      })),
+    );
+  }
+
   progress(phase: Phase): { done: number; total: number } {
     let [done, total] = [0, 0];
     for (const { scores } of this.systems.values()) {
@@ -206,3 +244,6 @@ export class Board {
     return { done, total };
   }
 }
+
+/** For those who only look at a board that another keeps. */
+export type ReadonlyBoard = Omit<Board, 'count' | 'countStored' | 'grownTo'>;

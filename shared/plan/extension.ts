@@ -1,8 +1,11 @@
 // `extend_grid`: further points past the edge at which some system did best.
+
 import { type Config, keysOf } from '../model/config.ts';
+import { limits } from '../model/limits.ts';
 import { LEARNING_RATE } from '../model/settings.ts';
 import { isTwin, type Side, type Study, type System } from '../model/study.ts';
 import type { Board, SystemBoard } from './board.ts';
+import { type Edge, edgeWonAt } from './edges.ts';
 
 /** Ascending. Empty unless each config has a positive number there, and they differ. */
 function axisOf({ configs }: Pick<System, 'configs'>, key: string): number[] {
@@ -40,21 +43,19 @@ export function configsPast(system: Pick<System, 'configs'>, key: string, side: 
     .map((config) => ({ ...config, [key]: literal }));
 }
 
-function edgeWonAt(own: SystemBoard, key: string): Side | undefined {
-  const { system } = own;
-  const axis = axisOf(system, key);
-  if (axis.length === 0) return undefined;
-  const leader = own.leader();
-  const best = own.tuningScore(leader);
-  if (best?.diverged) return 'low';
-  const value = Number(system.configs[leader]?.[key]);
-  // A winner that only tied shows no trend to follow.
-  const isTied = system.configs.some(
-    (config, index) =>
-      Number(config[key]) !== value && own.tuningScore(index)?.finiteMean === best?.finiteMean,
+/** The edges of a system's grid that a higher `extend_grid` would go past. */
+export function extendableEdges({ extendGrid, systems }: Study, system: System): Edge[] {
+  const key = extendGrid?.key ?? keyToExtend(systems);
+  if (key === undefined || extendGrid?.points === limits.gridExtensions) return [];
+  return (['low', 'high'] as const).flatMap((side) =>
+    configsPast(system, key, side).length > 0 ? { key, side } : [],
   );
-  if (isTied) return undefined;
-  return value === axis[0] ? 'low' : value === axis.at(-1) ? 'high' : undefined;
+}
+
+function sideToExtend(own: SystemBoard, key: string): Side | undefined {
+  // Where even the winner diverged, every value was too large.
+  const side = own.tuningScore(own.leader())?.diverged ? 'low' : edgeWonAt(own.tuning(), key);
+  return side && configsPast(own.system, key, side).length > 0 ? side : undefined;
 }
 
 /** One more point for every system of each task that wants one. Where both edges are wanted, they take turns. */
@@ -66,10 +67,7 @@ export function extendedGrids({ study, systems }: Board): Study | undefined {
     const earlier = rivals
       .map(({ system }) => system.extensions ?? [])
       .reduce((a, b) => (b.length > a.length ? b : a));
-    const wanted = rivals.flatMap((own) => {
-      const side = edgeWonAt(own, key);
-      return side && configsPast(own.system, key, side).length > 0 ? [side] : [];
-    });
+    const wanted = rivals.flatMap((own) => sideToExtend(own, key) ?? []);
     if (earlier.length >= points) return undefined;
     return wanted.find((side) => side !== earlier.at(-1)?.side) ?? wanted[0];
   };

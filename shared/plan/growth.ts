@@ -5,7 +5,7 @@ import { baselineOf } from '../model/tasks.ts';
 import { PAIRS_PER_LOOK } from '../stats/sequential.ts';
 import type { Board } from './board.ts';
 import { extendedGrids } from './extension.ts';
-import { isDecided } from './stopping.ts';
+import { isDecided } from './judge.ts';
 
 /** In a null study, the baseline's twin takes whichever config the baseline has won with. */
 function withTwinsSettled({ study, systems }: Board): Study | undefined {
@@ -28,7 +28,10 @@ function withMorePairs(board: Board): Study | undefined {
   if (!study.sequential || done < total) return undefined;
   const { firstPairs, furtherSeeds } = study.sequential;
   const next = furtherSeeds.slice(study.seeds.length - firstPairs).slice(0, PAIRS_PER_LOOK);
-  return next.length === 0 || isDecided(board) ? undefined : { ...study, seeds: [...study.seeds, ...next] };
+  if (next.length === 0) return undefined;
+  for (const judgement of board.judgements())
+    if (!isDecided(judgement)) return { ...study, seeds: [...study.seeds, ...next] };
+  return undefined;
 }
 
 /** The study with the configs or the seeds that it now wants as well, if it wants any. */

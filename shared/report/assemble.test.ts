@@ -103,6 +103,30 @@ describe('warnings', () => {
     expect(codes(reportOf(makeStudy(), (shard) => ideaWins({ ...shard, lr: 0.2 })))).toEqual([]);
   });
 
+  describe('grid_edge on two axes', () => {
+    const warningsFor = (key, values, loss) => {
+      const configs = ['0.1', '0.2', '0.3'].flatMap((lr) => values.map((value) => ({ lr, [key]: value })));
+      const systems = ['baseline', 'idea'].map((name) => ({ ...system(name), configs }));
+      const measure = (shard) => ({ loss: ideaWins({ ...shard, lr: 0.2 }).loss + loss(shard) });
+      return reportOf(makeStudy({ systems }), measure).warnings[0].message;
+    };
+
+    it('is given though the winner ties on the other axis', () => {
+      expect(warningsFor('wd', ['0.01', '0.1'], ({ lr }) => -lr)).toBe(
+        'baseline did best at the largest lr (0.3) of its grid, so it may be under-tuned. Extend the grid past that, by hand or with a higher "extend_grid".',
+      );
+    });
+
+    it('advises extend_grid only for what that would extend', () => {
+      expect(warningsFor('wd', ['0.01', '0.1'], ({ lr, wd }) => Math.abs(lr - 0.2) - wd)).toMatch(
+        /largest wd .* by hand\.$/,
+      );
+      expect(warningsFor('wd', ['0.01', '0.1'], ({ lr, wd }) => -lr - wd)).toMatch(
+        /by hand or, for lr, with a higher "extend_grid"\.$/,
+      );
+    });
+  });
+
   it('mixed_hardware', () => {
     const runs = runPlan(makeStudy(), ideaWins).map((run) => ({
       ...run,

@@ -4,12 +4,13 @@ import { formatAmount } from '../model/amount.ts';
 import { metricValue } from '../model/metrics.ts';
 import { bareName, baselineOf } from '../model/tasks.ts';
 import { withoutRepeats } from '../plan/design-warnings.ts';
+import { ignoresSeed } from '../plan/judge.ts';
 import { checkSignature, signatureMetrics } from '../plan/signature.ts';
 import { finiteOrNull } from '../stats/comparison.ts';
 import { mean, populationSd } from '../stats/summary.ts';
 import type { MechanismSignature, Report, Runs, SeedSummary, SystemSummary } from '../wire/report.ts';
 import { censusOf, computeOf } from './census.ts';
-import { ignoresSeed, judgeIdeas, rankOf, scoresOf } from './comparisons.ts';
+import { compareIdeas, pairedScoresOf, rankOf, scoresOf } from './comparisons.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import { rateDifferences } from './learning-rates.ts';
 import { predictionPhrase, systemSentence, verdictSentence } from './sentences.ts';
@@ -39,7 +40,7 @@ function mechanismSignature(evidence: Evidence): MechanismSignature | null {
     const own = arms.find((arm) => arm.name === check.system) ?? arms[0];
     const baseline = baselineOf(evidence, own);
     // Copies of one pair are one pair here too.
-    const length = [own, baseline].every((arm) => ignoresSeed(evidence, arm)) ? 1 : undefined;
+    const length = [own, baseline].every((arm) => ignoresSeed(pairedScoresOf(evidence, arm))) ? 1 : undefined;
     return checkSignature(
       check,
       own.paired.slice(0, length),
@@ -66,7 +67,7 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
   const { question, systems } = evidence;
   const [baseline] = systems;
   const { about, metric, goal } = question;
-  const judged = judgeIdeas(evidence);
+  const judged = compareIdeas(evidence);
   const [first] = judged;
   if (!first) throw new Error('A report needs an idea.');
 

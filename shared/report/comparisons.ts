@@ -1,19 +1,10 @@
-// Holds each idea against the baseline, and withholds a verdict that the runs cannot support.
+// Each idea's judgement, as the report's `comparison` and its warnings.
 
 import { metricValue } from '../model/metrics.ts';
 import { comparisonsOf } from '../model/tasks.ts';
+import { adjustedPValues, ignoresSeed, type Judgement, judge, type PairedScores } from '../plan/judge.ts';
 import { hasDiverged } from '../plan/selection.ts';
-import {
-  areIdentical,
-  type Comparison,
-  drawVerdict,
-  type PairedStatistics,
-  pairedStatistics,
-  withinMargin,
-  withPairsNeeded,
-} from '../stats/comparison.ts';
-import { holm } from '../stats/holm.ts';
-import type { Pair } from '../stats/sign-flip.ts';
+import { type Comparison, pairedStatistics, verdictOf, withPairsNeeded } from '../stats/comparison.ts';
 import { mean } from '../stats/summary.ts';
 import type { Warning } from '../wire/report.ts';
 import type { Arm, Evidence } from './evidence.ts';
@@ -23,7 +14,7 @@ type Scored = Pick<Evidence, 'systems' | 'looks'> & {
   question: Pick<Evidence['question'], 'metric' | 'selectOn' | 'goal' | 'margin'>;
 };
 
-export interface Judged {
+export interface Compared {
   baseline: Arm;
   idea: Arm;
   comparison: Comparison;
@@ -37,86 +28,60 @@ export const scoresOf = ({ question }: Scored, arm: Arm): number[] =>
     hasDiverged(question, metrics) ? Number.NaN : metricValue(metrics, question.metric),
   );
 
-export function ignoresSeed({ question }: Scored, { paired }: Arm): boolean {
-  const isConstant = (name: string): boolean => {
-    const first = metricValue(paired[0] ?? {}, name);
-    return Number.isFinite(first) && paired.every((metrics) => metricValue(metrics, name) === first);
-  };
-  return paired.length > 1 && isConstant(question.metric) && isConstant(question.selectOn);
-}
+export const pairedScoresOf = (evidence: Scored, arm: Arm): PairedScores => ({
+  scores: scoresOf(evidence, arm),
+  selectScores: arm.paired.map((metrics) => metricValue(metrics, evidence.question.selectOn)),
+});
 
-function seedIgnored(metric: string, arms: Arm[], consequence: string): Warning {
-  const names = arms.map((arm) => arm.name).join(' and ');
-  const message = `Every seed gave the same ${metric} for ${names}${consequence}. Check that the code uses its seed.`;
-  return { code: 'seed_ignored', message };
-}
-
-function measure(
-  evidence: Scored,
-  baseline: Arm,
-  idea: Arm,
-): { statistics: PairedStatistics; warnings: Warning[]; withheld: Comparison['withheld'] } {
-  const { question, looks } = evidence;
-  const baselineScores = scoresOf(evidence, baseline);
-  const pairs: Pair[] = scoresOf(evidence, idea).map((score, index) => ({
-    idea: score,
-    baseline: baselineScores[index] ?? Number.NaN,
-  }));
-  let statistics = pairedStatistics(pairs, question.goal, looks);
+function warningsOf(evidence: Scored, baseline: Arm, idea: Arm, judgement: Judgement): Warning[] {
+  const { metric } = evidence.question;
   const warnings: Warning[] = [];
-
-  const constant = [baseline, idea].filter((arm) => ignoresSeed(evidence, arm));
-  if (constant.length === 2) {
-    // Copies of one pair are one pair, and would otherwise pass for a clean sweep.
-    statistics = { ...statistics, p_value: 1, ci95: null, mde: null, mde_rel_pct: null, mde80: null };
-    warnings.push(
-      seedIgnored(question.metric, constant, ', so the pairs count as one and there is no verdict'),
-    );
-  } else if (constant.length === 1) {
-    warnings.push(seedIgnored(question.metric, constant, ''));
+  const constant = [baseline, idea].filter((arm) => ignoresSeed(pairedScoresOf(evidence, arm)));
+  if (constant.length > 0) {
+    const names = constant.map((arm) => arm.name).join(' and ');
+    const consequence = judgement.test.areCopies ? ', so the pairs count as one and there is no verdict' : '';
+    const message = `Every seed gave the same ${metric} for ${names}${consequence}. Check that the code uses its seed.`;
+    warnings.push({ code: 'seed_ignored', message });
   }
-
-  const identical = areIdentical(pairs);
-  if (identical) {
-    const message = `${idea.name} and ${baseline.name} gave the same ${question.metric} on every seed. Check that the code uses its system, or a config key in which they differ.`;
+  if (judgement.withheld === 'identical_systems') {
+    const message = `${idea.name} and ${baseline.name} gave the same ${metric} on every seed. Check that the code uses its system, or a config key in which they differ.`;
     warnings.push({ code: 'identical_systems', message });
   }
-  const copies = constant.length === 2 ? 'seed_ignored' : undefined;
-  return { statistics, warnings, withheld: identical ? 'identical_systems' : copies };
+  if (judgement.isSmall && judgement.conclusion !== 'equivalent') {
+    const message = `The difference for ${idea.name} is significant, but its whole interval lies within the margin, so it is too small to matter.`;
+    warnings.push({ code: 'within_margin', message });
+  }
+  return warnings;
 }
 
-export function judgeIdeas(evidence: Scored): Judged[] {
-  const { goal, margin } = evidence.question;
-  const measured = comparisonsOf(evidence).map(({ baseline, idea }) => ({
-    baseline,
-    idea,
-    ...measure(evidence, baseline, idea),
-  }));
-  const adjusted = holm(measured.map(({ statistics }) => statistics.p_value));
-
-  return measured.map(({ baseline, idea, statistics, warnings, withheld }, index) => {
-    const pAdjusted = adjusted[index] ?? 1;
-    const small = !withheld && withinMargin(statistics, margin, mean(scoresOf(evidence, baseline)));
-    const verdict = drawVerdict(statistics, goal, pAdjusted, small);
-    if (small && verdict.conclusion !== 'equivalent') {
-      const message = `The difference for ${idea.name} is significant, but its whole interval lies within the margin, so it is too small to matter.`;
-      warnings.push({ code: 'within_margin', message });
-    }
+export function compareIdeas(evidence: Scored): Compared[] {
+  const comparisons = comparisonsOf(evidence);
+  const judgements = [
+    ...judge(
+      { ...evidence.question, looks: evidence.looks },
+      comparisons.map(({ baseline, idea }) => ({
+        baseline: pairedScoresOf(evidence, baseline),
+        idea: pairedScoresOf(evidence, idea),
+      })),
+    ),
+  ];
+  const adjusted = adjustedPValues(judgements);
+  return comparisons.map(({ baseline, idea }, index) => {
+    const judgement = judgements[index] as Judgement;
+    const { test, conclusion, withheld } = judgement;
+    const comparison = { ...pairedStatistics(test), ...verdictOf(conclusion), ...(withheld && { withheld }) };
     return {
       baseline,
       idea,
-      comparison: withPairsNeeded(
-        { ...statistics, ...verdict, ...(withheld && { withheld }) },
-        measured.length,
-      ),
-      pAdjusted,
-      warnings,
+      comparison: withPairsNeeded(comparison, comparisons.length),
+      pAdjusted: adjusted[index] ?? 1,
+      warnings: warningsOf(evidence, baseline, idea, judgement),
     };
   });
 }
 
 /** As tuning ranks configs: the fewest diverged runs, then the best mean. Equals share a rank. */
-export function rankOf(evidence: Scored, judged: readonly Judged[], arm: Arm): number {
+export function rankOf(evidence: Scored, judged: readonly Compared[], arm: Arm): number {
   const sign = evidence.question.goal === 'minimize' ? 1 : -1;
   const standing = (idea: Arm): [number, number] => {
     const finite = scoresOf(evidence, idea).filter(Number.isFinite);

@@ -1,6 +1,8 @@
 // What a report is made from, whether a study ran it or a file recorded it.
+
 import type { Metrics } from '../model/metrics.ts';
 import type { Looks, Study } from '../model/study.ts';
+import type { Edge } from '../plan/edges.ts';
 import type { Protocol, Report, Runs, Tuning, Warning } from '../wire/report.ts';
 
 /** One system's side of the comparison. */
@@ -8,6 +10,8 @@ export interface Arm {
   name: string;
   task?: string;
   tuning: Tuning;
+  /** The edges of its grid that `extend_grid` could go past. */
+  extendable?: Edge[];
   /** In seed order. */
   paired: Metrics[];
 }

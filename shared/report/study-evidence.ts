@@ -3,21 +3,19 @@
 import { looksOf, type System } from '../model/study.ts';
 import type { SystemBoard } from '../plan/board.ts';
 import { designWarnings } from '../plan/design-warnings.ts';
+import { extendableEdges } from '../plan/extension.ts';
 import { isTuned } from '../plan/selection.ts';
 import type { Report } from '../wire/report.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import type { StudyRuns } from './study-runs.ts';
 
 function armOf(runs: StudyRuns, own: SystemBoard): Arm {
-  const { system, configs } = own;
-  const sweep = (isTuned(system) ? configs : []).map((cfg, index) => {
-    const { finiteMean = Number.NaN, diverged = 0 } = own.tuningScore(index) ?? {};
-    return { cfg, mean: diverged > 0 ? null : finiteMean, diverged };
-  });
+  const { system } = own;
   return {
     name: system.name,
     task: system.task,
-    tuning: { best_cfg: configs[own.leader()] ?? {}, sweep },
+    tuning: own.tuning(),
+    extendable: extendableEdges(runs.board.study, system),
     paired: runs.pairedMetrics(system.name),
   };
 }

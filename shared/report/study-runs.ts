@@ -52,10 +52,8 @@ export class StudyRuns implements Runs {
       this.#own.set(name, { tune: Array(tune), pair: Array(pair), paired: Array(pair) });
     }
     for (const row of counted) {
-      const place = board.placeOf(row);
-      const [own, cell] = [this.#own.get(row.system), board.cellOf(row.phase, place)];
+      const [own, cell] = [this.#own.get(row.system), board.cellOf(row.phase, board.countStored(row))];
       if (!own || cell === undefined) continue;
-      board.count(row.phase, place, row.metrics);
       own[row.phase][cell] = row.attemptId;
       if (row.phase === 'pair') own.paired[cell] = row.metrics;
     }

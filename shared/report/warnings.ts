@@ -2,30 +2,27 @@
 
 import { matchingNames } from '../model/metrics.ts';
 import { baselineOf } from '../model/tasks.ts';
+import { edgeWonAt } from '../plan/edges.ts';
 import { signatureMetrics } from '../plan/signature.ts';
 import { count } from '../util/text.ts';
 import type { Warning } from '../wire/report.ts';
 import type { Census } from './census.ts';
 import type { Arm, Evidence } from './evidence.ts';
 
-/** The swept numbers of the winner that are their grid's smallest or largest. */
-function edgesOf({ tuning: { best_cfg, sweep } }: Arm): string[] {
-  const winner = sweep.find(({ cfg }) => JSON.stringify(cfg) === JSON.stringify(best_cfg));
-  // A winner that only tied shows no trend to follow past the edge.
-  if (sweep.some((point) => point !== winner && point.mean === winner?.mean)) return [];
-  return Object.entries(best_cfg).flatMap(([key, best]) => {
-    const tried = sweep.map(({ cfg }) => cfg[key]).filter((value) => typeof value === 'number');
-    // Zero is where a setting such as weight decay ends, so nothing lies past it.
-    if (typeof best !== 'number' || best === 0 || tried.every((value) => value === best)) return [];
-    if (tried.every((value) => value <= best)) return [`the largest ${key} (${best})`];
-    return tried.every((value) => value >= best) ? [`the smallest ${key} (${best})`] : [];
+function gridEdge({ name, tuning, extendable = [] }: Arm): Warning[] {
+  const edges = Object.keys(tuning.best_cfg).flatMap((key) => {
+    const side = edgeWonAt(tuning, key);
+    return side ? [{ key, side }] : [];
   });
-}
-
-function gridEdge(arm: Arm): Warning[] {
-  const edges = edgesOf(arm);
   if (edges.length === 0) return [];
-  const message = `${arm.name} did best at ${edges.join(' and ')} of its grid, so it may be under-tuned. Extend the grid past that, by hand or with a higher "extend_grid".`;
+  const places = edges.map(
+    ({ key, side }) => `the ${side === 'high' ? 'largest' : 'smallest'} ${key} (${tuning.best_cfg[key]})`,
+  );
+  const extended = edges.find(({ key, side }) =>
+    extendable.some((edge) => edge.key === key && edge.side === side),
+  );
+  const automatic = `${edges.length > 1 ? ` or, for ${extended?.key},` : ' or'} with a higher "extend_grid"`;
+  const message = `${name} did best at ${places.join(' and ')} of its grid, so it may be under-tuned. Extend the grid past that, by hand${extended ? automatic : ''}.`;
   return [{ code: 'grid_edge', message }];
 }
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { referenceStudies } from '../../test/support/reference-studies.ts';
-import { drawVerdict, pairedStatistics, withinMargin } from './comparison.ts';
+import { judge } from '../plan/judge.ts';
+import { PairedTest, pairedStatistics, verdictOf, withinMargin } from './comparison.ts';
 import { holm } from './holm.ts';
 import { criticalEffect, detectableEffect, fewestPairs } from './power.ts';
 import { signTest } from './sign-test.ts';
@@ -9,8 +10,9 @@ import { populationSd } from './summary.ts';
 const zip = (baseline, idea) => baseline.map((value, index) => ({ baseline: value, idea: idea[index] }));
 
 function compare(baseline, idea, goal = 'minimize') {
-  const statistics = pairedStatistics(zip(baseline, idea), goal);
-  return { ...statistics, ...drawVerdict(statistics, goal, statistics.p_value) };
+  const side = (scores) => ({ scores, selectScores: [] });
+  const [{ test, conclusion }] = judge({ goal }, [{ baseline: side(baseline), idea: side(idea) }]);
+  return { ...pairedStatistics(test), ...verdictOf(conclusion) };
 }
 
 describe.each(referenceStudies)('the reference study $name', (study) => {
@@ -98,13 +100,12 @@ describe('a comparison', () => {
   });
 
   it('is within a margin only if the whole interval is', () => {
-    const statistics = pairedStatistics(
+    const { interval } = new PairedTest(
       zip([10, 10, 10, 10, 10, 10], [10.1, 9.9, 10.2, 9.8, 10.05, 9.95]),
       'minimize',
     );
-    expect(withinMargin(statistics, { value: 2.1, percent: true }, 10)).toBe(true);
-    expect(withinMargin(statistics, { value: 0.19, percent: false }, 10)).toBe(false);
-    expect(withinMargin(statistics, undefined, 10)).toBe(false);
+    expect(withinMargin(interval, { value: 2.1, percent: true }, 10)).toBe(true);
+    expect(withinMargin(interval, { value: 0.19, percent: false }, 10)).toBe(false);
   });
 
   it('keeps a finite spread for values whose squares overflow', () => {

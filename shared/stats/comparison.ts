@@ -28,12 +28,15 @@ export interface PairedStatistics {
 
 export type Conclusion = 'better' | 'worse' | 'equivalent' | 'inconclusive';
 
+/** The warnings that take the place of a verdict. */
+export type Withheld = 'seed_ignored' | 'identical_systems';
+
 export interface Verdict {
   verdict: 'idea better (significant)' | 'idea worse (significant)' | 'no significant difference';
   system_worked: boolean;
   conclusion: Conclusion;
   /** Present where the runs cannot support any verdict: the warning that says why. */
-  withheld?: 'seed_ignored' | 'identical_systems';
+  withheld?: Withheld;
 }
 
 export interface Comparison extends PairedStatistics, Verdict {
@@ -82,73 +85,104 @@ export function testPairs(
   return { pValue: test.pValue(), interval: test.interval(alpha) };
 }
 
-/** The statistics of one or more pairs. A value that is not finite is a diverged run. */
-export function pairedStatistics(pairs: readonly Pair[], goal: Goal, looks?: Looks): PairedStatistics {
-  const winners = pairs.map((pair) => winnerOf(pair, goal));
-  const wins = winners.filter((winner) => winner === 'idea').length;
-  const losses = winners.filter((winner) => winner === 'baseline').length;
-  const differences = pairs.map((pair) => pair.idea - pair.baseline);
-  const counts = {
-    idea_wins: wins,
-    idea_losses: losses,
-    n_pairs: pairs.length,
-    per_seed_diffs: differences.map(finiteOrNull),
-  };
-  const noSpread = { ci95: null, mde: null, mde_rel_pct: null, mde80: null };
-  const sequential = looks && {
-    test: 'sequential' as const,
-    looks: lookSizes(looks, pairs.length),
-    max_pairs: looks.most,
-  };
-  if (!pairs.every(bothFinite)) {
-    const p_value = looks ? sequentialTest(pairs, goal, looks).pValue() : signTest(wins, losses);
-    return { delta_mean: null, ...counts, p_value, ...noSpread, test: 'sign', ...sequential };
+/** The test of one or more pairs. A value that is not finite is a diverged run. Each figure is worked out on demand. */
+export class PairedTest {
+  readonly pairs: readonly Pair[];
+  readonly looks: Looks | undefined;
+  /** They all repeat one pair, which can show nothing. */
+  readonly areCopies: boolean;
+  readonly isFinite: boolean;
+  readonly wins: number;
+  readonly losses: number;
+  readonly #goal: Goal;
+  #sequential: SequentialTest | undefined;
+  readonly #known: { rejects?: boolean; pValue?: number; interval?: Interval | null } = {};
+
+  constructor(
+    pairs: readonly Pair[],
+    goal: Goal,
+    { looks, areCopies = false }: { looks?: Looks; areCopies?: boolean } = {},
+  ) {
+    this.pairs = pairs;
+    this.looks = looks;
+    this.areCopies = areCopies;
+    this.isFinite = pairs.every(bothFinite);
+    this.#goal = goal;
+    const winners = pairs.map((pair) => winnerOf(pair, goal));
+    this.wins = winners.filter((winner) => winner === 'idea').length;
+    this.losses = winners.filter((winner) => winner === 'baseline').length;
+    if (areCopies) this.#known = { pValue: 1, interval: null };
+    else if (looks) this.#sequential = sequentialTest(pairs, goal, looks);
+    else if (this.isFinite) this.#known = { ...signFlipTest(pairs) };
+    else this.#known = { pValue: signTest(this.wins, this.losses), interval: null };
   }
 
-  const test = testPairs(pairs, looks);
-  const tested = { delta_mean: mean(differences), ...counts, p_value: test.pValue };
-  if (pairs.length === 1) return { ...tested, ...noSpread, test: 'sign-flip', ...sequential };
+  /** Before any correction for other ideas. */
+  get rejects(): boolean {
+    this.#known.rejects ??= this.#sequential?.rejects() ?? this.pValue < ALPHA;
+    return this.#known.rejects;
+  }
 
-  const standardError = sampleSd(differences) / Math.sqrt(pairs.length);
-  const mde = criticalEffect(pairs.length) * standardError;
+  get pValue(): number {
+    this.#known.pValue ??= this.#sequential?.pValue() ?? 1;
+    return this.#known.pValue;
+  }
+
+  get interval(): Interval | null {
+    if (!this.isFinite || this.pairs.length === 1) return null;
+    if (this.#known.interval === undefined) this.#known.interval = this.#sequential?.interval();
+    return this.#known.interval ?? null;
+  }
+
+  get differences(): number[] {
+    return this.pairs.map((pair) => pair.idea - pair.baseline);
+  }
+
+  /** Which way the idea leans. With a diverged run there is no mean, and the wins decide. */
+  get direction(): 'better' | 'worse' {
+    const isAhead = this.isFinite ? favours(mean(this.differences), this.#goal) : this.wins > this.losses;
+    return isAhead ? 'better' : 'worse';
+  }
+}
+
+export function pairedStatistics(test: PairedTest): PairedStatistics {
+  const { pairs, looks, differences, isFinite: hasMean } = test;
+  const hasSpread = hasMean && pairs.length > 1 && !test.areCopies;
+  const standardError = hasSpread ? sampleSd(differences) / Math.sqrt(pairs.length) : Number.NaN;
+  const mde = hasSpread ? criticalEffect(pairs.length) * standardError : null;
   return {
-    ...tested,
+    delta_mean: hasMean ? mean(differences) : null,
+    idea_wins: test.wins,
+    idea_losses: test.losses,
+    n_pairs: pairs.length,
+    per_seed_diffs: differences.map(finiteOrNull),
+    p_value: test.pValue,
     ci95: test.interval,
     mde,
-    mde_rel_pct: finiteOrNull((100 * mde) / Math.abs(mean(pairs.map((pair) => pair.baseline)))),
-    mde80: detectableEffect(pairs.length, 0.8) * standardError,
-    test: 'sign-flip',
-    ...sequential,
+    mde_rel_pct:
+      mde === null ? null : finiteOrNull((100 * mde) / Math.abs(mean(pairs.map((pair) => pair.baseline)))),
+    mde80: hasSpread ? detectableEffect(pairs.length, 0.8) * standardError : null,
+    test: hasMean ? 'sign-flip' : 'sign',
+    ...(looks && { test: 'sequential', looks: lookSizes(looks, pairs.length), max_pairs: looks.most }),
   };
 }
 
 /** Whether the whole interval lies within the margin, which in percent is of the baseline's mean. */
-export function withinMargin(
-  { ci95 }: Pick<PairedStatistics, 'ci95'>,
-  margin: Amount | undefined,
-  baselineMean: number,
-): boolean {
-  if (!ci95 || !margin) return false;
-  return ci95.every((end) => Math.abs(end) <= absoluteAmount(margin, baselineMean));
-}
+export const withinMargin = (interval: Interval | null, margin: Amount, baselineMean: number): boolean =>
+  interval?.every((end) => Math.abs(end) <= absoluteAmount(margin, baselineMean)) ?? false;
 
-/** The verdict at `pValue`, which with several ideas is the adjusted one. */
-export function drawVerdict(
-  statistics: PairedStatistics,
-  goal: Goal,
-  pValue: number,
-  equivalent = false,
-): Verdict {
-  if (pValue >= ALPHA) {
-    const conclusion = equivalent ? 'equivalent' : 'inconclusive';
-    return { verdict: 'no significant difference', system_worked: false, conclusion };
-  }
-  const { delta_mean, idea_wins, idea_losses } = statistics;
-  const better = delta_mean === null ? idea_wins > idea_losses : favours(delta_mean, goal);
-  return better
-    ? { verdict: 'idea better (significant)', system_worked: true, conclusion: 'better' }
-    : { verdict: 'idea worse (significant)', system_worked: false, conclusion: 'worse' };
-}
+const VERDICTS = {
+  better: 'idea better (significant)',
+  worse: 'idea worse (significant)',
+  equivalent: 'no significant difference',
+  inconclusive: 'no significant difference',
+} as const;
+
+export const verdictOf = (conclusion: Conclusion): Verdict => ({
+  verdict: VERDICTS[conclusion],
+  system_worked: conclusion === 'better',
+  conclusion,
+});
 
 /** With `pairs_needed`, where that has a meaning. */
 export function withPairsNeeded(comparison: Comparison, comparisons: number): Comparison {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { randomStream } from '../util/random.ts';
-import { pairedStatistics, sequentialTest } from './comparison.ts';
+import { PairedTest, pairedStatistics, sequentialTest } from './comparison.ts';
 import { lookSizes, SequentialTest } from './sequential.ts';
 import { signFlipTest } from './sign-flip.ts';
 
@@ -51,7 +51,9 @@ it.each([
 it('has a p and an interval that agree with each other, and are wider than the plain ones', () => {
   for (let trial = 0; trial < 30; trial++) {
     const pairs = pairsOf(normals(16, 0.6));
-    const { p_value, ci95, looks } = pairedStatistics(pairs, 'minimize', { first: 8, most: 32 });
+    const { p_value, ci95, looks } = pairedStatistics(
+      new PairedTest(pairs, 'minimize', { looks: { first: 8, most: 32 } }),
+    );
     expect(looks).toEqual([8, 12, 16]);
     expect(p_value < 0.05).toBe(ci95[0] > 0 || ci95[1] < 0);
     const plain = signFlipTest(pairs);

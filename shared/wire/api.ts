@@ -180,6 +180,9 @@ export interface AttemptStory {
   struck: boolean;
 }
 
+/** For the study to be retried, for its turn in an agent's queue, for the rest of its pair, or for a slot. */
+export type WaitReason = 'retry' | 'queue' | 'pair' | 'slot';
+
 export interface ShardStory {
   key: string;
   system: string;
@@ -188,6 +191,7 @@ export interface ShardStory {
   config_index: number;
   state: 'done' | 'running' | 'waiting';
   waiting_for: string | null;
+  wait_reason: WaitReason | null;
   attempts: AttemptStory[];
 }
 

@@ -1,10 +1,10 @@
-// One seed's story: a pool, two studies, a minute of faults, and then calm. The promise is checked at every step.
+// One seed's story: a pool, three studies, a minute of faults, and then calm. The promise is checked at every step.
 
 import assert from 'node:assert/strict';
 import { UNRESTRICTED, whyBusy } from '#shared/model/devices';
 import { randomStream } from '#shared/util/random';
 import { hasEnded } from '#shared/wire/api';
-import { makeStudy } from '../support/studies.ts';
+import { makeStudy, system } from '../support/studies.ts';
 import { SimulatedAgent, SimulatedCoordinator, truth, World } from './world.ts';
 
 const FAULTY_MS = 60_000;
@@ -15,6 +15,15 @@ const STUDIES = {
   first: makeStudy({ selectOn: 'val_loss', seeds: [0, 1, 2, 3, 4, 5], tuningSeeds: [1000, 1001] }),
   // It shares shards with the first, and with itself.
   second: makeStudy({ selectOn: 'val_loss', seeds: [3, 4, 5, 6, 7], tuningSeeds: [3, 4], protocol: 'reuse' }),
+  // Its grid has to grow twice to get past the best rate, and its pairs twice to be significant.
+  growing: makeStudy({
+    selectOn: 'val_loss',
+    systems: ['baseline', 'idea'].map((name) => system(name, [0.4, 0.8])),
+    tuningSeeds: [1000],
+    extendGrid: { key: 'lr', points: 3 },
+    seeds: [0, 1],
+    sequential: { firstPairs: 2, furtherSeeds: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
+  }),
 };
 
 function faultsOf(world, coordinator, agents) {
@@ -121,8 +130,12 @@ function checkBlame(world, ledger) {
     assert(!failure || failure.attempts === 3, 'a study fails too soon');
 }
 
-function checkReport({ bench_report: { comparison } }, study) {
-  const differences = study.seeds.map((seed) => {
+function checkReport({ bench_report: { comparison }, systems }, study) {
+  const rates = systems.map(({ sweep }) => sweep.map(({ cfg }) => cfg.lr));
+  if (study.extendGrid) assert.deepEqual(rates, Array(2).fill([0.4, 0.8, 0.2, 0.1]), 'the grid grew wrongly');
+  if (study.sequential) assert.deepEqual(comparison.looks, [2, 6, 10], 'the seeds grew wrongly');
+  const seeds = [...study.seeds, ...(study.sequential?.furtherSeeds.slice(0, 8) ?? [])];
+  const differences = seeds.map((seed) => {
     const [baseline, idea] = study.systems.map(({ name }) =>
       truth({ system: name, config: { lr: '0.2' }, seed }),
     );
@@ -162,7 +175,10 @@ function play(world, seed) {
         hasReplicas: world.happens(0.2),
       }),
   );
-  const studies = Object.entries(STUDIES).slice(0, onlyCoordinator ? 1 : 2);
+  // Alone, a study runs no shard twice.
+  const studies = onlyCoordinator
+    ? [world.pick(Object.entries(STUDIES).filter(([id]) => id !== 'second'))]
+    : Object.entries(STUDIES);
   for (const [id, study] of studies)
     coordinator.dispatcher.submit(id, study, {
       fresh: world.happens(0.2),

@@ -92,10 +92,24 @@ it.each([
     'false',
     'fails too soon',
   ],
+  [
+    'does not store what a study has grown',
+    'coordinator/dispatch/running-study.ts',
+    'board !== this.#board',
+    'false',
+    'grew wrongly|UNIQUE',
+  ],
+  [
+    'adds seeds before a look is whole',
+    'shared/plan/growth.ts',
+    ' || done < total',
+    '',
+    'seeds grew wrongly',
+  ],
   ['lets no lease expire', 'coordinator/core/agents.ts', 'lease.endsAtMs <= nowMs', 'false', 'never finish'],
 ])('catches a pool that %s', async (_, file, sound, faulty, complaint) => {
   const broken = await withBug(file, sound, faulty);
   expect(() => {
     for (let seed = 0; seed < 500; seed++) simulate(broken, seed);
-  }).toThrow(new RegExp(`^Seed \\d+, .*${complaint}`));
+  }).toThrow(new RegExp(`^Seed \\d+, .*(${complaint})`));
 });

@@ -46,7 +46,7 @@ export function boardOf(study, runs) {
 
 const asCounted = (run) => ({ ...run, config: JSON.stringify(run.config) });
 
-const count = (board, run) => board.count(run.phase, board.placeOf(asCounted(run)), run.metrics);
+const count = (board, run) => board.countStored(asCounted(run));
 
 const grownStudies = new WeakMap();
 

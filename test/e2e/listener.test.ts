@@ -11,15 +11,15 @@ import { runInNewContext } from 'node:vm';
 import pino from 'pino';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { WebSocket } from 'ws';
+import { startCoordinator } from '#coordinator/coordinator';
+import { migrations } from '#coordinator/ledger/schema';
 import { limits, MiB } from '#shared/model/limits';
 import { Database } from '#shared/node/database';
 import { requestJson } from '#shared/node/request';
 import { randomStream } from '#shared/util/random';
 import { decodeFrame, encode } from '#shared/wire/codec';
 import { coordinatorMessageSchema, OLDEST_PROTOCOL_VERSION, PROTOCOL_VERSION } from '#shared/wire/protocol';
-import { DIGEST, makeStudy } from '../test/support/studies.ts';
-import { startCoordinator } from './coordinator.ts';
-import { migrations } from './ledger/schema.ts';
+import { DIGEST, makeStudy } from '../support/studies.ts';
 
 function newFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'pairgrid-'));

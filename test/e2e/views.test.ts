@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { limits } from '#shared/model/limits';
-import { Served } from '../../test/support/served.ts';
-import { ideaWins, makeStudy, system } from '../../test/support/studies.ts';
+import { Served } from '../support/served.ts';
+import { ideaWins, makeStudy, system } from '../support/studies.ts';
 
 const states = ({ cells }) =>
   cells.map(({ done, running, failed }) => (done ? 'd' : running ? 'r' : failed ? 'f' : '.')).join('');

@@ -5,11 +5,11 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { apiRoutes } from '#coordinator/api/router';
+import { parseWebhook } from '#coordinator/api/webhook';
 import { packageRoot } from '#shared/node/installation';
-import { Served } from '../../test/support/served.ts';
-import { makeStudy } from '../../test/support/studies.ts';
-import { apiRoutes } from './router.ts';
-import { parseWebhook } from './webhook.ts';
+import { Served } from '../support/served.ts';
+import { makeStudy } from '../support/studies.ts';
 
 async function signIn(served, token) {
   const { code } = await served.api('POST', '/console/codes', undefined, token);

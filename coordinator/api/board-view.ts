@@ -1,0 +1,77 @@
+// A study's view from its board alone, which has measurements and no verdict.
+import { limits } from '#shared/model/limits';
+import type { Phase } from '#shared/model/study';
+import { isPending, type ReadonlyBoard } from '#shared/plan/board';
+import { warningsBeforeRunning } from '#shared/plan/design-warnings';
+import { curveFigures } from '#shared/report/figures/curves';
+import { SweepLayout } from '#shared/report/figures/sweep';
+import type { CurveFigure } from '#shared/wire/figures';
+import type { Warning } from '#shared/wire/report';
+import type { StudyView } from '#shared/wire/views';
+import type { LiveShard } from '../dispatch/shard-status.ts';
+import type { StudyRecord } from '../ledger/ledger.ts';
+import { boardFigures } from './board-figures.ts';
+import { gridsOf, type Zoom } from './grids.ts';
+import type { Pool } from './route.ts';
+
+/** What would otherwise be worked out at each look. It goes when its board does. */
+interface Memo {
+  warnings: Warning[];
+  layout: SweepLayout;
+  curves?: { of: string; figures: CurveFigure[] };
+}
+
+const memos = new WeakMap<ReadonlyBoard, Memo>();
+
+function memoOf(board: ReadonlyBoard): Memo {
+  const memo = memos.get(board) ?? {
+    warnings: warningsBeforeRunning(board.study),
+    layout: new SweepLayout(board.tuned.map(({ system, configs }) => ({ name: system.name, configs }))),
+  };
+  memos.set(board, memo);
+  return memo;
+}
+
+/** Of the pairs once there are any, and until then of each system's leading config. */
+function curvesOf({ ledger }: Pool, studyId: string, board: ReadonlyBoard, phase: Phase): CurveFigure[] {
+  const seeds = board.seedsOf(phase);
+  const shown = [...board.systems].map(([name, own]) => {
+    const index = own.leader();
+    const start = phase === 'tune' ? index * seeds.length : 0;
+    const finished = seeds.filter((_, column) => !isPending(own.scores[phase][start + column]));
+    return {
+      name,
+      config: own.system.configs[index] ?? {},
+      seeds: finished.slice(0, limits.view.curveSeeds),
+    };
+  });
+  const [memo, of] = [memoOf(board), JSON.stringify([phase, shown])];
+  if (memo.curves?.of === of) return memo.curves.figures;
+  const systems = shown.map(({ name, config, seeds: finished }) => {
+    const attemptIds = finished.flatMap(
+      (seed) => ledger.counted.attemptOf(studyId, name, config, seed) ?? [],
+    );
+    return { name, runs: attemptIds.map((attemptId) => ledger.details(attemptId).curves) };
+  });
+  memo.curves = { of, figures: curveFigures(phase, systems, [board.study.metric, board.study.selectOn]) };
+  return memo.curves.figures;
+}
+
+export function boardView(pool: Pool, record: StudyRecord, board: ReadonlyBoard, zoom: Zoom): StudyView {
+  const { id, failure } = record;
+  const stages = { tune: board.progress('tune'), pair: board.progress('pair') };
+  const phase = stages.tune.done < stages.tune.total ? 'tune' : 'pair';
+  const live: LiveShard[] = failure
+    ? [{ ...failure, config_index: failure.config_index ?? -1, phase, state: 'failed' }]
+    : pool.queries.liveShards(id, board.study);
+  const chosen = board.chosen();
+  const curves = curvesOf(pool, id, board, stages.pair.done > 0 ? 'pair' : 'tune');
+  const { layout, warnings } = memoOf(board);
+  return {
+    status: pool.queries.status(record),
+    stages,
+    how_to_run: board.study.about.howToRun,
+    grids: gridsOf(board, chosen, live, zoom),
+    figures: boardFigures(board, layout, chosen, curves, warnings),
+  };
+}

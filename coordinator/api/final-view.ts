@@ -1,0 +1,49 @@
+// A finished study's view, with its verdict. It is made once from the report, and kept in the ledger and nowhere else.
+import { text } from 'node:stream/consumers';
+import type { Figures } from '#shared/wire/figures';
+import type { StudyView } from '#shared/wire/views';
+import type { StudyRecord } from '../ledger/ledger.ts';
+import { reportStream } from '../ledger/reports.ts';
+import { boardView } from './board-view.ts';
+import type { Pool } from './route.ts';
+
+/** By `stampOf`, the views that are being made. */
+const making = new Map<string, Promise<StudyView>>();
+/** Those that could not be made, which a list must not try again at each look. */
+const failed = new Set<string>();
+
+/** It changes when the study is retried, or some of its results are struck. */
+function stampOf({ ledger }: Pool, id: string): string {
+  return JSON.stringify([ledger.path, id, ledger.studyRecords(id)[0]?.endedAt, ledger.counted.struck(id)]);
+}
+
+async function make(pool: Pool, record: StudyRecord, stamp: string): Promise<StudyView> {
+  const [board, figures] = await Promise.all([
+    pool.queries.board(record),
+    reportStream(pool.ledger, record, 'figures').then(text).then<Figures>(JSON.parse),
+  ]);
+  const view = boardView(pool, record, board, {});
+  view.figures = { ...figures, curves: view.figures.curves };
+  if (stamp === stampOf(pool, record.id)) pool.commands.keepFinalView(record.id, view);
+  return view;
+}
+
+export function finalView(pool: Pool, record: StudyRecord): StudyView | Promise<StudyView> {
+  const kept = pool.ledger.finalView(record.id);
+  if (kept) return kept;
+  const stamp = stampOf(pool, record.id);
+  const view = making.get(stamp) ?? make(pool, record, stamp).finally(() => making.delete(stamp));
+  making.set(stamp, view);
+  return view;
+}
+
+/** Starts on one of these, since a report takes work. */
+export function prepareFinalView(pool: Pool, records: readonly StudyRecord[]): void {
+  const record = records.find(({ id }) => !failed.has(stampOf(pool, id)));
+  if (!record || pool.queries.pause) return;
+  const stamp = stampOf(pool, record.id);
+  Promise.resolve(finalView(pool, record)).catch((error) => {
+    failed.add(stamp);
+    pool.log.debug({ err: error, study: record.id }, "cannot work out a study's verdict");
+  });
+}

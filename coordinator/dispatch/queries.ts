@@ -1,0 +1,100 @@
+// All that routes may learn of the work under way. Nothing here changes it, or hands out the scheduler's state.
+import type { Metrics } from '#shared/model/metrics';
+import type { Study } from '#shared/model/study';
+import type { ReadonlyBoard } from '#shared/plan/board';
+import { type AgentStatus, type AttemptEnd, hasEnded, type StudyStatus } from '#shared/wire/api';
+import type { PoolView } from '#shared/wire/views';
+import { running, type State, slotCount } from '../core/state.ts';
+import type { LedgerReader, StudyRecord } from '../ledger/ledger.ts';
+import type { Activity } from './activity.ts';
+import { EndedBoards } from './ended-boards.ts';
+import { whyIdle } from './idle.ts';
+import { type LiveShard, liveShards, type Standing, standingOf } from './shard-status.ts';
+import { agentStatus, studyStatus } from './status.ts';
+import type { Supervisor } from './supervisor.ts';
+
+export class Queries {
+  readonly #supervisor: Supervisor;
+  readonly #ledger: LedgerReader;
+  readonly #activity: Activity;
+  readonly #endedBoards: EndedBoards;
+
+  constructor(supervisor: Supervisor, ledger: LedgerReader, activity: Activity) {
+    this.#supervisor = supervisor;
+    this.#ledger = ledger;
+    this.#activity = activity;
+    this.#endedBoards = new EndedBoards(ledger);
+  }
+
+  get #state(): State {
+    return this.#supervisor.dispatcher.state;
+  }
+
+  /** Why all work is paused, if it is. */
+  get pause(): string | null {
+    return this.#supervisor.pause;
+  }
+
+  /** Grows with every change that a viewer should see at once. */
+  get version(): number {
+    return this.#activity.version;
+  }
+
+  /** Since this start. */
+  get attemptEndings(): Readonly<Record<AttemptEnd, number>> {
+    return this.#activity.endings;
+  }
+
+  agents(): AgentStatus[] {
+    return [...this.#state.agents.values()].map((agent) => agentStatus(this.#supervisor.dispatcher, agent));
+  }
+
+  whyIdle(agentId: string): string | null {
+    const agent = this.#state.agents.get(agentId);
+    return agent ? whyIdle(this.#state, agent) : null;
+  }
+
+  status(record: StudyRecord): StudyStatus {
+    const status = studyStatus(this.#supervisor.dispatcher, record);
+    if (this.pause && !hasEnded(record.state))
+      return { ...status, waiting_for: "space on the coordinator's disk" };
+    return { ...status, eta_seconds: this.#activity.secondsLeft(status) };
+  }
+
+  /** A running study's comes at once. Ask again for each look, since a study that grows gets a new one. */
+  board(record: StudyRecord): ReadonlyBoard | Promise<ReadonlyBoard> {
+    return this.#supervisor.dispatcher.boardOf(record.id) ?? this.#endedBoards.get(record);
+  }
+
+  liveShards = (studyId: string, study: Study): LiveShard[] => liveShards(this.#state, studyId, study);
+
+  /** Of a shard that the study has not counted. */
+  standing = (status: StudyStatus, key: string): Standing => standingOf(this.#state, status, key);
+
+  attemptUnderWay(attemptId: string): { agentId: string; metrics: Metrics | undefined } | undefined {
+    const lease = this.#state.leases.get(attemptId);
+    return lease && { agentId: lease.attempt.agentId, metrics: lease.progress?.metrics };
+  }
+
+  queue(studies: readonly StudyStatus[]): PoolView['queue'] {
+    const waiting = studies
+      .filter(({ state }) => !hasEnded(state))
+      .reduce((sum, { shards }) => sum + Math.max(0, shards.total - shards.done - shards.running), 0);
+    return { waiting, running: running(this.#state.leases.values()).length, slots: slotCount(this.#state) };
+  }
+
+  recentWork(nowMs: number): Pick<PoolView, 'throughput' | 'timeline'> {
+    const { timeline } = this.#activity;
+    return { throughput: timeline.throughput(nowMs), timeline: timeline.lanes(nowMs, this.#state.agents) };
+  }
+
+  /** Call it about once a second. It samples each study's pace, and frees what nobody looks at. */
+  tick(): void {
+    const records = [...this.#state.studies.keys()].flatMap((id) => this.#ledger.studyRecords(id));
+    this.#activity.tick(
+      this.#state,
+      records.map((record) => studyStatus(this.#supervisor.dispatcher, record)),
+    );
+    this.#endedBoards.forgetUnwatched();
+  }
+}
