@@ -1,6 +1,8 @@
 // Colour, columns and wrapping for a terminal. Text passes through `oneLine` before it is coloured.
+
 import { styleText } from 'node:util';
 import { oneLine } from '#shared/util/text';
+import { padded, textWidth } from './width.ts';
 
 export type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 
@@ -21,10 +23,10 @@ export function screenOf(stream: NodeJS.WriteStream): Screen {
 export function columns(screen: Screen, header: string[], rows: string[][]): string[] {
   const cells = (header.length > 0 ? [header, ...rows] : rows).map((row) => row.map(oneLine));
   const widths = (cells[0] ?? []).map((_, column) =>
-    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+    cells.reduce((widest, row) => Math.max(widest, textWidth(row[column] ?? '')), 0),
   );
   return cells.map((row, index) => {
-    const line = `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('   ')}`.trimEnd();
+    const line = `  ${row.map((cell, column) => padded(cell, widths[column] ?? 0)).join('   ')}`.trimEnd();
     return index === 0 && header.length > 0 ? screen.paint('dim', line) : line;
   });
 }
@@ -34,13 +36,13 @@ export function wrap(screen: Screen, lead: string, text: string): string[] {
   const lines: string[] = [];
   for (const word of oneLine(text).split(/(?<!=) (?!=)/)) {
     const last = lines.at(-1);
-    if (last !== undefined && lead.length + last.length + 1 + word.length <= screen.width) {
+    if (last !== undefined && textWidth(`${lead}${last} ${word}`) <= screen.width) {
       lines[lines.length - 1] = `${last} ${word}`;
     } else {
       lines.push(word);
     }
   }
-  return lines.map((line, index) => (index === 0 ? lead : ' '.repeat(lead.length)) + line);
+  return lines.map((line, index) => (index === 0 ? lead : ' '.repeat(textWidth(lead))) + line);
 }
 
 /** Blocks of lines, with a blank line between those that have any. */

@@ -2,6 +2,7 @@
 
 import { formatDuration } from '#shared/util/text';
 import type { StudyStatus } from '#shared/wire/api';
+import { head } from './width.ts';
 
 const BAR_CELLS = 24;
 const ERASE_LINE = '\r\u001b[2K';
@@ -42,7 +43,7 @@ export class ProgressDisplay {
     if (this.#redraws) {
       const filled = Math.floor(BAR_CELLS * Math.min(1, (done + partial) / total));
       const line = `${'█'.repeat(filled).padEnd(BAR_CELLS, '░')} ${text}`;
-      this.#stream.write(ERASE_LINE + line.slice(0, (this.#stream.columns || 80) - 1));
+      this.#stream.write(ERASE_LINE + head(line, (this.#stream.columns || 80) - 1));
       return;
     }
     const landmark = [Math.floor((10 * done) / total), status.state, status.waiting_for].join();

@@ -1,4 +1,5 @@
 // A finished study on one screen. The verdict follows its evidence, so it is what stays in view.
+
 import { describeConfig } from '#shared/model/config';
 import { type Finding, findings } from '#shared/report/findings';
 import {
@@ -12,6 +13,7 @@ import { count, oneLine } from '#shared/util/text';
 import type { Table } from '#shared/wire/figures';
 import type { Report, Warning } from '#shared/wire/report';
 import { columns, paragraphs, type Screen, wrap } from './layout.ts';
+import { padded } from './width.ts';
 
 export const CONCLUSION_STYLES = {
   better: 'green',
@@ -50,7 +52,7 @@ function findingLines(screen: Screen, { idea, comparison, figures }: Finding): s
   const title = idea === 'idea' ? 'Verdict:' : `Verdict on ${oneLine(idea)}:`;
   return [
     screen.paint('bold', `${title} ${screen.paint(CONCLUSION_STYLES[comparison.conclusion], verdict)}`),
-    ...figures.flatMap(([label, value]) => wrap(screen, `  ${label.padEnd(LABEL_WIDTH)}`, value)),
+    ...figures.flatMap(([label, value]) => wrap(screen, `  ${padded(label, LABEL_WIDTH)}`, value)),
   ];
 }
 

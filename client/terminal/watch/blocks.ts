@@ -1,18 +1,18 @@
 // Lines arranged into tables, paragraphs and columns.
+
 import { oneLine } from '#shared/util/text';
+import { head, textWidth } from '../width.ts';
 import {
   bold,
   cut,
   dim,
   fit,
-  head,
   type Line,
   line,
   type Part,
   type Style,
   spaces,
   span,
-  textWidth,
   widthOf,
 } from './line.ts';
 

@@ -1,8 +1,10 @@
 // A study's shards, a character each.
+
 import { count, formatNumber } from '#shared/util/text';
 import type { Cell, Grid, StudyView } from '#shared/wire/views';
+import { textWidth } from '../width.ts';
 import { flow, paragraph } from './blocks.ts';
-import { bold, dim, fit, type Line, type Link, line, linked, type Span, span, textWidth } from './line.ts';
+import { bold, dim, fit, type Line, type Link, line, linked, type Span, span } from './line.ts';
 import { type Place, shardPlace } from './place.ts';
 
 type Row = Grid['rows'][number];

@@ -1,7 +1,8 @@
 // A line is a list of styled spans, and holds no escape sequence. Only `paint` adds any.
+
 import { styleText } from 'node:util';
-import stringWidth from 'string-width';
 import { oneLine } from '#shared/util/text';
+import { head, textWidth } from '../width.ts';
 import type { Place } from './place.ts';
 
 export type Style = 'bold' | 'dim' | 'inverse' | 'green' | 'red' | 'yellow' | 'cyan' | 'blue' | 'magenta';
@@ -35,25 +36,7 @@ export const linked = (text: string, link: Link, style?: Style): Span => ({
 export const line = (...parts: Part[]): Line =>
   parts.flatMap((part) => (typeof part === 'string' ? span(part) : part || []));
 
-/** Latin text, and what the charts are drawn with. Measuring anything else is far slower. */
-const NARROW = /^[ -~°±·×–…‹›─-▟■○●◐✕⠀-⣿]*$/;
-
-const graphemes = new Intl.Segmenter();
-
-export const textWidth = (text: string): number => (NARROW.test(text) ? text.length : stringWidth(text));
-
 export const widthOf = (spans: Line): number => spans.reduce((sum, { text }) => sum + textWidth(text), 0);
-
-/** The longest start of the text that fits. */
-export function head(text: string, width: number): string {
-  if (NARROW.test(text)) return text.slice(0, Math.max(0, width));
-  let used = 0;
-  for (const { segment, index } of graphemes.segment(text.slice(0, 16 * Math.max(1, width)))) {
-    used += textWidth(segment);
-    if (used > width) return text.slice(0, index);
-  }
-  return text.slice(0, 16 * Math.max(1, width));
-}
 
 /** Ends in an ellipsis where it had to be cut. */
 export function cut(spans: Line, width: number): Line {

@@ -1,6 +1,7 @@
 // What each key does to the selection, the scrolling and the trail of pages.
+import { textWidth } from '../width.ts';
 import type { Page } from './blocks.ts';
-import { type Link, type Span, textWidth } from './line.ts';
+import type { Link, Span } from './line.ts';
 import type { Place } from './place.ts';
 
 export type Move =

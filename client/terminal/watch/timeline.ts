@@ -1,8 +1,10 @@
 // A lane of attempts for each slot.
+
 import type { Span as Attempt, PoolView } from '#shared/wire/views';
+import { textWidth } from '../width.ts';
 import { moreLine } from './blocks.ts';
 import { scaleOf } from './charts.ts';
-import { dim, fit, type Line, line, type Span, span, textWidth } from './line.ts';
+import { dim, fit, type Line, line, type Span, span } from './line.ts';
 
 const IDLE = dim('·');
 const RUNNING = span('▒', 'cyan');
