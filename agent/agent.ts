@@ -7,6 +7,7 @@ import { timing } from '#shared/model/limits';
 import type { Outcome } from '#shared/model/shard';
 import type { Bytes } from '#shared/node/blobs';
 import type { Logger } from '#shared/node/log';
+import { logEvent } from '#shared/node/log';
 import { downloadBlob } from '#shared/node/transfer';
 import { OperationError } from '#shared/util/errors';
 import type { Invite } from '#shared/wire/invite';
@@ -129,10 +130,14 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
       ...(seat.gpus.length > 0 && { gpus: seat.gpus.join() }),
     };
     if (outcome.kind === 'returned')
-      log.info({ ...fields, checkpoint: Boolean(outcome.checkpoint) }, 'shard given back');
-    else if (isStopping) log.debug(fields, 'shard cancelled');
-    else if (outcome.kind === 'failure') log.warn({ ...fields, reason: outcome.message }, 'shard failed');
-    else log.info(fields, 'shard finished');
+      log.info(
+        logEvent('shard_returned', { ...fields, checkpoint: Boolean(outcome.checkpoint) }),
+        'shard given back',
+      );
+    else if (isStopping) log.debug(logEvent('shard_cancelled', fields), 'shard cancelled');
+    else if (outcome.kind === 'failure')
+      log.warn(logEvent('shard_failed', { ...fields, reason: outcome.message }), 'shard failed');
+    else log.info(logEvent('shard_finished', fields), 'shard finished');
   }
 
   async function run(assignment: Assignment): Promise<void> {

@@ -1,6 +1,8 @@
 // Makes an agent leave once it is idle, and ahead of its deadline.
+
 import { timing } from '#shared/model/limits';
 import type { Logger } from '#shared/node/log';
+import { logEvent } from '#shared/node/log';
 import type { Agent } from './agent.ts';
 import { type Lifetime, windDown } from './core/lifetime.ts';
 
@@ -21,7 +23,7 @@ export function limitLifetime(agent: Agent, lifetime: Lifetime, log: Logger): vo
   const timer = setInterval(() => {
     if (Date.now() >= stopAtMs) {
       clearInterval(timer);
-      log.info('out of time; giving the running shards back');
+      log.info(logEvent('out_of_time'), 'out of time; giving the running shards back');
       agent.stop();
     } else if (draining) return;
     else if (Date.now() >= drainAtMs) drain('the deadline is near; taking no more shards');

@@ -1,12 +1,16 @@
 // Why a backend failed or found no GPU, and what to do about it, from what its process left behind.
+
 import type { BackendName } from '#shared/model/backends';
 import { clip, formatDuration, oneLine } from '#shared/util/text';
+import type { BackendError } from './backend-protocol.ts';
+import { memoryExhausted } from './outcome.ts';
 
 export interface CheckEnding {
   /** What the process printed. */
   log: string;
   /** What it threw. */
   error?: string;
+  code?: BackendError['code'];
   signal?: string | null;
   /** After how long it was given up on. */
   hungMs?: number;
@@ -36,10 +40,15 @@ export const lackedCppVersion = (error = ''): string | undefined =>
 
 const lastWords = (log: string): string => clip(oneLine(log.trim().split('\n').slice(-2).join(' ')), 400);
 
-function causeAndFix(
-  name: BackendName,
-  { log, error, signal, hungMs, wrong }: CheckEnding,
-): [string, string] {
+const deviceRanOut = ({ log, error, code, signal }: CheckEnding): boolean =>
+  code === 'GPU_OUT_OF_MEMORY' || /out.of.memory|\bOOM\b/i.test(error ?? (signal ? log : ''));
+
+/** Whether the check failed for want of the device's memory or the host's. */
+export const ranOutOfMemory = (ending: CheckEnding): boolean =>
+  deviceRanOut(ending) || memoryExhausted(ending.error ?? lastWords(ending.log)) !== undefined;
+
+function causeAndFix(name: BackendName, ending: CheckEnding): [string, string] {
+  const { log, error, code, signal, hungMs, wrong } = ending;
   const printed = log.trim() ? ` (it last printed: ${lastWords(log)})` : '';
   if (wrong?.length) return [`computes wrong numbers: ${wrong.slice(0, 3).join('; ')}`, REPAIR[name]];
   if (hungMs !== undefined) {
@@ -49,7 +58,7 @@ function causeAndFix(
       name === 'tensorflow' ? compiling : REPAIR[name],
     ];
   }
-  if (/out.of.memory|\bOOM\b/i.test(error ?? (signal ? log : '')))
+  if (deviceRanOut(ending))
     return [`ran out of memory${printed}`, 'Free some memory on the device, and try again.'];
   if (error === undefined) {
     const hints: Record<string, string> = {
@@ -81,7 +90,7 @@ function causeAndFix(
       name === 'tensorflow' ? `Run ${REBUILD} on this machine.` : 'Use another backend, or a newer system.';
     return [`needs ${glibc}, and this system's C library is older`, fix];
   }
-  if (error.includes('found no adapter')) return [`found no adapter${printed}`, GRAPHICS_DRIVER];
+  if (code === 'NO_ADAPTER') return [`found no adapter${printed}`, GRAPHICS_DRIVER];
   if (/no kernel image|INVALID_PTX|UNSUPPORTED_PTX/.test(error + log))
     return ['has no kernels for this card', `Update the NVIDIA driver, ${CUDA_BUILD}.`];
   return [`failed: ${clip(oneLine(error), 600).replace(/\.?\s*$/, '')}`, REPAIR[name]];

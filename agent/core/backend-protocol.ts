@@ -34,8 +34,27 @@ export interface Device {
 /** A checking process writes JSON lines here, apart from whatever native code prints. */
 export const CHECK_FD = 3;
 
+/** A failure whose cause pairgrid itself knows. */
+export class BackendError extends Error {
+  readonly code: 'NO_ADAPTER' | 'GPU_OUT_OF_MEMORY';
+
+  constructor(code: BackendError['code'], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export const isGpuOutOfMemory = (error: unknown): boolean =>
+  error instanceof BackendError && error.code === 'GPU_OUT_OF_MEMORY';
+
+/** What a checking process threw. */
+export interface CheckError {
+  error: string;
+  code?: BackendError['code'];
+}
+
 /** `device` comes first, so that it is known even if the process then crashes. */
-export type SelfTestReply = { device: Device } | { wrong: string[] } | { error: string };
+export type SelfTestReply = { device: Device } | { wrong: string[] } | CheckError;
 
 /** One for each track, with its metrics named `system.metric`. */
-export type AgreementReply = { track: string; metrics: Record<string, number | string> } | { error: string };
+export type AgreementReply = { track: string; metrics: Record<string, number | string> } | CheckError;

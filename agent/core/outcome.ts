@@ -6,9 +6,6 @@ import { type Failure, type Outcome, outcomeSchema, type Result } from '#shared/
 import { didYouMean } from '#shared/util/suggest';
 import { clip } from '#shared/util/text';
 
-export const withOutput = (cause: string, lastLines: string): string =>
-  lastLines ? `${cause}\nIts last output:\n${lastLines}` : cause;
-
 export function failure(
   reason: Failure['reason'],
   message: string,

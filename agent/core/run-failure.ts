@@ -5,11 +5,18 @@ export class RunFailure extends Error {
   readonly reason: Failure['reason'];
   /** What the code itself threw, which `diverged_if` sees along with its output. */
   readonly thrown: string;
+  /** The memory that ran out, where pairgrid itself saw that. */
+  readonly exhausted: Failure['exhausted'];
 
-  constructor(reason: Failure['reason'], message: string, thrown = '') {
+  constructor(
+    reason: Failure['reason'],
+    message: string,
+    { thrown = '', exhausted }: { thrown?: string; exhausted?: Failure['exhausted'] } = {},
+  ) {
     super(message);
-    this.thrown = thrown;
     this.reason = reason;
+    this.thrown = thrown;
+    this.exhausted = exhausted;
   }
 }
 

@@ -1,10 +1,12 @@
 // The agent's connection to its coordinator. It dials out, and dials again whenever the link drops.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 import { timing } from '#shared/model/limits';
 import { Channel, socketOptions } from '#shared/node/channel';
 import { dial, retryDelayMs, UnreachableError, unreachable, WrongCertificateError } from '#shared/node/dial';
 import type { Logger } from '#shared/node/log';
+import { logEvent } from '#shared/node/log';
 import { refusalOf } from '#shared/node/request';
 import { formatAddress, type Invite } from '#shared/wire/invite';
 import {
@@ -50,14 +52,18 @@ export class Link {
         const reason = await this.#connect();
         if (performance.now() - startedAtMs > timing.steadyLinkMs) failures = 0;
         complaint = '';
-        if (!signal.aborted) this.#log.warn({ reason }, 'lost the coordinator; running shards carry on');
+        if (!signal.aborted)
+          this.#log.warn(
+            logEvent('disconnected', { reason }),
+            'lost the coordinator; running shards carry on',
+          );
       } catch (error) {
         // Another machine may have been given the address that the coordinator had.
         const mayPass =
           error instanceof UnreachableError || (error instanceof WrongCertificateError && this.#hasJoined);
         if (!mayPass) throw error;
         if (error.message !== complaint && !signal.aborted)
-          this.#log.warn(`${error.message} This agent keeps trying.`);
+          this.#log.warn(logEvent('unreachable'), `${error.message} This agent keeps trying.`);
         complaint = error.message;
       }
       await sleep(retryDelayMs(failures++), undefined, { signal }).catch(() => {});
@@ -118,7 +124,7 @@ export class Link {
     const channel = new Channel<CoordinatorMessage, AgentMessage>(webSocket, coordinatorMessageSchema, {
       onMessage: (message) => {
         if (message.type === 'welcome') {
-          this.#log.info({ coordinator: formatAddress(this.#invite) }, 'joined the pool');
+          this.#log.info(logEvent('joined', { coordinator: formatAddress(this.#invite) }), 'joined the pool');
           beatWithin(message.leaseMs);
         }
         if (message.type === 'drain')

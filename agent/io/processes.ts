@@ -33,6 +33,8 @@ export interface Ending {
   signalled: boolean;
   /** By SIGTERM, or with the status that stands for it. */
   terminated?: boolean;
+  /** Set if the system killed it for want of memory. */
+  exhausted?: 'host';
   /** Completes a sentence that starts with the process. */
   description: string;
 }
@@ -60,6 +62,7 @@ function exitEnding(status: number | null, signal: string | null, oomKillsBefore
     return {
       clean: false,
       signalled: true,
+      exhausted: 'host',
       description: 'was killed by the system, which cannot allocate memory for it.',
     };
   const hint = SIGNAL_HINTS[['SIGABRT', 'SIGBUS'].includes(signal ?? '') ? 'SIGSEGV' : (signal ?? '')] ?? '';

@@ -69,13 +69,14 @@ export class CommandRunner implements Runner {
     );
     this.#child = child;
     this.isAlive = true;
-    const { clean, signalled, terminated, description } = await child.ended;
+    const { clean, signalled, terminated, exhausted, description } = await child.ended;
     this.isAlive = false;
     if (unreadable) throw unreadable;
     if (!clean)
       throw new (terminated ? Terminated : RunFailure)(
         signalled ? 'crash' : 'error',
         `The command ${description}`,
+        { exhausted },
       );
 
     const { metrics, lines } = read(() => reader.end());

@@ -23,5 +23,5 @@ export type Reply = { lane?: number } & (
       others?: Record<string, string>;
       runtime: Record<string, string>;
     }
-  | { type: 'error'; message: string }
+  | { type: 'error'; message: string; exhausted?: 'gpu' }
 );

@@ -47,10 +47,12 @@ export class WarmRunner implements Runner {
       for (const { observer } of this.#listeners.values()) observer.onOutput(chunk);
     };
     this.#child = processes.start(launch, onOutput, 2);
-    void this.#child.ended.then(({ terminated, description }) => {
+    void this.#child.ended.then(({ terminated, exhausted, description }) => {
       this.isAlive = false;
       afterOutput(() =>
-        this.#failAll(new (terminated ? Terminated : RunFailure)('crash', `The runner ${description}`)),
+        this.#failAll(
+          new (terminated ? Terminated : RunFailure)('crash', `The runner ${description}`, { exhausted }),
+        ),
       );
     });
     const replies = this.#child.stdio[REPLY_FD] as Readable | undefined;
@@ -75,7 +77,8 @@ export class WarmRunner implements Runner {
     const listener = this.#listeners.get(reply.lane);
     if (reply.type !== 'progress') this.#listeners.delete(reply.lane);
     try {
-      if (reply.type === 'error') throw new RunFailure('error', reply.message, reply.message);
+      if (reply.type === 'error')
+        throw new RunFailure('error', reply.message, { thrown: reply.message, exhausted: reply.exhausted });
       listener?.onReply(reply);
     } catch (error) {
       if (listener) listener.reject(error);

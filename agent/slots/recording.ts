@@ -5,10 +5,11 @@ import { stripVTControlCharacters } from 'node:util';
 import { timing } from '#shared/model/limits';
 import type { Outcome, Shard } from '#shared/model/shard';
 import { messageOf } from '#shared/util/errors';
+import { withOutput } from '#shared/util/text';
 import { logWindow } from '#shared/wire/log-window';
 import { type Peek, type Progress, progressSchema } from '#shared/wire/protocol';
 import { CurveRecorder } from '../core/curves.ts';
-import { failure, memoryExhausted, outcomeOf, whyNoResult, withOutput } from '../core/outcome.ts';
+import { failure, memoryExhausted, outcomeOf, whyNoResult } from '../core/outcome.ts';
 import { compilePattern } from '../core/output/patterns.ts';
 import { RunFailure } from '../core/run-failure.ts';
 import { lastLines, ShardLog } from '../core/shard-log.ts';
@@ -83,11 +84,11 @@ export class Recording implements RunObserver {
   /** A failure, unless `diverged_if` says that it is a result. Paths are shown as the user knows them. */
   failed(error: unknown, workingFolder: string | undefined): Outcome {
     const { code, needs } = this.#shard;
-    const reason = error instanceof RunFailure ? error.reason : 'crash';
-    const thrown = error instanceof RunFailure ? error.thrown : '';
+    const known = error instanceof RunFailure ? error : new RunFailure('crash', messageOf(error));
+    const { reason, thrown } = known;
     const output = stripVTControlCharacters(this.log.bytes().toString());
-    const message = withOutput(messageOf(error), lastLines(output));
-    const exhausted = reason === 'timeout' ? undefined : memoryExhausted(message);
+    const message = withOutput(known.message, lastLines(output));
+    const exhausted = reason === 'timeout' ? undefined : (known.exhausted ?? memoryExhausted(message));
     const { divergedIf } = code.reading;
     try {
       const pattern =

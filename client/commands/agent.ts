@@ -4,7 +4,7 @@ import { limitLifetime } from '#agent/lifetime';
 import { findPython, type Survey, surveyHardware } from '#agent/machine';
 import { ownJobEndMs } from '#deploy/slurm/job-end';
 import { agentsFolder, cacheFolder, pauseFile } from '#shared/node/folders';
-import { createLog, type Logger } from '#shared/node/log';
+import { createLog, type Logger, logEvent } from '#shared/node/log';
 import { findPool } from '../pool/find-pool.ts';
 import { type AgentFlags, readAgentFlags, readUrlFile } from './agent-flags.ts';
 import { machineOf, termsOf } from './lending.ts';
@@ -58,5 +58,5 @@ export async function agent(url: string | undefined, flags: AgentFlags): Promise
     drain();
   });
   await stopped;
-  log.info('left the pool');
+  log.info(logEvent('left'), 'left the pool');
 }

@@ -62,7 +62,17 @@ it('tries one job at a time after a failure, and gives up at the third unless ot
   });
 });
 
-it("reads a job's fate from its log", () => {
+it('reads how a job ended from the events in its log, whatever their words', () => {
+  const ending = (...events) =>
+    fateOf(events.map((event) => JSON.stringify({ event, msg: 'reworded' })).join('\n'));
+  expect(ending('unreachable', 'left')).toBe('absent');
+  expect(ending('joined')).toBe('crashed');
+  expect(ending('joined', 'left')).toBe('idle');
+  expect(ending('shard_failed')).toBe('worked');
+  expect(ending('joined', 'out_of_time', 'shard_returned', 'left')).toBe('overran');
+});
+
+it('reads it too from the log of a released agent, which has no events', () => {
   const fate = (...lines) =>
     fateOf(lines.map((line) => JSON.stringify(typeof line === 'string' ? { msg: line } : line)).join('\n'));
   const cut = (checkpoint) =>

@@ -1,6 +1,6 @@
 // What to submit and cancel, from one look at the pool and the queue. It has no clock, socket or process.
 import { limits } from '#shared/model/limits';
-import { hasJoined } from '../agents/log.ts';
+import { eventsIn, hasJoined, isShardEvent } from '../agents/log.ts';
 import type { QueuedJob } from './commands.ts';
 
 /** How a job ended: with work done, with none to do, before it joined, by a crash, or cut off with nothing kept. */
@@ -47,11 +47,17 @@ export interface Decision {
 export const NO_MEMORY: Memory = { failures: 0, waited: [], idled: [], refused: [] };
 
 export function fateOf(log: string): Fate {
-  if (/"msg":"shard (finished|failed)|"checkpoint":true/.test(log)) return 'worked';
+  const events = eventsIn(log);
+  if (
+    events.includes('shard_finished') ||
+    events.includes('shard_failed') ||
+    log.includes('"checkpoint":true')
+  )
+    return 'worked';
   if (!hasJoined(log)) return 'absent';
-  if (!log.includes('"msg":"left the pool')) return 'crashed';
-  if (!log.includes('"msg":"shard ')) return 'idle';
-  return log.includes('"msg":"out of time') ? 'overran' : 'worked';
+  if (!events.includes('left')) return 'crashed';
+  if (!events.some(isShardEvent)) return 'idle';
+  return events.includes('out_of_time') ? 'overran' : 'worked';
 }
 
 export const isFailure = (fate: Fate): boolean => fate !== 'worked' && fate !== 'idle';

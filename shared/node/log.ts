@@ -3,9 +3,23 @@ import { oneLine } from '../util/text.ts';
 
 export type { Logger };
 
+/** The `event` field of those lines of an agent's log that `deploy` reads. */
+export type AgentLogEvent =
+  | 'joined'
+  | 'disconnected'
+  | 'unreachable'
+  | 'left'
+  | 'out_of_time'
+  | 'shard_finished'
+  | 'shard_failed'
+  | 'shard_returned'
+  | 'shard_cancelled';
+
+export const logEvent = (event: AgentLogEvent, fields?: object): object => ({ event, ...fields });
+
 /** For a person at a terminal: the time, the message, then the fields. */
 function readable(line: string): string {
-  const { time, level, msg, ...fields } = JSON.parse(line);
+  const { time, level, msg, event: _, ...fields } = JSON.parse(line);
   const details = Object.entries(fields).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
   const clock = new Date(time).toTimeString().slice(0, 8);
   return `${oneLine([clock, String(level).padEnd(5), msg, ...details].join(' '))}\n`;

@@ -56,9 +56,15 @@ export function formatBytes(bytes: number): string {
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB'][power]}`;
 }
 
+/** Part of the stored form of a failure: it parts the cause from the output. */
+const OUTPUT_HEADING = 'Its last output:';
+
+export const withOutput = (cause: string, lastLines: string): string =>
+  lastLines ? `${cause}\n${OUTPUT_HEADING}\n${lastLines}` : cause;
+
 /** The line of a failure that says most: its last with words in it, as a traceback's is. */
 export const gistOf = (message: string): string =>
   message
     .split('\n')
-    .findLast((line) => /\p{L}{3}/u.test(line) && line !== 'Its last output:')
+    .findLast((line) => /\p{L}{3}/u.test(line) && line !== OUTPUT_HEADING)
     ?.trim() ?? '';

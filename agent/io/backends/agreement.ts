@@ -29,7 +29,7 @@ async function trainAll(
   });
   const trained = new Map<string, Metrics>();
   for (const reply of replies) {
-    if ('error' in reply) ending.error = reply.error;
+    if ('error' in reply) Object.assign(ending, reply);
     else trained.set(reply.track, decodeMetrics(reply.metrics));
   }
   return (track) => trained.get(track) ?? explainFailure(backend, ending);

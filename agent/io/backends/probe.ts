@@ -9,11 +9,13 @@ import {
   explainFailure,
   lackedCppVersion,
   notInstalled,
+  ranOutOfMemory,
   whyTensorflowHasNoGpu,
   whyWebgpuHasNoGpu,
 } from '../../core/backend-advice.ts';
 import {
   type BackendVariables,
+  type CheckError,
   type Device,
   PARTS,
   type SelfTestReply,
@@ -40,7 +42,14 @@ export interface OkProbe {
   whyNoGpu?: string;
 }
 
-export type Probe = OkProbe | { ok: false; backend: BackendName; problem: string };
+interface FailedProbe {
+  ok: false;
+  backend: BackendName;
+  problem: string;
+  outOfMemory?: boolean;
+}
+
+export type Probe = OkProbe | FailedProbe;
 
 export interface ProbeOptions {
   /** `id` goes into CUDA_VISIBLE_DEVICES, which WebGPU ignores. */
@@ -84,7 +93,7 @@ async function takeSelfTest(
   name: BackendName,
   folder: string | undefined,
   options: ProbeOptions & { passed?: Device; preload?: string },
-): Promise<Pass | string> {
+): Promise<Pass | FailedProbe> {
   const { gpu, passed, preload, timeoutMs = timing.selfTestMs } = options;
   const { replies, ...ending } = await runCheck<SelfTestReply>({
     script: 'self-test-main',
@@ -97,12 +106,18 @@ async function takeSelfTest(
     timeoutMs,
     signal: options.signal,
   });
-  const said: { device?: Device; wrong?: string[]; error?: string } = Object.assign({}, ...replies);
+  const said: { device?: Device; wrong?: string[] } & Partial<CheckError> = Object.assign({}, ...replies);
   const { device } = said;
   if (!device || said.wrong?.length !== 0) {
     const own = folder && !preload && lackedCppVersion(said.error) && ownCppLibrary(folder);
     if (own) return takeSelfTest(name, folder, { ...options, preload: own });
-    return explainFailure(name, { ...ending, ...said });
+    const failure = { ...ending, ...said };
+    return {
+      ok: false,
+      backend: name,
+      problem: explainFailure(name, failure),
+      ...(ranOutOfMemory(failure) && { outOfMemory: true }),
+    };
   }
   if (name === 'wasm') return { device };
   if (device.isGpu) return { device, preload, card: cardIn(ending.log) };
@@ -147,9 +162,9 @@ export async function probeInstall(
   if (known && name !== 'webgpu') return probeOf(name, folder, file, known);
 
   const pass = await takeSelfTest(name, folder, { ...options, gpu, passed: known?.device });
-  if (typeof pass === 'string') {
+  if ('problem' in pass) {
     remember(file, undefined);
-    return { ok: false, backend: name, problem: pass };
+    return pass;
   }
   // A card that was not found may be there next time, and an unknown driver may be another.
   const isLasting = !gpu || (pass.device.isGpu && gpu.driver !== null);

@@ -11,8 +11,7 @@ import type { Lock } from '#shared/node/database';
 import { hashData } from '#shared/node/hash';
 import type { Logger } from '#shared/node/log';
 import { messageOf } from '#shared/util/errors';
-import { formatBytes, formatDuration, shellLine } from '#shared/util/text';
-import { withOutput } from '../../core/outcome.ts';
+import { formatBytes, formatDuration, shellLine, withOutput } from '#shared/util/text';
 import { RunFailure } from '../../core/run-failure.ts';
 import { lastLines, ShardLog } from '../../core/shard-log.ts';
 import { launchOf, type Place, pythonFor } from '../launch.ts';
@@ -152,12 +151,13 @@ export class Projects {
       overrun = `ran past its limit of ${formatDuration(timing.setupMs / 1000)}.`;
       child.kill();
     });
-    const { clean, description } = await child.ended.finally(cancelTimer);
+    const { clean, exhausted, description } = await child.ended.finally(cancelTimer);
     if (clean) return;
     const output = lastLines(stripVTControlCharacters(log.bytes().toString()));
     throw new RunFailure(
       'error',
       withOutput(`The setup command (${shellLine(words)}) ${overrun ?? description}`, output),
+      { exhausted },
     );
   }
 }

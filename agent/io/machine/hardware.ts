@@ -4,7 +4,6 @@ import type { BackendName } from '#shared/model/backends';
 import { messageOf } from '#shared/util/errors';
 import { chooseGpus, WEBGPU_ID } from '../../core/gpu-choice.ts';
 import type { CardReading, Gpu } from '../../core/nvidia-output.ts';
-import { memoryExhausted } from '../../core/outcome.ts';
 import { isInstalled, type OkProbe, probeBackend } from '../backends/probe.ts';
 import { NoNvidiaSmi, NvidiaSmi } from './nvidia-smi.ts';
 
@@ -174,7 +173,7 @@ export async function withdrawIfBroken(
     fresh: true,
   });
   // A card that its other shards have filled is not broken.
-  if (probe.ok ? probe.isGpu === used.isGpu && probe.device === used.device : memoryExhausted(probe.problem))
+  if (probe.ok ? probe.isGpu === used.isGpu && probe.device === used.device : probe.outOfMemory)
     return undefined;
   if (gpu) gpu.backend = undefined;
   else hardware.cpuBackend = undefined;

@@ -9,6 +9,7 @@ import { kitDigest } from '#shared/node/installation';
 import { InputError } from '#shared/util/errors';
 import { builtinTracks } from '#tracks/index';
 import type { Track } from '#tracks/kit/index';
+import { isGpuOutOfMemory } from '../../core/backend-protocol.ts';
 import { REPLY_FD, REQUEST_FD, type Reply, type Request } from '../warm-protocol.ts';
 import { loadBackend } from './backend.ts';
 import { replicasOn } from './replicas.ts';
@@ -30,7 +31,12 @@ function checked(metrics: unknown, source: string): Record<string, number | stri
 }
 
 const replyWithError = (error: unknown, lane?: number): void =>
-  reply({ type: 'error', lane, message: error instanceof InputError ? error.message : inspect(error) });
+  reply({
+    type: 'error',
+    lane,
+    message: error instanceof InputError ? error.message : inspect(error),
+    exhausted: isGpuOutOfMemory(error) ? 'gpu' : undefined,
+  });
 
 // Whatever the track throws, as it loads or from a callback, goes back with its stack.
 process.on('uncaughtException', (error) => replyWithError(error));

@@ -10,6 +10,7 @@ import { lossAndGradient, type Step } from '#tracks/kit/training/evaluate';
 import type { Model } from '#tracks/kit/training/model';
 import type { Tf } from '#tracks/kit/training/tf';
 import { at, range } from '#tracks/kit/training/vectors';
+import { isGpuOutOfMemory } from '../../core/backend-protocol.ts';
 import { stepTogether } from './replica-step.ts';
 import { type Trace, Tracer } from './replica-trace.ts';
 
@@ -113,7 +114,7 @@ export class Replicas {
       return alone;
     } catch (error) {
       // A shortage of memory comes and goes, and must not decide how a result is rounded.
-      if (/memory|\bOOM\b|alloc/i.test(messageOf(error))) throw error;
+      if (isGpuOutOfMemory(error) || /memory|\bOOM\b|alloc/i.test(messageOf(error))) throw error;
       this.#refused.add(signature);
       return undefined;
     }

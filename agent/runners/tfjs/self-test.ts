@@ -1,7 +1,9 @@
 // Holds a backend's values and gradients against closed forms, for each operation that the kit and its tracks use.
+
 import { messageOf } from '#shared/util/errors';
 import type { Tensor, Tf } from '#tracks/kit/training/tf';
 import { at, range, sum } from '#tracks/kit/training/vectors';
+import { BackendError } from '../../core/backend-protocol.ts';
 
 /** One element of an output: its value, and its derivative by each element of `a` and of `b` that it rests on. */
 interface Element {
@@ -209,7 +211,8 @@ export async function selfTest(tf: Tf): Promise<string[]> {
   const wrong: string[] = [];
   for (const [name, each] of Object.entries(CASES)) {
     const found = await check(tf, name, each).catch((error) => {
-      throw new Error(`${name} failed: ${messageOf(error)}`);
+      const message = `${name} failed: ${messageOf(error)}`;
+      throw error instanceof BackendError ? new BackendError(error.code, message) : new Error(message);
     });
     if (found) wrong.push(found);
   }

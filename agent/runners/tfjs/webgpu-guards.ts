@@ -1,5 +1,6 @@
 // WebGPU reports a failure out of band and carries on, and tfjs does not listen, so a failed step would read as
 // zeros. These guards turn each way to a silently wrong number into an error.
+import { BackendError } from '../../core/backend-protocol.ts';
 
 interface Shaped {
   shape: number[];
@@ -29,7 +30,10 @@ const NO_MEMORY = /out.?of.?(device.|host.)?memory|(exceeds|larger than) the max
 function faultOf(kind: string, message: string): Error {
   const cause = message.trim().split('\n')[0]?.replace(/\.$/, '');
   if (kind === 'out-of-memory' || NO_MEMORY.test(message))
-    return new Error(`WebGPU ran out of memory (${cause}). Use a smaller batch or model, or a larger card.`);
+    return new BackendError(
+      'GPU_OUT_OF_MEMORY',
+      `WebGPU ran out of memory (${cause}). Use a smaller batch or model, or a larger card.`,
+    );
   if (kind === 'lost')
     return new Error(
       `The WebGPU device was lost (${cause}). Its driver may have reset it: check the system log, and run "pairgrid doctor".`,

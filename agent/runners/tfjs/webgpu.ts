@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Tf } from '#tracks/kit/training/tf';
-import { PARTS } from '../../core/backend-protocol.ts';
+import { BackendError, PARTS } from '../../core/backend-protocol.ts';
 import type { Started } from './backend.ts';
 import { commonJsLoader } from './common-js.ts';
 import { registerGradients } from './gradients.ts';
@@ -20,7 +20,7 @@ export async function startWebgpu(folder: string): Promise<Started> {
   const adapter: { info: AdapterInfo } | null = await gpu.requestAdapter({
     powerPreference: 'high-performance',
   });
-  if (!adapter) throw new Error('WebGPU found no adapter.');
+  if (!adapter) throw new BackendError('NO_ADAPTER', 'WebGPU found no adapter.');
 
   Object.assign(globalThis, dawn.globals);
   // Node has a `navigator` only from version 21. Dawn lives as long as something refers to `gpu`.
