@@ -61,7 +61,11 @@ const unrecognised = ({ runners, pids }: Presence): number => Math.max(0, runner
 const couldBeOurs = (process: CardProcess): boolean =>
   process.name === null || (process.memoryMib === null && /^python/i.test(programOf(process)));
 
-function strangersOn(card: CardReading, ours: Presence, baseline: Baseline | undefined): CardProcess[] {
+function foreignProcessesOn(
+  card: CardReading,
+  ours: Presence,
+  baseline: Baseline | undefined,
+): CardProcess[] {
   const isWorker = ({ pid, memoryMib }: CardProcess): boolean => {
     if (!isDesktop(card)) return true;
     // Windows lists every window and gives no sizes, so there only a newcomer counts, and only while we hide the load.
@@ -112,7 +116,7 @@ function signsBesideUs(card: CardReading, ours: Presence, baseline: Baseline | u
 export function signsOfOwner(card: CardReading, ours: Presence, baseline: Baseline | undefined): Sign[] {
   const hidesLoad = ours.lately || ours.pids.size > 0;
   return [
-    ...strangersOn(card, ours, baseline).map(processSign),
+    ...foreignProcessesOn(card, ours, baseline).map(processSign),
     ...(hidesLoad ? signsBesideUs(card, ours, baseline) : signsWithoutUs(card)),
   ];
 }

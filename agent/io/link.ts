@@ -103,13 +103,17 @@ export class Link {
         clearTimeout(timer);
         this.ownHost = socket.localAddress?.replace(/^::ffff:|%.*$/g, '');
         this.#hasJoined = true;
-        this.#converse(webSocket, resolve, reject);
+        this.#exchangeMessages(webSocket, resolve, reject);
         if (this.#closing.signal.aborted) this.close();
       });
     });
   }
 
-  #converse(webSocket: WebSocket, onEnd: (reason: string) => void, onRefusal: (error: Error) => void): void {
+  #exchangeMessages(
+    webSocket: WebSocket,
+    onEnd: (reason: string) => void,
+    onRefusal: (error: Error) => void,
+  ): void {
     let heartbeat: NodeJS.Timeout | undefined;
     const beatWithin = (leaseMs: number): void => {
       clearInterval(heartbeat);

@@ -18,7 +18,7 @@ export interface Measured extends Pick<Result, 'runtime' | 'readFrom'> {
 }
 
 /** One of several shards that a runner trains at once. */
-export interface LaneOptions {
+export interface ReplicaOptions {
   number: number;
   /** Its own PAIRGRID_CHECKPOINT. */
   checkpoint: string;
@@ -26,13 +26,13 @@ export interface LaneOptions {
   signal: AbortSignal;
 }
 
-/** Runs the shards of one code, one at a time unless they have lanes. After a rejection it is closed and not used again. */
+/** Runs the shards of one code, one at a time unless they are replicas. After a rejection it is closed and not used again. */
 export interface Runner {
   /** Whether it has a process now. */
   readonly isAlive: boolean;
   /** Resolves once the code is loaded. */
   load(observer: RunObserver): Promise<void>;
-  run(shard: Shard, observer: RunObserver, lane?: LaneOptions): Promise<Measured>;
+  run(shard: Shard, observer: RunObserver, replica?: ReplicaOptions): Promise<Measured>;
   /** Tells the running shard to save its checkpoint and exit. */
   askToStop(): void;
   /** Kills its processes, which rejects any run, and resolves once they are gone. */

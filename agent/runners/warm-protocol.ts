@@ -7,13 +7,13 @@ export const REPLY_FD = 4;
 /** The shard, as the environment variables that every kind of code is given. */
 export type ShardVariables = Record<'PAIRGRID_SYSTEM' | 'PAIRGRID_SEED' | 'PAIRGRID_CONFIG', string>;
 
-/** Only a track's runner knows lanes. Their shards run at once, and each reply names its lane. */
-export type Request = (ShardVariables & { lane?: number; checkpoint?: string }) | { stop: number };
+/** Only a track's runner takes replicas. They run at once, and each reply gives its replica's number. */
+export type Request = (ShardVariables & { replica?: number; checkpoint?: string }) | { stop: number };
 
 type EncodedMetrics = Record<string, number | string>;
 
 /** `loaded` comes once. Then each request gets any number of `progress`, and one `result` or `error`. */
-export type Reply = { lane?: number } & (
+export type Reply = { replica?: number } & (
   | { type: 'loaded' }
   | { type: 'progress'; step: number; fraction?: number; metrics: EncodedMetrics }
   /** `others` says what each name last held, where that was no number. */

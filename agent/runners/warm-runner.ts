@@ -9,7 +9,13 @@ import { MetricReducer } from '../core/output/reducer.ts';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
 import type { Launch } from '../io/launch.ts';
 import type { Child, Processes } from '../io/processes.ts';
-import { type LaneOptions, type Measured, type Runner, type RunObserver, shardVariables } from './runner.ts';
+import {
+  type Measured,
+  type ReplicaOptions,
+  type Runner,
+  type RunObserver,
+  shardVariables,
+} from './runner.ts';
 import { REPLY_FD, REQUEST_FD, type Reply, type Request } from './warm-protocol.ts';
 
 /** An earlier value never stands in for a last one that is no number. */
@@ -24,7 +30,7 @@ function finalMetrics(metrics: Metrics, others: Record<string, string>, needs: r
 /** What was printed before a reply is already in its pipe, and one turn of the loop reads it. */
 const afterOutput = (work: () => void): void => void setImmediate(() => setImmediate(work));
 
-/** Whoever waits for the replies of one lane. */
+/** Whoever waits for the replies of one replica. */
 interface Listener {
   observer: RunObserver;
   onReply(reply: Exclude<Reply, { type: 'error' }>): void;
@@ -36,7 +42,7 @@ export class WarmRunner implements Runner {
   readonly #reduce: Reading['reduce'];
   readonly #child: Child;
   readonly #requests: Writable | undefined;
-  /** By lane. A shard that has the process to itself has none. */
+  /** By replica number. A shard that has the process to itself has none. */
   readonly #listeners = new Map<number | undefined, Listener>();
   /** Why no more shards can run. */
   #failure: RunFailure | undefined;
@@ -74,16 +80,16 @@ export class WarmRunner implements Runner {
   }
 
   #deliver(reply: Reply): void {
-    const listener = this.#listeners.get(reply.lane);
-    if (reply.type !== 'progress') this.#listeners.delete(reply.lane);
+    const listener = this.#listeners.get(reply.replica);
+    if (reply.type !== 'progress') this.#listeners.delete(reply.replica);
     try {
       if (reply.type === 'error')
         throw new RunFailure('error', reply.message, { thrown: reply.message, exhausted: reply.exhausted });
       listener?.onReply(reply);
     } catch (error) {
       if (listener) listener.reject(error);
-      // Thrown between shards, or from a callback of who knows which replica.
-      else if (reply.lane === undefined)
+      // Thrown between shards, or from a callback of an unknown replica.
+      else if (reply.replica === undefined)
         this.#failAll(
           this.#listeners.size > 1 ? new RunFailure('crash', messageOf(error)) : (error as RunFailure),
         );
@@ -96,9 +102,9 @@ export class WarmRunner implements Runner {
     this.#listeners.clear();
   }
 
-  #listen(lane: number | undefined, listener: Listener): void {
+  #listen(replica: number | undefined, listener: Listener): void {
     if (this.#failure) throw this.#failure;
-    this.#listeners.set(lane, listener);
+    this.#listeners.set(replica, listener);
     for (const { observer } of this.#listeners.values()) observer.onShared?.(this.#listeners.size);
   }
 
@@ -112,7 +118,7 @@ export class WarmRunner implements Runner {
     );
   }
 
-  run(shard: Shard, observer: RunObserver, lane?: LaneOptions): Promise<Measured> {
+  run(shard: Shard, observer: RunObserver, replica?: ReplicaOptions): Promise<Measured> {
     const reducer = new MetricReducer(this.#reduce);
     return new Promise((resolve, reject) => {
       const onReply: Listener['onReply'] = (reply) => {
@@ -126,13 +132,16 @@ export class WarmRunner implements Runner {
           resolve({ metrics: final, runtime: reply.runtime });
         }
       };
-      this.#listen(lane?.number, { observer, onReply, reject });
-      lane?.signal.addEventListener('abort', () => {
-        if (this.#listeners.delete(lane.number)) this.#ask({ stop: lane.number });
-        reject(lane.signal.reason);
+      this.#listen(replica?.number, { observer, onReply, reject });
+      replica?.signal.addEventListener('abort', () => {
+        if (this.#listeners.delete(replica.number)) this.#ask({ stop: replica.number });
+        reject(replica.signal.reason);
       });
       this.#ask(
-        Object.assign(shardVariables(shard), lane && { lane: lane.number, checkpoint: lane.checkpoint }),
+        Object.assign(
+          shardVariables(shard),
+          replica && { replica: replica.number, checkpoint: replica.checkpoint },
+        ),
       );
     });
   }

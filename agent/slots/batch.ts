@@ -1,4 +1,4 @@
-// Attempts that train as replicas share one slot and its runner. Each sees a lane of it as a slot of its own.
+// Attempts that train as replicas share one slot and its runner. Each sees it as a slot of its own.
 import { join } from 'node:path';
 import type { Code } from '#shared/model/code';
 import type { Seat } from '#shared/model/devices';
@@ -16,21 +16,21 @@ function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promis
   });
 }
 
-/** What the first lane to ask does for all of them. */
+/** What the first replica to ask does for all of them. */
 interface Shared {
   readonly slot: Slot;
-  /** Once every lane has left. */
+  /** Once every replica has left. */
   readonly abandoned: AbortSignal;
   folders?: Promise<void>;
   loaded?: Promise<void>;
 }
 
-class Lane extends Slot {
+class ReplicaSlot extends Slot {
   readonly #shared: Shared;
   readonly #number: number;
 
   constructor(shared: Shared, number: number) {
-    super(join(shared.slot.root, `lane-${number}`), shared.slot.key, shared.slot.gpus);
+    super(join(shared.slot.root, `replica-${number}`), shared.slot.key, shared.slot.gpus);
     this.#shared = shared;
     this.#number = number;
   }
@@ -43,20 +43,20 @@ class Lane extends Slot {
     this.folder = shared.slot.folder;
   }
 
-  /** Closing it ends only this lane's shard. */
+  /** Closing it ends only this replica's shard. */
   override openRunner(start: (slot: Slot) => Runner): Runner {
     const shared = this.#shared;
     if (shared.slot.runner) shared.loaded ??= Promise.resolve();
     const whole = shared.slot.openRunner(start);
     const closing = new AbortController();
-    const lane = { number: this.#number, checkpoint: this.checkpoint.path, signal: closing.signal };
+    const replica = { number: this.#number, checkpoint: this.checkpoint.path, signal: closing.signal };
     this.runner = {
       isAlive: true,
       load(observer: RunObserver) {
         shared.loaded ??= shared.slot.load(whole, observer);
         return unlessAborted(shared.loaded, closing.signal);
       },
-      run: (shard, observer) => whole.run(shard, observer, lane),
+      run: (shard, observer) => whole.run(shard, observer, replica),
       askToStop: () => whole.askToStop(),
       close: async () => closing.abort(new RunFailure('crash', 'The shard was stopped.')),
     };
@@ -67,7 +67,7 @@ class Lane extends Slot {
     return runner.load(observer);
   }
 
-  /** The whole slot is put back once the last lane has left. */
+  /** The whole slot is put back once the last replica has left. */
   override async restore(): Promise<boolean> {
     return true;
   }
@@ -80,7 +80,7 @@ export class Batch implements SlotSource {
   #shared: Promise<Shared> | undefined;
   #joined = 0;
   #left = 0;
-  #isSpoilt = false;
+  #mustDiscard = false;
 
   constructor(pool: SlotPool, onEmpty: () => void) {
     this.#pool = pool;
@@ -90,26 +90,26 @@ export class Batch implements SlotSource {
   async take(code: Code, seat: Seat): Promise<Slot> {
     const number = ++this.#joined;
     this.#shared ??= this.#pool.take(code, seat).then((slot) => ({ slot, abandoned: this.#abandon.signal }));
-    return new Lane(await this.#shared, number);
+    return new ReplicaSlot(await this.#shared, number);
   }
 
-  keepWarm(lane: Slot): Promise<void> {
-    return this.#leave(lane);
+  keepWarm(replicaSlot: Slot): Promise<void> {
+    return this.#leave(replicaSlot);
   }
 
-  discard(lane: Slot): Promise<void> {
-    this.#isSpoilt = true;
-    return this.#leave(lane);
+  discard(replicaSlot: Slot): Promise<void> {
+    this.#mustDiscard = true;
+    return this.#leave(replicaSlot);
   }
 
-  async #leave(lane: Slot): Promise<void> {
-    await lane.discard();
+  async #leave(replicaSlot: Slot): Promise<void> {
+    await replicaSlot.discard();
     if (++this.#left < this.#joined || !this.#shared) return;
     this.#onEmpty();
     this.#abandon.abort();
     const { slot, folders } = await this.#shared;
     await folders?.catch(() => {});
-    if (!this.#isSpoilt && (await slot.restore())) this.#pool.keepWarm(slot);
+    if (!this.#mustDiscard && (await slot.restore())) this.#pool.keepWarm(slot);
     else await this.#pool.discard(slot);
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { hostProgram } from '#deploy/ssh/connection';
-import { type HostReport, looking, onEachHost, starting, stopping } from '#deploy/ssh/fleet';
+import { type HostReport, onEachHost, startStep, statusStep, stopStep } from '#deploy/ssh/fleet';
 import { checkHosts } from '#deploy/ssh/hosts';
 import { poolIdOf } from '#shared/model/ids';
 import { InputError, InterruptedError, OperationError } from '#shared/util/errors';
@@ -74,14 +74,14 @@ export async function deploySsh(named: string[], passed: Passed, flags: SshFlags
     signal: interrupt.signal,
   };
   const step = inviteFor
-    ? starting(route, {
+    ? startStep(route, {
         inviteFor,
         flags: passed.words,
         keepsFlags: !passed.isGiven,
         graceMs: readLending(passed.flags).graceMs,
         onStep: (host, doing) => note(`${host}: ${doing}`),
       })
-    : (flags.stop ? stopping : looking)(route);
+    : (flags.stop ? stopStep : statusStep)(route);
 
   const stopListening = onEndSignal(() => interrupt.abort());
   const reports = await onEachHost(hosts, step).finally(stopListening);

@@ -25,7 +25,7 @@ export function progressText(status: StudyStatus): string {
 
 export class ProgressDisplay {
   readonly #stream: NodeJS.WriteStream;
-  #printed = { landmark: '', atSeconds: 0 };
+  #printed = { milestone: '', atSeconds: 0 };
 
   constructor(stream: NodeJS.WriteStream) {
     this.#stream = stream;
@@ -46,10 +46,10 @@ export class ProgressDisplay {
       this.#stream.write(ERASE_LINE + head(line, (this.#stream.columns || 80) - 1));
       return;
     }
-    const landmark = [Math.floor((10 * done) / total), status.state, status.waiting_for].join();
-    if (landmark === this.#printed.landmark && atSeconds - this.#printed.atSeconds < LONGEST_QUIET_SECONDS)
+    const milestone = [Math.floor((10 * done) / total), status.state, status.waiting_for].join();
+    if (milestone === this.#printed.milestone && atSeconds - this.#printed.atSeconds < LONGEST_QUIET_SECONDS)
       return;
-    this.#printed = { landmark, atSeconds };
+    this.#printed = { milestone, atSeconds };
     this.#stream.write(`${text}\n`);
   }
 

@@ -4,14 +4,14 @@ import { UNRESTRICTED } from '#shared/model/devices';
 import { timing } from '#shared/model/limits';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, grantLease, queuedFirst, send } from './leases.ts';
-import { forgive, forgiveRestarted } from './quarantine.ts';
+import { expireQuarantines, releaseRestarted } from './quarantine.ts';
 import { recallQueues } from './queues.ts';
 import { isWanted } from './studies.ts';
 
 export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
   const data = step.state.agents.get(agentId)?.data ?? new Set();
   step.state.agents.set(agentId, { id: agentId, offer, data, condition: UNRESTRICTED, draining: false });
-  forgiveRestarted(step, agentId, offer.instance);
+  releaseRestarted(step, agentId, offer.instance);
   send(step, agentId, { type: 'welcome', leaseMs: step.state.leaseMs });
 }
 
@@ -73,5 +73,5 @@ export function onTick(step: Step): void {
   for (const study of state.studies.values()) {
     if (study.agentsDueAtMs !== undefined && study.agentsDueAtMs <= nowMs) study.agentsDueAtMs = undefined;
   }
-  forgive(step);
+  expireQuarantines(step);
 }

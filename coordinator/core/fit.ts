@@ -68,7 +68,7 @@ const couldTake = (state: State, agent: Agent, group: Group, bound: readonly str
   staysInPool(state, agent) && fits(agent, group, bound) && failuresOn(agent, group) === 0;
 
 /** Failures of this group weigh most. A streak in its study counts for a retry, and for any shard once it is long. */
-function doubtAbout(agent: Agent, group: Group): number {
+function failureRank(agent: Agent, group: Group): number {
   const streak = Math.min(group.study.streaks.get(agent.id)?.failures ?? 0, limits.failuresToQuarantine);
   return (
     failuresOn(agent, group) * (limits.failuresToQuarantine + 1) +
@@ -83,11 +83,11 @@ export function belongsElsewhere(
   agent: Agent,
   bound: readonly string[],
 ): boolean {
-  const doubt = doubtAbout(agent, group);
-  if (doubt === 0) return false;
+  const rank = failureRank(agent, group);
+  if (rank === 0) return false;
   if (group.study.agentsDueAtMs !== undefined) return true;
   return [...state.agents.values()].some(
-    (other) => staysInPool(state, other) && fits(other, group, bound) && doubtAbout(other, group) < doubt,
+    (other) => staysInPool(state, other) && fits(other, group, bound) && failureRank(other, group) < rank,
   );
 }
 

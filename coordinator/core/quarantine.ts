@@ -28,7 +28,7 @@ export function noteSuccess({ state, nowMs, effects }: Step, item: WorkItem, age
 }
 
 /** Whatever was wrong with a machine may since have been mended. */
-export function forgive({ state, nowMs }: Step): void {
+export function expireQuarantines({ state, nowMs }: Step): void {
   for (const [agentId, { untilMs }] of state.quarantined)
     if (untilMs <= nowMs) state.quarantined.delete(agentId);
   for (const { streaks } of state.studies.values()) {
@@ -37,7 +37,7 @@ export function forgive({ state, nowMs }: Step): void {
 }
 
 /** Restarting an agent is how its owner says that it has been mended. */
-export function forgiveRestarted({ state }: Step, agentId: string, instance: string): void {
+export function releaseRestarted({ state }: Step, agentId: string, instance: string): void {
   const quarantine = state.quarantined.get(agentId);
   if (!quarantine || quarantine.instance === instance) return;
   state.quarantined.delete(agentId);

@@ -27,7 +27,7 @@ export function excusesReplica(
   return isExcused;
 }
 
-/** The seat, with lanes if the work's replicas may join it there. */
+/** The seat, with a limit of replicas if the work's replicas may join it there. */
 export const withReplicaLimit = ({ offer }: Agent, { item, deviceClass, seat }: Work): Seat =>
   offer.replicaClasses?.includes(deviceClass) && mayShare(item)
     ? { ...seat, lanes: limits.replicasPerSeat }

@@ -10,7 +10,7 @@ const NEEDED = [
   'include/tensorflow/c/eager/c_api.h',
 ];
 
-const STOCK = 'tensorflow/libtensorflow/libtensorflow-gpu-linux-x86_64-2.9.1.tar.gz';
+const OFFICIAL_BUILD = 'tensorflow/libtensorflow/libtensorflow-gpu-linux-x86_64-2.9.1.tar.gz';
 
 const GET_ONE = `"conda create -p DIR -c conda-forge 'libtensorflow=*=cuda12*'"`;
 
@@ -32,7 +32,7 @@ export function checkLibtensorflow(given: string): string {
   throw new InputError(`--libtensorflow "${given}" ${cause}. ${fix}`);
 }
 
-export function checkStockExists(): void {
+export function checkOfficialBuildExists(): void {
   if (process.platform === 'linux' && process.arch === 'x64') return;
   throw new InputError(
     `There is no GPU libtensorflow to download for ${process.platform} on ${process.arch}. Run "pairgrid setup webgpu", or name a build of your own with --libtensorflow DIR.`,
@@ -42,7 +42,7 @@ export function checkStockExists(): void {
 export async function downloadLibtensorflow(folder: string, signal: AbortSignal): Promise<void> {
   // The variable with which tfjs-node's own installer is given a mirror.
   const host = process.env.TFJS_NODE_CDN_STORAGE || 'https://storage.googleapis.com';
-  const url = `${host.replace(/\/$/, '')}/${STOCK}`;
+  const url = `${host.replace(/\/$/, '')}/${OFFICIAL_BUILD}`;
   const archive = 'libtensorflow.tar.gz';
   const patience = ['--connect-timeout', '20', '--speed-limit', '1000', '--speed-time', '60'];
   mkdirSync(folder);

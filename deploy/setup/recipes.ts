@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { PARTS } from '#agent/backends';
 import { InputError } from '#shared/util/errors';
-import { checkLibtensorflow, checkStockExists, downloadLibtensorflow } from './libtensorflow.ts';
+import { checkLibtensorflow, checkOfficialBuildExists, downloadLibtensorflow } from './libtensorflow.ts';
 import { fetchPackage, PACKAGES } from './packages.ts';
 import { runTool } from './tool.ts';
 
@@ -49,7 +49,7 @@ export function tensorflowRecipe(given: string | undefined): Recipe {
     throw new InputError(
       'The tensorflow backend is not built on Windows. Run this in WSL 2, or run "pairgrid setup webgpu".',
     );
-  if (given === undefined) checkStockExists();
+  if (given === undefined) checkOfficialBuildExists();
   const libtensorflow = given === undefined ? undefined : checkLibtensorflow(given);
   return {
     ingredients: [PACKAGES.tfjsNode, libtensorflow],

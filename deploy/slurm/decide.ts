@@ -20,14 +20,14 @@ export interface Job extends QueuedJob {
   hasJoined: boolean;
 }
 
-export interface Look {
+export interface Observation {
   studies: Demand[];
   jobs: Job[];
   /** Of the jobs that have left the queue since the last look. */
   fates: Fate[];
 }
 
-export interface Memory {
+export interface History {
   /** Jobs in a row that came to nothing. */
   failures: number;
   /** What waited, and which jobs idled, at the last look. */
@@ -38,13 +38,13 @@ export interface Memory {
 }
 
 export interface Decision {
-  memory: Memory;
+  memory: History;
   submit: number;
   cancel: string[];
   givesUp: boolean;
 }
 
-export const NO_MEMORY: Memory = { failures: 0, waited: [], idled: [], refused: [] };
+export const NO_MEMORY: History = { failures: 0, waited: [], idled: [], refused: [] };
 
 export function fateOf(log: string): Fate {
   const events = eventsIn(log);
@@ -68,7 +68,7 @@ const find = (studies: readonly Demand[], { id, phase }: Demand): Demand | undef
   studies.find((other) => other.id === id && other.phase === phase);
 
 /** The coordinator fills a free slot at once, so what waits beside an idle agent is not for such agents. */
-function refusedNow({ waited, idled, refused }: Memory, { studies, jobs }: Look): Demand[] {
+function refusedNow({ waited, idled, refused }: History, { studies, jobs }: Observation): Demand[] {
   const hasIdled = jobs.some((job) => isIdle(job) && idled.includes(job.id));
   return studies.flatMap((study) => {
     const isRunHere = jobs.some((job) => job.studies?.includes(study.id));
@@ -82,8 +82,8 @@ function refusedNow({ waited, idled, refused }: Memory, { studies, jobs }: Look)
 }
 
 export function decide(
-  memory: Memory,
-  look: Look,
+  memory: History,
+  look: Observation,
   { maxJobs, shardsPerJob }: { maxJobs: number; shardsPerJob: number },
 ): Decision {
   const { studies, jobs, fates } = look;

@@ -6,11 +6,11 @@ import { messageOf, OperationError } from '#shared/util/errors';
 import { formatBytes } from '#shared/util/text';
 import { formatInvite, type Invite } from '#shared/wire/invite';
 import { loopbackAdvice } from '../agents/loopback-advice.ts';
+import { type BuildArchive, buildArchiveFor } from './build-archive.ts';
 import { ask, copy, type Route } from './connection.ts';
 import { agentNameOf } from './hosts.ts';
 import type { HostAnswer } from './messages.ts';
 import { platformName } from './packages.ts';
-import { type Parcel, parcelFor } from './parcel.ts';
 
 export interface HostReport {
   host: string;
@@ -63,7 +63,7 @@ export async function onEachHost(hosts: readonly string[], step: Step): Promise<
   return reports;
 }
 
-export const looking =
+export const statusStep =
   (route: Route): Step =>
   (host) =>
     ask(host, route, { type: 'look' }, timing.sshMs.question);
@@ -71,21 +71,21 @@ export const looking =
 // The host's side bounds each of its own waits, one of which is as long as the old agent's --grace.
 const CHANGE_MS = timing.sshMs.copy;
 
-export const stopping =
+export const stopStep =
   (route: Route): Step =>
   (host) =>
     ask(host, route, { type: 'stop' }, CHANGE_MS);
 
-export function starting(route: Route, { inviteFor, flags, graceMs, keepsFlags, onStep }: Rollout): Step {
-  const parcels = new Map<string, Parcel>();
+export function startStep(route: Route, { inviteFor, flags, graceMs, keepsFlags, onStep }: Rollout): Step {
+  const buildArchives = new Map<string, BuildArchive>();
   const hostsByMachine = new Map<string, string>();
 
   async function start(host: string, { platform, builds }: HostAnswer): Promise<HostAnswer> {
-    const parcel = parcels.get(platformName(platform)) ?? parcelFor(platform);
-    parcels.set(platformName(platform), parcel);
-    const { build } = parcel;
+    const buildArchive = buildArchives.get(platformName(platform)) ?? buildArchiveFor(platform);
+    buildArchives.set(platformName(platform), buildArchive);
+    const { build } = buildArchive;
     if (!builds.includes(build)) {
-      const archive = await parcel.archive();
+      const archive = await buildArchive.archive();
       onStep(host, `copying ${build} (${formatBytes(archive.length)})`);
       await copy(host, route, build, archive);
     }
@@ -105,7 +105,7 @@ export function starting(route: Route, { inviteFor, flags, graceMs, keepsFlags, 
   }
 
   return async (host) => {
-    const found = await looking(route)(host);
+    const found = await statusStep(route)(host);
     const twin = hostsByMachine.get(found.machine);
     if (twin) throw new OperationError(`It is the same machine as ${twin}. Name it only once.`);
     hostsByMachine.set(found.machine, host);

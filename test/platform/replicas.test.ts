@@ -15,7 +15,7 @@ function trackWith(inside, epochs = 3) {
       import { defineTrack, drawSplits, mlp_tiny, train } from 'pairgrid';
       let running = 0;
       export default defineTrack({
-        name: 'lanes', metric: 'mse', replicas: true, seeds: 6, tuning_seeds: 2, grid: { lr: [0.01, 0.03, 1e30] },
+        name: 'replicas', metric: 'mse', replicas: true, seeds: 6, tuning_seeds: 2, grid: { lr: [0.01, 0.03, 1e30] },
         async run(shard) {
           const root = ${JSON.stringify(workspace.root)};
           const note = (file, line = '') => appendFileSync(root + '/' + file, line + '\\n');

@@ -19,7 +19,7 @@ export interface Pass {
 }
 
 /** libtensorflow lies outside the install, where conda may replace it, and finds CUDA among this machine's files. */
-function surroundings(folder: string): unknown {
+function libraryState(folder: string): unknown {
   const file = `libtensorflow.${process.platform === 'darwin' ? 'dylib' : 'so'}`;
   const library = statSync(join(folder, PARTS.libtensorflow, 'lib', file), { throwIfNoEntry: false });
   const { LD_LIBRARY_PATH, LD_PRELOAD } = process.env;
@@ -38,7 +38,7 @@ export function passFile(
     node: process.versions.node,
     kit: kitDigest(),
     test: readFileSync(builtFile('agent/runners/tfjs/self-test.js'), 'utf8'),
-    surroundings: name === 'tensorflow' && folder && surroundings(folder),
+    surroundings: name === 'tensorflow' && folder && libraryState(folder),
   });
   return join(backendsFolder(), 'passes', `${name}-${deviceClass.slice(0, 32)}.json`);
 }

@@ -35,7 +35,7 @@ export class SwarmFetch {
   readonly #file: PieceFile;
   readonly #underWay = new Map<number, { from?: string; done: Promise<void> }>();
   /** By peer, until when. */
-  readonly #shunned = new Map<string, number>();
+  readonly #avoided = new Map<string, number>();
   readonly #fault = new AbortController();
   #failuresInARow = 0;
 
@@ -46,18 +46,18 @@ export class SwarmFetch {
   }
 
   #want(): Want {
-    for (const [id, untilMs] of this.#shunned) {
+    for (const [id, untilMs] of this.#avoided) {
       if (untilMs > performance.now()) continue;
-      this.#shunned.delete(id);
+      this.#avoided.delete(id);
       this.#failuresInARow = 0;
     }
-    const givesUp = this.#failuresInARow >= MOST_FAILURES || this.#shunned.size >= limits.shunnedPeers;
+    const givesUp = this.#failuresInARow >= MOST_FAILURES || this.#avoided.size >= limits.shunnedPeers;
     return {
       blob: this.#blob,
       pieces: this.#file.pieces,
       have: this.#file.have,
       fetching: [...this.#underWay].map(([piece, { from }]) => ({ piece, from })),
-      shuns: givesUp ? 'all' : [...this.#shunned.keys()],
+      shuns: givesUp ? 'all' : [...this.#avoided.keys()],
     };
   }
 
@@ -121,15 +121,15 @@ export class SwarmFetch {
       this.#failuresInARow = 0;
     } catch (error) {
       if (isDiskError(error) || given.aborted) throw error;
-      this.#shun(peer, error);
+      this.#avoid(peer, error);
     } finally {
       clearTimeout(timer);
     }
   }
 
-  #shun(peer: Peer, error: unknown): void {
-    if (this.#shunned.has(peer.id)) return;
-    this.#shunned.set(
+  #avoid(peer: Peer, error: unknown): void {
+    if (this.#avoided.has(peer.id)) return;
+    this.#avoided.set(
       peer.id,
       error instanceof BadPiece ? Infinity : performance.now() + timing.swarm.shunMs,
     );

@@ -30,10 +30,10 @@ function checked(metrics: unknown, source: string): Record<string, number | stri
   );
 }
 
-const replyWithError = (error: unknown, lane?: number): void =>
+const replyWithError = (error: unknown, replica?: number): void =>
   reply({
     type: 'error',
-    lane,
+    replica,
     message: error instanceof InputError ? error.message : inspect(error),
     exhausted: isGpuOutOfMemory(error) ? 'gpu' : undefined,
   });
@@ -62,7 +62,7 @@ const stopped = new Set<number | undefined>();
 
 async function runShard(
   run: Track<never>['run'],
-  { lane, checkpoint = ownCheckpoint, ...shard }: Exclude<Request, { stop: number }>,
+  { replica, checkpoint = ownCheckpoint, ...shard }: Exclude<Request, { stop: number }>,
 ): Promise<void> {
   if (!takesReplicas) Object.assign(process.env, shard);
   let saved: SavedState | undefined;
@@ -78,19 +78,20 @@ async function runShard(
         reply({
           ...point,
           type: 'progress',
-          lane,
+          replica,
           metrics: checked(point.metrics, 'progress() takes as metrics'),
         }),
       replicaStep:
         replicas &&
-        ((...step) => (stopped.has(lane) ? Promise.reject(new Error('Stopped.')) : replicas.step(...step))),
+        ((...step) =>
+          stopped.has(replica) ? Promise.reject(new Error('Stopped.')) : replicas.step(...step)),
     });
-    reply({ type: 'result', lane, metrics: checked(metrics, 'A track must return'), runtime });
+    reply({ type: 'result', replica, metrics: checked(metrics, 'A track must return'), runtime });
   } catch (error) {
-    replyWithError(error, lane);
+    replyWithError(error, replica);
   } finally {
     saved?.close();
-    stopped.delete(lane);
+    stopped.delete(replica);
   }
 }
 

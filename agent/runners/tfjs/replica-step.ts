@@ -9,9 +9,9 @@ function stacked(tf: Tf, traces: readonly Trace[], index: number): Tensor {
   const { shape } = at(at(traces, 0).nodes, index);
   const size = sizeOf(shape);
   const values = new Float32Array(traces.length * size);
-  traces.forEach(({ nodes }, lane) => {
+  traces.forEach(({ nodes }, replica) => {
     const node = at(nodes, index);
-    if ('values' in node) values.set(node.values, lane * size);
+    if ('values' in node) values.set(node.values, replica * size);
   });
   return tf.tensor(values, [traces.length, ...shape]);
 }
@@ -33,14 +33,14 @@ export async function stepTogether(tf: Tf, traces: readonly Trace[]): Promise<St
     return withGradients(tf, tensors.slice(0, parameters) as Tensor[], losses, tf.ones([traces.length]));
   });
   const sizes = nodes.slice(0, parameters).map(({ shape }) => sizeOf(shape));
-  return traces.map((_, lane) => {
+  return traces.map((_, replica) => {
     const gradient = new Float32Array(sum(sizes));
     let offset = 0;
     for (const size of sizes) {
-      const start = traces.length * (1 + offset) + lane * size;
+      const start = traces.length * (1 + offset) + replica * size;
       gradient.set(values.subarray(start, start + size), offset);
       offset += size;
     }
-    return { loss: at(values, lane), gradient };
+    return { loss: at(values, replica), gradient };
   });
 }

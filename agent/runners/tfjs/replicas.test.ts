@@ -36,12 +36,12 @@ async function together(shards, replicas = new Replicas(tf, false)) {
 
 async function expectAsUnbatched(shards) {
   const steps = await together(shards);
-  for (const [lane, shard] of shards.entries()) {
+  for (const [replica, shard] of shards.entries()) {
     const { loss, gradient } = await lossAndGradient(tf, ...shard);
     const scale = Math.max(...gradient.map(Math.abs), 1e-3);
-    expect(steps[lane].loss / loss).toBeCloseTo(1, 4);
+    expect(steps[replica].loss / loss).toBeCloseTo(1, 4);
     expect(
-      Math.max(...gradient.map((value, index) => Math.abs(value - steps[lane].gradient[index]))),
+      Math.max(...gradient.map((value, index) => Math.abs(value - steps[replica].gradient[index]))),
     ).toBeLessThan(1e-4 * scale);
   }
   expect(tf.memory().numTensors).toBe(0);
@@ -147,12 +147,13 @@ test("one replica's NaN touches no other", async () => {
 });
 
 test.each([
-  ['width', false, (lane, width) => lane === 2 && width === 3],
-  ['lane', true, (lane) => lane === 2],
+  ['width', false, (replica, width) => replica === 2 && width === 3],
+  ['position', true, (replica) => replica === 2],
 ])('a backend that rounds by %s never changes a result', async (_, isGpu, differs) => {
   vi.mocked(stepTogether).mockImplementation(async (tf, traces) => {
     const steps = await real.stepTogether(tf, traces);
-    for (const [lane, { gradient }] of steps.entries()) if (differs(lane, steps.length)) gradient[7] += 1e-6;
+    for (const [replica, { gradient }] of steps.entries())
+      if (differs(replica, steps.length)) gradient[7] += 1e-6;
     return steps;
   });
   const shards = range(3).map((seed) => shardOf(MLP, seed));

@@ -14,7 +14,7 @@ import { isGpuOutOfMemory } from '../../core/backend-protocol.ts';
 import { stepTogether } from './replica-step.ts';
 import { type Trace, Tracer } from './replica-trace.ts';
 
-interface Asked {
+interface StepRequest {
   /** Absent for a model that does what replicas cannot. */
   trace: Trace | undefined;
   unbatched(): Promise<Step>;
@@ -35,7 +35,7 @@ export class Replicas {
   readonly #agreed = new Map<string, number>();
   /** The signatures that the backend refuses to batch. */
   readonly #refused = new Set<string>();
-  #asked: Asked[] = [];
+  #requests: StepRequest[] = [];
   #isBusy = false;
 
   /** A GPU chooses its algorithms by shape, so there every batch has one width. */
@@ -48,7 +48,7 @@ export class Replicas {
   readonly step = (model: Model, weights: Float32Array, batch: readonly Example[]): Promise<Step> =>
     new Promise((resolve) => {
       const unbatched = (): Promise<Step> => lossAndGradient(this.#tf, model, weights, batch);
-      this.#asked.push({ trace: this.#traceOf(model, weights, batch), unbatched, resolve });
+      this.#requests.push({ trace: this.#traceOf(model, weights, batch), unbatched, resolve });
       this.#soon();
     });
 
@@ -62,9 +62,9 @@ export class Replicas {
     }
   }
 
-  /** By the next turn of the event loop, every shard that is training has asked. */
+  /** By the next turn of the event loop, every shard that is training has asked for its step. */
   #soon(): void {
-    if (this.#isBusy || this.#asked.length === 0) return;
+    if (this.#isBusy || this.#requests.length === 0) return;
     this.#isBusy = true;
     setImmediate(async () => {
       await this.#takeLargestGroup();
@@ -75,25 +75,25 @@ export class Replicas {
 
   /** The others wait, which brings shards that started apart into step at an epoch's last, smaller batch. */
   async #takeLargestGroup(): Promise<void> {
-    const groups = new Map<string | undefined, Asked[]>();
-    for (const asked of this.#asked)
-      groups.set(asked.trace?.signature, [...(groups.get(asked.trace?.signature) ?? []), asked]);
+    const groups = new Map<string | undefined, StepRequest[]>();
+    for (const request of this.#requests)
+      groups.set(request.trace?.signature, [...(groups.get(request.trace?.signature) ?? []), request]);
     const group = [...groups.values()]
       .reduce((a, b) => (b.length > a.length ? b : a))
       .slice(0, limits.replicasPerSeat);
-    this.#asked = this.#asked.filter((asked) => !group.includes(asked));
+    this.#requests = this.#requests.filter((request) => !group.includes(request));
     const traces = group.flatMap(({ trace }) => trace ?? []);
     const steps = traces.length > 0 ? this.#checked(traces) : Promise.resolve(undefined);
-    for (const [lane, { resolve, unbatched }] of group.entries())
-      resolve(steps.then((taken) => taken?.[lane] ?? unbatched()));
+    for (const [replica, { resolve, unbatched }] of group.entries())
+      resolve(steps.then((taken) => taken?.[replica] ?? unbatched()));
     await steps.catch(() => {});
   }
 
   async #padded(traces: readonly Trace[]): Promise<Step[]> {
-    const lanes = range(Math.max(traces.length, this.#leastWidth)).map(
-      (lane) => traces[lane] ?? at(traces, 0),
+    const padded = range(Math.max(traces.length, this.#leastWidth)).map(
+      (replica) => traces[replica] ?? at(traces, 0),
     );
-    return (await stepTogether(this.#tf, lanes)).slice(0, traces.length);
+    return (await stepTogether(this.#tf, padded)).slice(0, traces.length);
   }
 
   /** Undefined where the backend cannot do it. */
@@ -107,7 +107,7 @@ export class Replicas {
       for (const trace of traces) alone.push(...(await this.#padded([trace])));
       if (agreed < 0) return alone;
       const together = await this.#padded(traces);
-      const agrees = alone.every((step, lane) => isSame(step, at(together, lane)));
+      const agrees = alone.every((step, replica) => isSame(step, at(together, replica)));
       // NaN agrees with NaN however it was added up.
       const telling = alone.filter(({ loss }) => Number.isFinite(loss)).length;
       this.#agreed.set(kind, agrees ? agreed + telling : -Infinity);

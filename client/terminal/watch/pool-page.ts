@@ -75,7 +75,7 @@ function shardRow(shard: RunningShard, keys: readonly string[], studyName: strin
 }
 
 /** A config is named by its learning rate, and by whatever else differs among its study's running shards. */
-function tellingKeys({ agents }: PoolView): Map<string, string[]> {
+function distinguishingKeys({ agents }: PoolView): Map<string, string[]> {
   const configs = new Map<string, RunningShard['config'][]>();
   for (const { study, config } of agents.flatMap(({ running }) => running))
     configs.set(study, [...(configs.get(study) ?? []), config]);
@@ -83,7 +83,7 @@ function tellingKeys({ agents }: PoolView): Map<string, string[]> {
 }
 
 function machineLines(view: PoolView, width: number): Line[] {
-  const keys = tellingKeys(view);
+  const keys = distinguishingKeys(view);
   const names = new Map(view.studies.map(({ id, name }) => [id, name]));
   const heads = table(
     view.agents.map(({ name, state, running, slots, device_classes }) => [

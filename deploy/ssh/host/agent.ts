@@ -9,11 +9,11 @@ import { writePrivateFile } from '#shared/node/home';
 import { isInPool, readLogEnd } from '../../agents/log.ts';
 import { type HostAnswer, POOL_UNREACHABLE, type StartRequest } from '../messages.ts';
 import type { AgentRecord, HostFolder } from './folder.ts';
-import { end, isAlive, know, waitUntil } from './processes.ts';
+import { end, identify, isAlive, waitUntil } from './processes.ts';
 
 export type Change = Pick<HostAnswer, 'did' | 'problem' | 'cannotReachPool'>;
 
-const dismiss = (record: AgentRecord): Promise<void> =>
+const stopAgent = (record: AgentRecord): Promise<void> =>
   end(record, record.graceMs + timing.farewellUploadMs + timing.deadlineMs.spare);
 
 function checkCopy(folder: HostFolder, { build, url, flags }: StartRequest): Change | undefined {
@@ -60,7 +60,7 @@ async function launch(
   );
   await once(child, 'spawn');
   child.unref();
-  const record = { ...know(child.pid ?? 0), version, build, flags, graceMs, node: process.execPath };
+  const record = { ...identify(child.pid ?? 0), version, build, flags, graceMs, node: process.execPath };
   writePrivateFile(folder.file('agent.json'), JSON.stringify(record));
   return record;
 }
@@ -82,7 +82,7 @@ export async function start(folder: HostFolder, asked: StartRequest): Promise<Ch
   const refusal = checkCopy(folder, request);
   if (refusal) return refusal;
   if (!isSame) {
-    if (old) await dismiss(old);
+    if (old) await stopAgent(old);
     folder.adopt(build, url);
   }
   const agent = isSame ? old : await launch(folder, request);
@@ -99,7 +99,7 @@ export async function start(folder: HostFolder, asked: StartRequest): Promise<Ch
 export async function stop(folder: HostFolder): Promise<Change> {
   const record = folder.record();
   const wasAlive = record !== undefined && isAlive(record);
-  if (wasAlive) await dismiss(record);
+  if (wasAlive) await stopAgent(record);
   for (const name of ['agent.json', 'invite'] as const) rmSync(folder.file(name), { force: true });
   return wasAlive ? { did: 'stopped' } : {};
 }

@@ -14,9 +14,9 @@ import { join } from 'node:path';
 import { timing } from '#shared/model/limits';
 import { makePrivateFolder, pairgridHome, writePrivateFile } from '#shared/node/home';
 import { shellLine } from '#shared/util/text';
-import { isAlive, type Known, know } from './processes.ts';
+import { identify, isAlive, type ProcessIdentity } from './processes.ts';
 
-export interface AgentRecord extends Known {
+export interface AgentRecord extends ProcessIdentity {
   version: string;
   build: string;
   flags: string[];
@@ -103,12 +103,12 @@ export class HostFolder {
   /** Keeps two commands from starting an agent each. */
   async locked<Result>(work: () => Promise<Result>): Promise<Result> {
     const lock = this.file('lock');
-    const holder = readJson<Known>(lock);
+    const holder = readJson<ProcessIdentity>(lock);
     if (holder && isAlive(holder))
       throw new Error('Another "pairgrid deploy ssh" is at work there. Run this again when it has ended.');
     if (holder || (existsSync(lock) && Date.now() - lstatSync(lock).mtimeMs > timing.sshMs.connect))
       rmSync(lock);
-    writeFileSync(lock, JSON.stringify(know(process.pid)), { flag: 'wx' });
+    writeFileSync(lock, JSON.stringify(identify(process.pid)), { flag: 'wx' });
     return work().finally(() => rmSync(lock, { force: true }));
   }
 }

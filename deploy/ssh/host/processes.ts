@@ -1,10 +1,10 @@
-// Knows a process again, though its number may have gone to another since.
+// Identifies a process by its pid and its start time, because the system reuses pids.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timing } from '#shared/model/limits';
 
-export interface Known {
+export interface ProcessIdentity {
   pid: number;
   birth?: string;
 }
@@ -13,8 +13,8 @@ const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
 export const bootId = (): string => (existsSync(BOOT_ID) ? readFileSync(BOOT_ID, 'utf8').trim() : '');
 
-/** Undefined once it has ended. */
-function birthOf(pid: number): string | undefined {
+/** When the process started, or undefined once it has ended. */
+function startTimeOf(pid: number): string | undefined {
   if (process.platform !== 'linux') {
     const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
     return (
@@ -31,9 +31,10 @@ function birthOf(pid: number): string | undefined {
   }
 }
 
-export const know = (pid: number): Known => ({ pid, birth: birthOf(pid) });
+export const identify = (pid: number): ProcessIdentity => ({ pid, birth: startTimeOf(pid) });
 
-export const isAlive = ({ pid, birth }: Known): boolean => birth !== undefined && birthOf(pid) === birth;
+export const isAlive = ({ pid, birth }: ProcessIdentity): boolean =>
+  birth !== undefined && startTimeOf(pid) === birth;
 
 /** Whether it came true in time. */
 export async function waitUntil(condition: () => boolean, limitMs: number): Promise<boolean> {
@@ -45,13 +46,13 @@ export async function waitUntil(condition: () => boolean, limitMs: number): Prom
   return true;
 }
 
-/** Asks first, and kills after `patienceMs`. */
-export async function end(known: Known, patienceMs: number): Promise<void> {
+/** Sends SIGTERM, and SIGKILL after `graceMs`. */
+export async function end(target: ProcessIdentity, graceMs: number): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGKILL']) {
-    if (isAlive(known)) process.kill(known.pid, signal);
-    if (await waitUntil(() => !isAlive(known), patienceMs)) return;
+    if (isAlive(target)) process.kill(target.pid, signal);
+    if (await waitUntil(() => !isAlive(target), graceMs)) return;
   }
   throw new Error(
-    `Its agent, process ${known.pid}, does not end even when killed. Check its disks and GPUs.`,
+    `Its agent, process ${target.pid}, does not end even when killed. Check its disks and GPUs.`,
   );
 }

@@ -7,7 +7,7 @@ import type { Splits, StockTask } from './task.ts';
 export const crossEntropy: Loss = (tf, logits, target) =>
   tf.neg(tf.sum(tf.mul(tf.logSoftmax(logits), target), 1));
 
-function surprise(logits: Vector, target: Vector): number {
+function negativeLogLikelihood(logits: Vector, target: Vector): number {
   const largest = Math.max(...logits);
   return largest + Math.log(sum(logits.map((logit) => Math.exp(logit - largest)))) - dot(logits, target);
 }
@@ -20,7 +20,11 @@ export const lossOf = (
   outputs: readonly Vector[],
   examples: readonly Example[],
 ): number =>
-  mean(examples.map(({ y }, index) => (classifies ? surprise : squaredError)(at(outputs, index), y)));
+  mean(
+    examples.map(({ y }, index) =>
+      (classifies ? negativeLogLikelihood : squaredError)(at(outputs, index), y),
+    ),
+  );
 
 export const accuracy = (outputs: readonly Vector[], examples: readonly Example[]): number =>
   mean(outputs.map((logits, index) => at(examples, index).y[logits.indexOf(Math.max(...logits))] ?? 0));

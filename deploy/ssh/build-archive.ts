@@ -16,7 +16,7 @@ import { lastWords } from './hosts.ts';
 import type { Platform } from './messages.ts';
 import { type Package, packagesFor, platformName } from './packages.ts';
 
-export interface Parcel {
+export interface BuildArchive {
   /** Changes with any built file, any dependency's version, and the platform. */
   build: string;
   /** Made once, and only if some host lacks the build. */
@@ -94,7 +94,7 @@ async function archiveOf(packages: Package[], platform: Platform): Promise<Buffe
   return buffer(tar.pipe(createGzip({ level: 3 })));
 }
 
-export function parcelFor(platform: Platform): Parcel {
+export function buildArchiveFor(platform: Platform): BuildArchive {
   const packages = packagesFor(packageRoot, platform);
   const hash = createHash('sha256').update(
     packages.map(({ place, version }) => `${place}@${version}`).join(),
