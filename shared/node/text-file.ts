@@ -1,17 +1,29 @@
 // Reads a text file however an editor or a spreadsheet saved it.
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { MiB } from '../model/limits.ts';
 import { codeOf, InputError, messageOf } from '../util/errors.ts';
 
 /** How a zip archive (.xlsx, .ods) and an old Office file (.xls) begin. */
 const WORKBOOK_SIGNATURES = ['504b0304', 'd0cf11e0'];
 
-function encodingOf(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
+const require = createRequire(import.meta.url);
+
+/** In jschardet's names: `utf-8-sig` and `utf-16` are the forms with a byte-order mark. */
+export const UNICODE = ['utf-16', 'utf-16-le', 'utf-16-be', 'utf-8-sig', 'utf-8'];
+
+/** Bytes as text, without a byte-order mark. The last of the encodings is used if none fits. */
+export function decodeText(bytes: Buffer, encodings = [...UNICODE, 'cp1252']): string {
+  // Loaded only now, because they take 100 ms to start and most commands read no text.
+  const { chardet }: typeof import('jschardet') = require('jschardet');
+  const iconv: typeof import('iconv-lite') = require('iconv-lite');
+  const { encoding } = chardet.detect(bytes, {
+    includeEncodings: ['ascii', ...encodings],
+    noMatchEncoding: encodings.at(-1),
+    maxBytes: bytes.length + 1,
+  });
+  // iconv-lite finds the mark and the byte order itself. What looks binary, such as a coloured log, has no encoding.
+  return iconv.decode(bytes, encoding?.replace(/-?(sig|le|be)$/i, '') ?? 'utf-8');
 }
 
 function readBytes(path: string, mostBytes: number): Buffer {
@@ -36,7 +48,7 @@ export function readTextFile(path: string, mostBytes: number): string {
       `${path} is a workbook or an archive, not text. Save the sheet as CSV, or unpack it.`,
     );
   }
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const text = decodeText(bytes);
   if (text.includes('\0')) throw new InputError(`${path} is not a text file. Save it as plain text.`);
   return text.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
 }

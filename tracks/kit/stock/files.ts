@@ -1,6 +1,7 @@
 // A user's own data, for a stock task.
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
+import { decodeText, UNICODE } from '#shared/node/text-file';
 import { codeOf, messageOf } from '#shared/util/errors';
 
 export function readText(path: string): string {
@@ -12,7 +13,8 @@ export function readText(path: string): string {
       `Cannot read ${path} (${codeOf(error)}). Give a path inside the study's folder, and list it under "data".`,
     );
   }
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  // Or one damaged byte would turn every accent of a UTF-8 corpus into two other characters.
+  return decodeText(bytes, UNICODE);
 }
 
 const numberOf = (cell: string): number => (cell === '' ? Number.NaN : Number(cell));
