@@ -63,6 +63,7 @@ await unlessCurrent(
   [...sources, 'package-lock.json', 'package.json', 'tsconfig.json'].filter(existsSync),
   async (id) => {
     const { bundleConsole, bundlePrograms, WEB } = await import('./bundle.mjs');
+    const { kitDigests } = await import('./fingerprint.mjs');
     console.error('Building...');
     rmSync('dist', { recursive: true, force: true });
     run(process.execPath, ['node_modules/typescript/bin/tsc']);
@@ -75,7 +76,8 @@ await unlessCurrent(
       `dist/${SIMD}.wasm`,
       ...SIMD_FLAGS,
     ]);
-    writeFileSync('dist/build.json', JSON.stringify({ id }));
+    const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+    writeFileSync('dist/build.json', JSON.stringify({ id, ...kitDigests('dist', dependencies) }));
     bundleConsole();
     bundlePrograms();
     pruneDeclarations();
