@@ -2,10 +2,12 @@ import { symlinkSync, truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { MiB } from '#shared/model/limits';
 import { Workspace } from '../../test/support/workspace.ts';
+import { isStudyFile } from '../study-file/recognise.ts';
 import { takeSnapshot } from './snapshot.ts';
 
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));
-const pathsOf = (folder) => takeSnapshot(folder, new Set()).entries.map(({ path }) => path);
+const pathsOf = (folder) =>
+  takeSnapshot(folder, { paths: new Set(), isStudyFile }).entries.map(({ path }) => path);
 
 it('never holds git, environments, secrets, results or studies', () => {
   const workspace = new Workspace().write({
