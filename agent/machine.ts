@@ -4,8 +4,10 @@ export { parseHours } from './core/hours.ts';
 export { launchOf } from './io/launch.ts';
 export { CardWatch } from './io/machine/card-watch.ts';
 export {
+  findNvidia,
   type Hardware,
   type LentGpu,
+  type Nvidia,
   nvidiaGpus,
   type Survey,
   surveyHardware,

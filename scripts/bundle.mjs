@@ -65,6 +65,9 @@ export function bundlePrograms() {
     format: 'esm',
     bundle: true,
     splitting: true,
+    // Less to parse. Names stay, and lines stay short, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 120,
     metafile: true,
     logLevel: 'error',
   });

@@ -1,6 +1,14 @@
 // The agents that `run` starts for a study. With nobody else to join, what this machine lacks is an error.
 import { availableParallelism } from 'node:os';
-import { describeOffer, findPython, type Hardware, type Python, surveyHardware } from '#agent/machine';
+import {
+  describeOffer,
+  findNvidia,
+  findPython,
+  type Hardware,
+  type Nvidia,
+  type Python,
+  surveyHardware,
+} from '#agent/machine';
 import { venuesFor, whatIsLacking } from '#coordinator/capacity';
 import type { Study } from '#shared/model/study';
 import { InputError, OperationError } from '#shared/util/errors';
@@ -9,19 +17,35 @@ import { shareCores, shareGpus } from '../local/shares.ts';
 import { type LendingFlags, machineOf, readLending, termsOf } from './lending.ts';
 import { note } from './output.ts';
 
-async function pythonFor(study: Study, chosen: string | undefined): Promise<Python | undefined> {
+interface Probes {
+  python: Promise<Python | undefined>;
+  nvidia: Promise<Nvidia>;
+}
+
+/** These wait for other programs and need no study, so they can run while it is read. */
+export function startProbes(flags: LendingFlags): Probes {
+  const python = findPython(flags.python);
+  // A wrong --python matters only once the study turns out to need it.
+  python.catch(() => {});
+  return { python, nvidia: findNvidia() };
+}
+
+async function pythonFor(study: Study, probes: Probes): Promise<Python | undefined> {
   const kinds = study.systems.map((system) => system.code.kind);
   if (kinds.includes('builtin')) return undefined;
-  const python = await findPython(chosen);
+  const python = await probes.python;
   if (python || !kinds.includes('python')) return python;
   throw new InputError(
     'The study needs Python 3.8 or later, and none was found. Activate an environment, or name one with --python.',
   );
 }
 
-async function hardwareFor(study: Study, { backend, gpus }: LendingFlags): Promise<Hardware> {
+async function hardwareFor(study: Study, { backend, gpus }: LendingFlags, probes: Probes): Promise<Hardware> {
   const isTrack = 'digest' in study.systems[0].code;
-  const { hardware, problems } = await surveyHardware({ backend: isTrack ? backend : 'none', gpus });
+  const { hardware, problems } = await surveyHardware(
+    { backend: isTrack ? backend : 'none', gpus },
+    probes.nvidia,
+  );
   if (problems.flags.length > 0) throw new InputError(problems.flags.join('\n'));
   if (isTrack && !hardware.cpuBackend && !hardware.gpus.some((gpu) => gpu.backend))
     throw new OperationError(
@@ -52,9 +76,10 @@ function checkFit(study: Study, agents: readonly LocalAgent[]): void {
 export async function localAgents(
   study: Study,
   flags: LendingFlags & { agents: number },
+  probes = startProbes(flags),
 ): Promise<LocalAgent[]> {
   const lending = readLending(flags);
-  const [python, hardware] = await Promise.all([pythonFor(study, flags.python), hardwareFor(study, flags)]);
+  const [python, hardware] = await Promise.all([pythonFor(study, probes), hardwareFor(study, flags, probes)]);
   const shares = shareCores(availableParallelism(), flags.agents).map((cores, index) => {
     const gpus = shareGpus(hardware.gpus, flags.agents, index);
     return { gpus, terms: termsOf(lending, cores, gpus.length) };

@@ -7,7 +7,7 @@ import { changedSinceLastRun } from '../snapshot/changes.ts';
 import type { LoadedStudy } from '../study-file/load.ts';
 import type { LendingFlags } from './lending.ts';
 import { checkFinished, deliverStudy, note, showProgress } from './output.ts';
-import { localAgents } from './run-agents.ts';
+import { localAgents, startProbes } from './run-agents.ts';
 import { onEndSignal } from './signals.ts';
 import { printDryRun, readStudy, type StudyOptions, sendStudy } from './study.ts';
 
@@ -22,9 +22,10 @@ function noteChanges({ origin, frozen }: LoadedStudy): void {
 }
 
 export async function run(argument: string, options: RunOptions, forks: readonly AgentFork[]): Promise<void> {
+  if (options.dryRun) return printDryRun(await readStudy(argument, options), options);
+  const probes = startProbes(options);
   const loaded = await readStudy(argument, options);
-  if (options.dryRun) return printDryRun(loaded, options);
-  const agents = await localAgents(loaded.study, options);
+  const agents = await localAgents(loaded.study, options, probes);
 
   const interrupted = new AbortController();
   const again = options.fresh ? 'The same command without --fresh' : 'The same command';
@@ -44,6 +45,7 @@ export async function run(argument: string, options: RunOptions, forks: readonly
         'Cached results may be from another backend, as the report says. --fresh runs them all on this one.',
       );
     stopListening();
+    pool.releaseAgents();
     note('');
     await deliverStudy(pool.client, id, options);
   } catch (error) {

@@ -19,6 +19,8 @@ export interface LocalPool {
   consoleLink(studyId: string): Promise<string>;
   /** Aborts, with the cause, if the pool can no longer finish a study. */
   broken: AbortSignal;
+  /** Lets the agents exit, while the coordinator still answers. */
+  releaseAgents(): void;
   /** Resolves once every process that the pool started is gone. */
   stop(): Promise<void>;
 }
@@ -52,20 +54,27 @@ export async function startLocalPool(
   const broken = new AbortController();
   const allExited = Promise.all(forks.map(({ exited }) => exited));
   coordinator.stopped.catch((error) => broken.abort(error));
-  allExited.then(() =>
+  let isReleased = false;
+  const releaseAgents = (): void => {
+    isReleased = true;
+    for (const agent of forks) agent.stop();
+  };
+  allExited.then(() => {
+    if (isReleased) return;
     broken.abort(
       new OperationError(
         `Every agent has exited; see ${logFile}. The same command carries on from the finished shards.`,
       ),
-    ),
-  );
+    );
+  });
   return {
     client,
     consoleLink: async (studyId) =>
       `http://${formatAddress(coordinator.owner)}/#/studies/${studyId}?code=${(await client.consoleCode()).code}`,
     broken: broken.signal,
+    releaseAgents,
     async stop() {
-      for (const agent of forks) agent.stop();
+      releaseAgents();
       await allExited;
       await coordinator.sayGoodbye();
       coordinator.stop();

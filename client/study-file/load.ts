@@ -5,13 +5,12 @@ import type { Code, Project } from '#shared/model/code';
 import { limits } from '#shared/model/limits';
 import { type Study, studySchema } from '#shared/model/study';
 import { pairgridHome } from '#shared/node/home';
-import { kitDigest, VERSION } from '#shared/node/installation';
+import { builtinTrackNames, kitDigest, VERSION } from '#shared/node/installation';
 import { readTextFile } from '#shared/node/text-file';
 import { checkSize, largestSize } from '#shared/plan/plan';
 import { InputError } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
 import { clip, shellLine } from '#shared/util/text';
-import { builtinTracks } from '#tracks/index';
 import type { Frozen } from '../snapshot/freeze.ts';
 import { type Design, designOf } from './design.ts';
 import { dataPaths, type EntryPoint, entryPointOf, wordsOf } from './entry-points.ts';
@@ -54,13 +53,13 @@ function unknownStudy(argument: string): InputError {
     ? readdirSync(folder).filter((file) => /\.(ya?ml|json|ts)$/i.test(file))
     : [];
   const names =
-    extname(argument) || isFolder(argument) ? nearby.map((file) => join(folder, file)) : builtinTracks.keys();
+    extname(argument) || isFolder(argument) ? nearby.map((file) => join(folder, file)) : builtinTrackNames();
   const hint = didYouMean(argument, names) || 'Check the path.';
   return new InputError(`"${argument}" is neither a study file nor a built-in track. ${hint}`);
 }
 
 function readArgument(argument: string): Argument {
-  if (builtinTracks.has(argument)) {
+  if (builtinTrackNames().includes(argument)) {
     return { layer: trackLayer(argument, { track: argument }), origin: argument, root: process.cwd() };
   }
   if (!existsSync(argument) || isFolder(argument)) throw unknownStudy(argument);

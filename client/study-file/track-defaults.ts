@@ -5,7 +5,6 @@ import { configValues, keysOf } from '#shared/model/config';
 import type { About } from '#shared/model/study';
 import { InputError, messageOf } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
-import { builtinTracks } from '#tracks/index';
 import type { Track } from '#tracks/kit/index';
 import type { Design } from './design.ts';
 import { innerPath } from './entry-points.ts';
@@ -77,6 +76,8 @@ export async function chooseTrack(layers: readonly Layer[], root: string): Promi
   const written = layers.findLast(({ keys }) => keys.track != null)?.keys.track;
   if (written === undefined) return undefined;
   const name = String(written);
+  // Only now, so that a study of a script starts without loading the kit.
+  const { builtinTracks } = await import('#tracks/index');
   const builtin = builtinTracks.get(name);
   // The track's grid is laid under the others, so that a misplaced config key gets the right hint.
   const chosen = new StudySource([trackLayer(name, { grid: builtin?.grid }), ...layers]);

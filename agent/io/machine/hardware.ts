@@ -35,14 +35,15 @@ export interface SurveyOptions {
   fresh?: boolean;
 }
 
-interface Nvidia {
+export interface Nvidia {
   gpus: Gpu[];
   readings: CardReading[];
   isAbsent?: boolean;
   problem?: string;
 }
 
-async function findNvidia(): Promise<Nvidia> {
+/** Never rejects. */
+export async function findNvidia(): Promise<Nvidia> {
   try {
     return await new NvidiaSmi().discover();
   } catch (error) {
@@ -135,8 +136,8 @@ async function findBackends(
     );
 }
 
-export async function surveyHardware(options: SurveyOptions): Promise<Survey> {
-  const nvidia = await findNvidia();
+export async function surveyHardware(options: SurveyOptions, findingNvidia = findNvidia()): Promise<Survey> {
+  const nvidia = await findingNvidia;
   const { CUDA_VISIBLE_DEVICES: visible, CUDA_DEVICE_ORDER: order } = process.env;
   const choice = chooseGpus(nvidia.gpus, { visible, order, chosen: options.gpus });
   const survey: Survey = {

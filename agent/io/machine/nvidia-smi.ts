@@ -99,9 +99,12 @@ export class NvidiaSmi {
 
   /** A card that is listed and gives no reading is still a card. */
   async discover(): Promise<{ gpus: Gpu[]; readings: CardReading[] }> {
+    const listing = this.#ask(['-L'], timing.nvidiaSmiMs.first);
+    // Each attempt to start a program costs milliseconds, even one that is not installed.
+    const hasStarted = [...this.#running].some(({ pid }) => pid !== undefined);
     const [list, readings] = await Promise.all([
-      this.#ask(['-L'], timing.nvidiaSmiMs.first),
-      this.read(timing.nvidiaSmiMs.first).catch(() => []),
+      listing,
+      hasStarted ? this.read(timing.nvidiaSmiMs.first).catch(() => []) : [],
     ]);
     const gpus = readGpus(list.output, readings);
     if (gpus.length === 0 && !list.clean && !/no devices/i.test(list.output)) throw failing(list.output);
