@@ -56,7 +56,7 @@ it("follows git's rules, from the repository's root down", () => {
       'scratch/s/a.py',
     ),
   });
-  const { entries, leftOut } = takeSnapshot(workspace.path('study'), new Set());
+  const { entries, leftOut } = takeSnapshot(workspace.path('study'), { paths: new Set(), isStudyFile });
   expect(entries.map(({ path }) => path)).toEqual(['keep.pt', 'top.txt']);
   expect(leftOut).toEqual(['README.md', 'a.pt', 'cache', 'private.txt']);
   expect(pathsOf(workspace.path('scratch/s'))).toEqual(['a.py']);
@@ -67,7 +67,9 @@ it('follows a link inside the folder, and none that leads outside, to a secret o
   const links = { b: 'a.py', c: '../outside.txt', d: '.env', e: '.', f: 'nowhere' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, workspace.path('study', name));
   expect(pathsOf(workspace.path('study'))).toEqual(['a.py', 'b']);
-  expect(takeSnapshot(workspace.path('study'), new Set()).outsideLinks).toEqual(['c']);
+  expect(takeSnapshot(workspace.path('study'), { paths: new Set(), isStudyFile }).outsideLinks).toEqual([
+    'c',
+  ]);
 });
 
 it('refuses more than 200 MiB, and lists the largest paths', () => {
