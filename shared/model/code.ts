@@ -9,6 +9,7 @@ export const staysInside = (path: string): boolean =>
   !/^[a-z]:|[\\\0]/i.test(path) && path.split('/').every((part) => !['', '.', '..'].includes(part));
 
 const innerPath = z.string().refine(staysInside, 'leads outside the working folder');
+export const variableName = z.string().regex(/^[A-Za-z_]\w*$/);
 const words = z.array(z.string()).min(1);
 
 /** The files that a shard finds in its working folder. Each hash is the id of an archive. */
@@ -16,6 +17,13 @@ const projectSchema = z.strictObject({
   snapshot: hashSchema,
   data: z.array(z.strictObject({ path: innerPath, archive: hashSchema })),
   setup: words.optional(),
+  /** What `setup` installs with pip is this project's alone, since another system of its study has other code. */
+  ownPackages: z.literal(true).optional(),
+  /** Where the code runs, within the snapshot. */
+  cwd: innerPath.optional(),
+  env: z.record(variableName, z.string()).optional(),
+  /** Files and folders that are read in place on each agent. Each is absolute, or starts with `~/`. */
+  inputs: z.array(z.string().min(1)).min(1).optional(),
 });
 
 /** Of the kit, and of the track if it is built in. An agent uses its own copy, so the two must match. */
@@ -46,6 +54,9 @@ export const codeSchema = z.discriminatedUnion('kind', [
 
 export type Code = z.infer<typeof codeSchema>;
 export type Project = z.infer<typeof projectSchema>;
+
+/** What code is told in place of its system's name, where the name is to make no difference to a result. */
+export const NAMELESS = '-';
 
 export const codeKinds = ['builtin', 'track', 'python', 'command'] as const satisfies Code['kind'][];
 

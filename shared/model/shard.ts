@@ -1,11 +1,14 @@
 // The unit of work, and the ways in which an attempt at it can end.
 
 import * as z from 'zod';
-import { codeSchema, hashSchema } from './code.ts';
+import { codeSchema, hashSchema, variableName } from './code.ts';
 import { configSchema } from './config.ts';
 import { resourcesSchema } from './devices.ts';
 import { limits } from './limits.ts';
 import { nameSchema, seedSchema, timeoutSchema } from './study.ts';
+
+/** By variable. */
+export const secretsSchema = z.record(variableName, z.string());
 
 export const shardSchema = z.object({
   /** A hash of the code, system, config and seed, and of the number of GPUs if the study gives one. */
@@ -20,6 +23,9 @@ export const shardSchema = z.object({
   needs: z.array(nameSchema),
   timeoutMs: timeoutSchema,
   resources: resourcesSchema.optional(),
+  /** Patterns of the files to keep from its working folder. */
+  artifacts: z.array(z.string()).optional(),
+  secrets: secretsSchema.optional(),
 });
 
 const deviceClassList = z.array(z.string().max(2 * limits.nameLength)).max(limits.gpusPerAgent);
@@ -86,6 +92,7 @@ const returnedSchema = z.object({
 
 export const outcomeSchema = z.discriminatedUnion('kind', [resultSchema, failureSchema, returnedSchema]);
 
+export type Secrets = z.infer<typeof secretsSchema>;
 export type Shard = z.infer<typeof shardSchema>;
 export type Checkpoint = z.infer<typeof checkpointSchema>;
 export type Curves = Result['curves'];

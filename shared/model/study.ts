@@ -2,10 +2,11 @@
 
 import * as z from 'zod';
 import { amountSchema } from './amount.ts';
-import { codeSchema } from './code.ts';
+import { codeSchema, variableName } from './code.ts';
 import { configIdentity, configSchema } from './config.ts';
 import { resourcesSchema } from './devices.ts';
 import { limits } from './limits.ts';
+import { sourceSchema } from './source.ts';
 
 export const nameSchema = z.string().min(1).max(limits.nameLength);
 export const seedSchema = z
@@ -39,6 +40,7 @@ const signatureSchema = z.discriminatedUnion('kind', [
 const systemSchema = z.strictObject({
   name: nameSchema,
   code: codeSchema,
+  source: sourceSchema.optional(),
   configs: z
     .array(configSchema)
     .min(1)
@@ -65,6 +67,8 @@ const aboutSchema = z.strictObject({
   /** The submitter's version. */
   pairgrid: z.string(),
   howToRun: z.string(),
+  /** A hash of the study file's path, by which a later study finds this one to say what has changed. */
+  origin: z.string().optional(),
   files: z.array(z.string()),
   git: z.strictObject({ commit: z.string(), dirty: z.boolean() }).optional(),
   /** Paths in the study's folder that its snapshot lacks, for the advice when a shard misses one. */
@@ -104,6 +108,12 @@ export const studySchema = z
     signature: z.array(signatureSchema),
     timeoutMs: timeoutSchema,
     resources: resourcesSchema.optional(),
+    /** The variables whose values come with the submission, and are in no key, ledger, log or report. */
+    secrets: z.array(variableName).min(1).optional(),
+    /** Patterns of the files to keep from a shard's working folder, and the runs to keep them from. */
+    artifacts: z
+      .strictObject({ paths: z.array(z.string()).min(1), keep: z.enum(['paired', 'all']) })
+      .optional(),
     about: aboutSchema,
   })
   .refine(

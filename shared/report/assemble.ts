@@ -76,6 +76,7 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
   const summaryOf = (arm: Arm): SystemSummary => ({
     name: arm.name,
     ...(arm.task && { task: arm.task }),
+    ...(arm.code && { code: arm.code }),
     ...seedsOf(arm),
     ...arm.tuning,
   });

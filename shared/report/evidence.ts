@@ -3,12 +3,13 @@
 import type { Metrics } from '../model/metrics.ts';
 import type { Looks, Study } from '../model/study.ts';
 import type { Edge } from '../plan/edges.ts';
-import type { Protocol, Report, Runs, Tuning, Warning } from '../wire/report.ts';
+import type { Protocol, Report, Runs, SystemSummary, Tuning, Warning } from '../wire/report.ts';
 
 /** One system's side of the comparison. */
 export interface Arm {
   name: string;
   task?: string;
+  code?: SystemSummary['code'];
   tuning: Tuning;
   /** The edges of its grid that `extend_grid` could go past. */
   extendable?: Edge[];

@@ -1,5 +1,6 @@
 // Arranges a finished study's counted runs as evidence.
 
+import { projectOf } from '../model/code.ts';
 import { looksOf, type System } from '../model/study.ts';
 import type { SystemBoard } from '../plan/board.ts';
 import { designWarnings } from '../plan/design-warnings.ts';
@@ -11,8 +12,11 @@ import type { StudyRuns } from './study-runs.ts';
 
 function armOf(runs: StudyRuns, own: SystemBoard): Arm {
   const { system } = own;
+  const snapshot = projectOf(system.code)?.snapshot;
+  const source = system.source ?? runs.board.study.about.git ?? { commit: null, dirty: false };
   return {
     name: system.name,
+    code: snapshot === undefined ? undefined : { ...source, snapshot },
     task: system.task,
     tuning: own.tuning(),
     extendable: extendableEdges(runs.board.study, system),

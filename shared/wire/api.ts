@@ -116,6 +116,17 @@ export interface PoolStatus {
   studies: StudyStatus[];
 }
 
+/** What a study would take from the cache, if it were submitted now. */
+export interface CacheForecast {
+  /** Of the study as far as the cached results let it be planned. */
+  shards: number;
+  cached: number;
+  /** Those with a result that does not count, because the pool no longer has its environment. */
+  set_aside: number;
+  /** For the rest, on the pool's slots. Null where no earlier run shows how long one takes. */
+  seconds: number | null;
+}
+
 export interface Submitted {
   id: string;
   warnings: Warning[];

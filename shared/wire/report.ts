@@ -1,5 +1,6 @@
 // The shape of report.json. Users' scripts read these fields, so none is ever renamed or removed.
 
+import type { Source } from '../model/source.ts';
 import type { Phase } from '../model/study.ts';
 import type { Goal, Value } from '../model/study-keys.ts';
 import type { Comparison } from '../stats/comparison.ts';
@@ -51,6 +52,8 @@ export interface Run {
   gpus?: string[];
   /** If it started from a checkpoint, the device classes that made that. */
   resumed_from?: string[];
+  /** The folder of its files, relative to the report. Only in a report that was saved with them. */
+  artifacts?: string;
   attempts: number | null;
   cached: boolean;
   seconds: number | null;
@@ -127,6 +130,8 @@ export interface BenchReport {
 
 export interface SystemSummary extends SeedSummary, Tuning {
   name: string;
+  /** Absent for a built-in track, and for results read from a file. */
+  code?: Source & { snapshot: string };
   /** In a study of several tasks. Each one's first system is its baseline. */
   task?: string;
 }
