@@ -18,31 +18,42 @@ function segment(text: string): string {
   return safe === text ? safe : `${safe}-${sha256(text).slice(0, 8)}`;
 }
 
-async function writeShardFolder(client: PoolClient, shards: string, run: RunOutputs): Promise<void> {
-  const { system, config, seed, log, artifacts } = run;
+/** What tells one run of a study from the others. */
+export type RunName = Pick<RunOutputs, 'system' | 'config' | 'seed'>;
+
+const folderOf = ({ system, config, seed }: RunName): string =>
+  `shards/${segment(system)}/${segment(describeConfig(config, ',') || 'default')}/seed-${seed}`;
+
+/** Relative to the results folder, with `/` separators. */
+export const artifactsFolderOf = (run: RunName): string => `${folderOf(run)}/artifacts`;
+
+async function writeShardFolder(client: PoolClient, out: string, run: RunOutputs): Promise<void> {
+  const { log, artifacts } = run;
   if (!log && !artifacts) return;
+  const shards = join(out, 'shards');
   if (!existsSync(shards)) {
     mkdirSync(shards);
     writeFileSync(join(shards, MARKER), '');
   }
-  const folder = join(
-    shards,
-    segment(system),
-    segment(describeConfig(config, ',') || 'default'),
-    `seed-${seed}`,
-  );
-  mkdirSync(folder, { recursive: true });
+  mkdirSync(join(out, folderOf(run)), { recursive: true });
   if (log)
     await pipeline(
       'text' in log ? [log.text] : client.blob(log.blob),
-      createWriteStream(join(folder, 'output.log')),
+      createWriteStream(join(out, folderOf(run), 'output.log')),
     );
   if (!artifacts) return;
-  mkdirSync(join(folder, 'artifacts'), { recursive: true });
-  await (await import('#shared/node/archive')).unpackTree(client.blob(artifacts), join(folder, 'artifacts'));
+  const folder = join(out, artifactsFolderOf(run));
+  mkdirSync(folder, { recursive: true });
+  await (await import('#shared/node/archive')).unpackTree(client.blob(artifacts), folder);
 }
 
-export async function writeShardFiles(client: PoolClient, studyId: string, out: string): Promise<void> {
+/** Returns the runs whose artifacts it wrote. */
+export async function writeShardFiles(
+  client: PoolClient,
+  studyId: string,
+  out: string,
+  wanted: { artifacts: boolean } = { artifacts: true },
+): Promise<RunName[]> {
   const shards = join(out, 'shards');
   const curvesFile = join(out, 'curves.csv');
   if (existsSync(join(shards, MARKER))) rmSync(shards, { recursive: true });
@@ -50,14 +61,18 @@ export async function writeShardFiles(client: PoolClient, studyId: string, out: 
 
   // Blobs wait for the end of the list, which would time out behind a long download.
   const withBlobs: RunOutputs[] = [];
-  for await (const run of client.outputs(studyId)) {
+  for await (const listed of client.outputs(studyId)) {
+    const run = wanted.artifacts ? listed : { ...listed, artifacts: undefined };
     const shard = [run.system, describeConfig(run.config), run.seed];
     const rows = Object.entries(run.curves).flatMap(([metric, points]) =>
       points.map(([step, value]) => csvLine([...shard, metric, step, value ?? Number.NaN])),
     );
     appendFileSync(curvesFile, rows.join(''));
     if (run.artifacts || (run.log && 'blob' in run.log)) withBlobs.push({ ...run, curves: {} });
-    else await writeShardFolder(client, shards, run);
+    else await writeShardFolder(client, out, run);
   }
-  for (const run of withBlobs) await writeShardFolder(client, shards, run);
+  for (const run of withBlobs) await writeShardFolder(client, out, run);
+  return withBlobs
+    .filter((run) => run.artifacts)
+    .map(({ system, config, seed }) => ({ system, config, seed }));
 }
