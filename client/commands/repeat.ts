@@ -75,7 +75,7 @@ function resultText({ metrics, seconds }: Result, diverged: boolean): string {
 export async function repeat(argument: string, options: RepeatOptions): Promise<void> {
   const { set = [], out, python, backend, gpus: chosenGpus } = options;
   const settings = settingsOf(options);
-  const { study, frozen } = await loadStudy(argument, set, out);
+  const { study, archives } = await loadStudy(argument, set, out);
   const shard = chooseShard(study, { ...options, settings });
   if (out !== undefined) checkOutFolder(out);
   // Labels choose among a pool's machines, and this one has been chosen by hand.
@@ -95,7 +95,6 @@ export async function repeat(argument: string, options: RepeatOptions): Promise<
   const interrupted = new AbortController();
   const stopListening = onEndSignal(() => interrupted.abort(new InterruptedError('Stopped.')));
   const observer = display(shard);
-  const archives = frozen ? [frozen.snapshot, ...frozen.data] : [];
   let writeError: string | undefined;
   const outcome = await runAlone({
     shard,

@@ -15,8 +15,8 @@ interface RunOptions extends StudyOptions, LendingFlags {
   agents: number;
 }
 
-function noteChanges({ origin, frozen }: LoadedStudy): void {
-  const changed = frozen ? changedSinceLastRun(runFolder(origin), origin, frozen) : [];
+function noteChanges({ origin, snapshots: [snapshot] }: LoadedStudy): void {
+  const changed = snapshot ? changedSinceLastRun(runFolder(origin), origin, snapshot) : [];
   if (changed.length === 0) return;
   note(`Changed since the last run, whose results therefore do not apply: ${clip(changed.join(', '), 200)}`);
 }

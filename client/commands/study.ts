@@ -9,10 +9,9 @@ import { Board } from '#shared/plan/board';
 import { warningsBeforeRunning } from '#shared/plan/design-warnings';
 import { largestSize, nextStage, studySize } from '#shared/plan/plan';
 import { nullStudyOf } from '#shared/plan/variants';
-import { count, formatBytes, formatCount, jsonText, printable, shellLine } from '#shared/util/text';
+import { count, formatCount, jsonText, printable, shellLine } from '#shared/util/text';
 import type { Submitted } from '#shared/wire/api';
 import { checkOutFolder } from '../results/result-files.ts';
-import type { Archive } from '../snapshot/freeze.ts';
 import { type LoadedStudy, loadStudy } from '../study-file/load.ts';
 import { note, printWarnings, type ResultOptions } from './output.ts';
 
@@ -32,20 +31,11 @@ export async function readStudy(argument: string, options: StudyOptions): Promis
   return loaded;
 }
 
-function describeStudy({ study, frozen }: LoadedStudy): string[] {
+function describeStudy({ study, notes }: LoadedStudy): string[] {
   const { tune, pair, total } = studySize(study);
   const most = largestSize(study);
   const size = `${study.name}: ${count(total, 'shard')} (${tune} tuning, ${pair} paired)${most > total ? `, and up to ${formatCount(most - total)} more` : ''}`;
-  if (!frozen) return [size];
-  const weight = ({ files, bytes }: Archive): string => `${count(files, 'file')}, ${formatBytes(bytes)}`;
-  return [
-    size,
-    `Snapshot ${frozen.snapshot.id.slice(0, 12)}: ${weight(frozen.snapshot)}`,
-    ...frozen.data.map((archive) => `Data ${archive.path}: ${weight(archive)}`),
-    ...frozen.snapshot.outsideLinks.map(
-      (path) => `Left out: ${path}, a link to another folder. "data:" ships it.`,
-    ),
-  ];
+  return [size, ...notes];
 }
 
 /** What the first shard runs: a command's words, or else a description of the call. */
@@ -62,19 +52,18 @@ function firstShard(study: Study): { line: string; words?: string[] } {
 }
 
 export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions): void {
-  const { study, frozen } = loaded;
+  const { study, snapshots } = loaded;
   const { line, words = null } = firstShard(study);
   const warnings = warningsBeforeRunning(study);
   if (json) {
-    const files =
-      frozen?.snapshot.entries.filter((entry) => !entry.isFolder).map((entry) => entry.path) ?? [];
+    const files = snapshots[0]?.files ?? [];
     const plan = {
       name: study.name,
       shards: { ...studySize(study), most: largestSize(study) },
       first_command: line,
       first_words: words,
     };
-    process.stdout.write(jsonText({ ...plan, snapshot: frozen?.snapshot.id ?? null, files, warnings }));
+    process.stdout.write(jsonText({ ...plan, snapshot: snapshots[0]?.id ?? null, files, warnings }));
     return;
   }
   process.stdout.write(
@@ -90,10 +79,9 @@ export async function sendStudy(
   options: StudyOptions,
   signal?: AbortSignal,
 ): Promise<Submitted> {
-  const { study, frozen } = loaded;
+  const { study, archives } = loaded;
   for (const line of describeStudy(loaded)) note(line);
   printWarnings(warningsBeforeRunning(study));
-  for (const { id, read } of frozen ? [frozen.snapshot, ...frozen.data] : [])
-    await client.upload(id, read, signal);
+  for (const { id, read } of archives) await client.upload(id, read, signal);
   return client.submit(study, options);
 }

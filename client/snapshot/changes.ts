@@ -1,7 +1,6 @@
 // Says why a study runs again: which of its files differ from the last run's.
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Frozen } from './freeze.ts';
 
 interface Listing {
   snapshot: string;
@@ -10,14 +9,15 @@ interface Listing {
 }
 
 /** Remembers this snapshot in `folder`. Empty for a first run, and for the same snapshot. */
-export function changedSinceLastRun(folder: string, studyFile: string, { snapshot }: Frozen): string[] {
+export function changedSinceLastRun(
+  folder: string,
+  studyFile: string,
+  snapshot: { id: string; files: string[] },
+): string[] {
   const record = join(folder, 'snapshot.json');
   const stamp = (path: string): string =>
     String(statSync(join(dirname(studyFile), path), { throwIfNoEntry: false })?.mtimeMs);
-  const files = snapshot.entries.map(({ path, bytes, isFolder }) => [
-    path,
-    isFolder ? '' : `${bytes} ${stamp(path)}`,
-  ]);
+  const files = snapshot.files.map((path) => [path, stamp(path)]);
   const now: Listing = { snapshot: snapshot.id, files: Object.fromEntries(files) };
   try {
     const last: Listing = existsSync(record) ? JSON.parse(readFileSync(record, 'utf8')) : now;

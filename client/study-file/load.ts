@@ -1,4 +1,5 @@
 // Turns a STUDY argument and its --set flags into a study that can be submitted.
+import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { Code, Project } from '#shared/model/code';
@@ -10,8 +11,8 @@ import { readTextFile } from '#shared/node/text-file';
 import { checkSize, largestSize } from '#shared/plan/plan';
 import { InputError } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
-import { clip, shellLine } from '#shared/util/text';
-import type { Frozen } from '../snapshot/freeze.ts';
+import { clip, count, formatBytes, shellLine } from '#shared/util/text';
+import type { Archive, Frozen } from '../snapshot/freeze.ts';
 import { type Design, designOf } from './design.ts';
 import { dataPaths, type EntryPoint, entryPointOf, wordsOf } from './entry-points.ts';
 import { fileLayer, type Layer, setLayer, trackLayer } from './layer.ts';
@@ -30,8 +31,14 @@ export interface LoadedStudy {
   study: Study;
   /** The study file's real path, or the built-in track's name. */
   origin: string;
-  /** Undefined for a built-in track, which every agent has. */
-  frozen?: Frozen;
+  /** The folder that the study's paths are relative to. */
+  root: string;
+  /** All that has to be uploaded. None for a built-in track, which every agent has. */
+  archives: Pick<Archive, 'id' | 'read'>[];
+  /** The baseline's comes first. */
+  snapshots: { id: string; systems: string[]; files: string[] }[];
+  /** What is shipped and what is left out, to print before a run. */
+  notes: string[];
 }
 
 interface Argument {
@@ -149,6 +156,17 @@ function entriesOf(
   return design.systems.map((system) => track?.entry ?? entryPointOf(source, root, system));
 }
 
+function notesOf(frozen: Frozen): string[] {
+  const weight = ({ files, bytes }: Archive): string => `${count(files, 'file')}, ${formatBytes(bytes)}`;
+  return [
+    `Snapshot ${frozen.snapshot.id.slice(0, 12)}: ${weight(frozen.snapshot)}`,
+    ...frozen.data.map((archive) => `Data ${archive.path}: ${weight(archive)}`),
+    ...frozen.snapshot.outsideLinks.map(
+      (path) => `Left out: ${path}, a link to another folder. "data:" ships it.`,
+    ),
+  ];
+}
+
 /** `out` is where the results will go, which is no part of the code. */
 export async function loadStudy(
   text: string,
@@ -182,6 +200,7 @@ export async function loadStudy(
         text,
         ...assignments.flatMap((assignment) => ['--set', assignment]),
       ]),
+      origin: createHash('sha256').update(origin).digest('hex'),
       files: [...sourceFiles(source, entries, frozen), ...(file ? [file] : [])],
       git: frozen?.git,
       leftOut: frozen?.snapshot.leftOut.toSorted((a, b) => a.length - b.length).slice(0, MOST_LEFT_OUT),
@@ -189,7 +208,17 @@ export async function loadStudy(
   });
   if (study.success) {
     checkSize(largestSize(study.data));
-    return { study: study.data, origin, frozen };
+    const systems = design.systems.map((system) => system.name);
+    const files =
+      frozen?.snapshot.entries.filter((entry) => !entry.isFolder).map((entry) => entry.path) ?? [];
+    return {
+      study: study.data,
+      origin,
+      root,
+      archives: frozen ? [frozen.snapshot, ...frozen.data] : [],
+      snapshots: frozen ? [{ id: frozen.snapshot.id, systems, files }] : [],
+      notes: frozen ? notesOf(frozen) : [],
+    };
   }
   const [issue] = study.error.issues;
   throw new InputError(`${text}: the study's ${issue?.path.join('.')} is not valid: ${issue?.message}.`);
