@@ -26,6 +26,7 @@ import { Supervisor } from './dispatch/supervisor.ts';
 import { STATE_FILES } from './ledger/files.ts';
 import { readOwnerInvite, writeOwnerInvite } from './ledger/identity.ts';
 import { Ledger } from './ledger/ledger.ts';
+import { secretFiles } from './ledger/secret-store.ts';
 import { AgentLinks } from './net/agent-links.ts';
 import { Connections } from './net/connections.ts';
 import { refuseUpgrade } from './net/http.ts';
@@ -144,6 +145,7 @@ function serve(
     ledger,
     log,
     leaseMs,
+    secrets: options.local ? new Map() : secretFiles(join(folder, STATE_FILES.secrets)),
     duplicatesStragglers: !options.local,
     send: (agentId, message) => links.send(agentId, message),
     observe: (effect, state) => activity.observe(effect, state),

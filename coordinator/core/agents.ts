@@ -3,16 +3,46 @@
 import { UNRESTRICTED } from '#shared/model/devices';
 import { timing } from '#shared/model/limits';
 import type { EventOf, Step } from './events.ts';
+import { ask, forgetAnswer, repeatQuestion, takeAnswer } from './inspections.ts';
 import { endAttempt, grantLease, queuedFirst, send } from './leases.ts';
 import { expireQuarantines, releaseRestarted } from './quarantine.ts';
 import { recallQueues } from './queues.ts';
-import { isWanted } from './studies.ts';
+import { isWanted, reviewWindow } from './studies.ts';
 
 export function onAgentJoined(step: Step, { agentId, offer }: EventOf<'agentJoined'>): void {
   const data = step.state.agents.get(agentId)?.data ?? new Set();
   step.state.agents.set(agentId, { id: agentId, offer, data, condition: UNRESTRICTED, draining: false });
   releaseRestarted(step, agentId, offer.instance);
   send(step, agentId, { type: 'welcome', leaseMs: step.state.leaseMs });
+  inspectAgain(step, agentId);
+}
+
+export function inspectAgain(step: Step, agentId: string): void {
+  const agent = step.state.agents.get(agentId);
+  if (!agent) return;
+  for (const [id, inspection] of step.state.inspections) {
+    ask(step, inspection, agent);
+    reviewWindow(step, id);
+  }
+}
+
+export function onAgentInspected(
+  step: Step,
+  { agentId, question, findings }: EventOf<'agentInspected'>,
+): void {
+  for (const [id, inspection] of step.state.inspections) {
+    if (inspection.questions.get(agentId) !== question) continue;
+    takeAnswer(inspection, agentId, findings);
+    reviewWindow(step, id);
+  }
+}
+
+function forgetAgent(step: Step, agentId: string): void {
+  step.state.agents.delete(agentId);
+  for (const [id, inspection] of step.state.inspections) {
+    forgetAnswer(inspection, agentId);
+    reviewWindow(step, id);
+  }
 }
 
 export function onAgentHeard(
@@ -37,6 +67,8 @@ export function onAgentHeard(
   }
   for (const attemptId of unclaimed) send(step, agentId, { type: 'cancel', attemptId });
   send(step, agentId, { type: 'heartbeat' });
+  if (!complete)
+    for (const inspection of state.inspections.values()) repeatQuestion(step, inspection, agentId);
 }
 
 export function onAgentDraining({ state }: Step, { agentId }: EventOf<'agentDraining'>): void {
@@ -68,10 +100,14 @@ export function onTick(step: Step): void {
   for (const { attempt } of queuedFirst(expired)) endAttempt(step, attempt, 'lost');
   recallQueues(step);
   for (const agent of state.agents.values()) {
-    if (agent.goneAtMs !== undefined && agent.goneAtMs <= nowMs) state.agents.delete(agent.id);
+    if (agent.goneAtMs !== undefined && agent.goneAtMs <= nowMs) forgetAgent(step, agent.id);
   }
   for (const study of state.studies.values()) {
-    if (study.agentsDueAtMs !== undefined && study.agentsDueAtMs <= nowMs) study.agentsDueAtMs = undefined;
+    if (study.agentsDueAtMs === undefined || study.agentsDueAtMs > nowMs) continue;
+    study.agentsDueAtMs = undefined;
+    reviewWindow(step, study.id);
   }
+  for (const inspection of state.inspections.values())
+    if (inspection.dueAtMs !== undefined && inspection.dueAtMs <= nowMs) inspection.dueAtMs = undefined;
   expireQuarantines(step);
 }

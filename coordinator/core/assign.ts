@@ -24,9 +24,14 @@ export function assign(
   const attempt = { id, key: shard.key, studyId: study.id, agentId: agent.id, deviceClass, seat };
   step.effects.push({ type: 'startAttempt', attempt, agentName: agent.offer.name });
   grantLease(step, attempt, { expectedMs: study.pacesMs.get(item.shard.system) });
-  noteAssigned(state, item);
+  noteAssigned(state, item, agent);
   const checkpoint = checkpointFor(state, item);
-  if (earlier?.shard.code === shard.code && !checkpoint && !earlier.checkpoint) {
+  if (
+    earlier?.shard.code === shard.code &&
+    earlier.shard.artifacts === shard.artifacts &&
+    !checkpoint &&
+    !earlier.checkpoint
+  ) {
     const { key, system, config, configIndex, seed } = shard;
     earlier.more ??= [];
     if (earlier.more.length < limits.assignmentsPerMessage) {

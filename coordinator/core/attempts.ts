@@ -2,6 +2,7 @@
 
 import { limits } from '#shared/model/limits';
 import type { Failure, Result } from '#shared/model/shard';
+import { inspectAgain } from './agents.ts';
 import { dropCheckpoint, keepCheckpoint } from './checkpoints.ts';
 import type { EventOf, Step } from './events.ts';
 import { endAttempt, forgetAttempt, send } from './leases.ts';
@@ -51,7 +52,15 @@ function accept(step: Step, attempt: Attempt, result: Result): void {
     noteSuccess(step, item, agentId);
     noteDuration(item, result.seconds);
   }
-  shareResult(step, key, { attemptId, studyId, deviceClass, metrics: result.metrics });
+  const { metrics, environment } = result;
+  // What the agent said before no longer holds, and must not vouch for the rest of a pair.
+  const isSurprise = step.state.itemsByKey.get(key).some(({ group, environmentIndex }) => {
+    const said = group.study.inspection.byAgent.get(agentId);
+    return environment !== undefined && said !== undefined && said.list[environmentIndex]?.id !== environment;
+  });
+  if (isSurprise) inspectAgain(step, agentId);
+  const runtime = environment === undefined ? result.runtime : undefined;
+  shareResult(step, key, { attemptId, studyId, agentId, deviceClass, metrics, environment, runtime });
 }
 
 function blame(step: Step, attempt: Attempt, failure: Failure): void {

@@ -4,8 +4,9 @@ import type { Condition } from '#shared/model/devices';
 import type { Failure, Outcome, Result, Shard } from '#shared/model/shard';
 import type { Phase } from '#shared/model/study';
 import type { AttemptEnd } from '#shared/wire/api';
-import type { CoordinatorMessage, Offer, Progress } from '#shared/wire/protocol';
+import type { CoordinatorMessage, Finding, Offer, Progress } from '#shared/wire/protocol';
 import type { Attempt, KnownResult, SavedCheckpoint, State, Tally, Terms, WorkItem } from './state.ts';
+import type { Demand } from './venues.ts';
 
 /** An attempt as the ledger has it. */
 export interface RecordedAttempt {
@@ -15,7 +16,7 @@ export interface RecordedAttempt {
   struck: boolean;
 }
 
-export interface OfferedShard extends Pick<WorkItem, 'shard' | 'runsAs' | 'avoids'> {
+export interface OfferedShard extends Pick<WorkItem, 'shard' | 'runsAs' | 'avoids' | 'environmentIndex'> {
   repeat: boolean;
   /** From the ledger, the preferred one first. */
   results: KnownResult[];
@@ -31,7 +32,13 @@ export type Event =
       paused: boolean;
       tally: Tally;
       afterRestart: boolean;
+      demand: Demand;
     }
+  /** For a forecast. A study's own inspection opens and closes with it. */
+  | { type: 'inspectionOpened'; id: string; demand: Demand }
+  | { type: 'inspectionClosed'; id: string }
+  | { type: 'agentInspected'; agentId: string; question: string; findings: Finding[] }
+  | { type: 'environmentChanged'; agentId: string }
   | { type: 'studyPaused'; studyId: string; paused: boolean }
   | { type: 'groupsOffered'; studyId: string; phase: Phase; groups: OfferedShard[][] }
   | { type: 'studyClosed'; studyId: string }

@@ -1,13 +1,24 @@
 // Which agents a group of shards may go to.
+
 import { whyBusy } from '#shared/model/devices';
 import { limits } from '#shared/model/limits';
+import { awaitsAnswers, environmentsOn, NO_ENVIRONMENTS } from './inspections.ts';
 import { demandOf } from './memory-needs.ts';
-import type { Agent, Group, Lease, State, WorkItem } from './state.ts';
-import { mayUse } from './studies.ts';
+import { platformsOf, resultOn } from './reuse.ts';
+import type { Agent, Environments, Group, Lease, Platform, State, WorkItem } from './state.ts';
+import { mayUse, platformOf } from './studies.ts';
 import { type Venue, venuesFor } from './venues.ts';
 
+/** A venue, with what its agent has installed. */
+export type OpenVenue = Venue & Platform;
+
+export const isSamePlatform = (a: Platform, b: Platform): boolean =>
+  a.deviceClass === b.deviceClass && a.environments === b.environments;
+
 /** Where the agent would run every item of the group, leaving out the cards that someone else is using. */
-export function openVenues({ offer, condition }: Agent, group: Group): Venue[] {
+export function openVenues({ id: agentId, offer, condition }: Agent, group: Group): OpenVenue[] {
+  const environments = environmentsOn(group.study.inspection, agentId);
+  if (!environments) return [];
   const demand = demandOf(group);
   const free = offer.gpus.filter(({ id }) => !whyBusy(condition, id));
   const venues = venuesFor(offer, demand, free);
@@ -17,12 +28,13 @@ export function openVenues({ offer, condition }: Agent, group: Group): Venue[] {
     free.length < offer.gpus.length &&
     !hasGpus(venues) &&
     hasGpus(venuesFor(offer, demand));
-  return awaitsOwner ? [] : venues;
+  return awaitsOwner ? [] : venues.map(({ deviceClass, gpus }) => ({ deviceClass, gpus, environments }));
 }
 
-/** A group that is bound to no class waits for an agent's GPUs, rather than crawl on its processor. */
-export function allowedVenues(venues: Venue[], bound: readonly string[]): Venue[] {
-  if (bound.length > 0) return venues.filter(({ deviceClass }) => bound.includes(deviceClass));
+/** A group that is bound to no platform waits for an agent's GPUs, rather than crawl on its processor. */
+export function allowedVenues(venues: OpenVenue[], bound: readonly Platform[]): OpenVenue[] {
+  if (bound.length > 0)
+    return venues.filter((venue) => bound.some((platform) => isSamePlatform(platform, venue)));
   return venues.length > 1 ? venues.filter(({ gpus }) => gpus.length > 0) : venues;
 }
 
@@ -37,34 +49,55 @@ export const takesWork = (state: State, agent: Agent): boolean =>
 export const leasesOf = (state: State, item: WorkItem): Lease[] =>
   state.leasesByKey.get(item.shard.key).filter(({ attempt }) => mayUse(item, attempt.studyId));
 
-export const isMissing = (state: State, item: WorkItem, deviceClass: string): boolean =>
-  !item.results.has(deviceClass) &&
-  !leasesOf(state, item).some(({ attempt }) => attempt.deviceClass === deviceClass);
+/** Matches no agent. It holds a group back while its agent has yet to say what it has. */
+const UNKNOWN: Environments = { key: '?', list: [], agentIds: new Set() };
+
+const orUnknown = ({ deviceClass }: { deviceClass: string }, platform?: Platform): Platform =>
+  platform ?? { deviceClass, environments: UNKNOWN };
+
+export const runningPlatforms = (state: State, item: WorkItem): Platform[] =>
+  leasesOf(state, item).map(({ attempt }) => orUnknown(attempt, platformOf(item.group.study, attempt)));
+
+export const isMissing = (state: State, item: WorkItem, platform: Platform): boolean =>
+  !resultOn(item.group.study, item, platform) &&
+  !runningPlatforms(state, item).some((running) => isSamePlatform(running, platform));
 
 const failuresOn = (agent: Agent, { items }: Group): number =>
   items.reduce((sum, item) => sum + item.failedOn.filter((id) => id === agent.id).length, 0);
 
 export const hasFailures = ({ items }: Group): boolean => items.some((item) => item.failedOn.length > 0);
 
-/** The classes that the group should stay on: where it runs, or else where it has results. Empty means any. */
-export function boundClasses(state: State, group: Group): string[] {
-  const running = group.items.flatMap((item) =>
-    leasesOf(state, item).map(({ attempt }) => attempt.deviceClass),
-  );
-  const finished = group.items.flatMap((item) => [...item.results.keys()]);
-  // Once a class has left the pool, or all its agents have failed the group, the whole group may run on another.
-  const isViable = (deviceClass: string): boolean =>
-    [...state.agents.values()].some((agent) => couldTake(state, agent, group, [deviceClass]));
+/** The platforms that the group should stay on: where it runs, or else where it has results. Empty means any. */
+export function boundPlatforms(state: State, group: Group): Platform[] {
+  const { study, items } = group;
+  // Once a platform has left the pool, or all its agents have failed the group, the whole group may run on another.
+  const isViable = (platform: Platform): boolean => {
+    const { agentIds } = platform.environments;
+    for (const id of platform.environments === NO_ENVIRONMENTS ? state.agents.keys() : agentIds) {
+      const agent = state.agents.get(id);
+      if (agent && couldTake(state, agent, group, [platform])) return true;
+    }
+    return false;
+  };
+  const running = items.flatMap((item) => runningPlatforms(state, item));
   const mayMove = hasFailures(group) || demandOf(group).outgrewMib !== undefined;
   const stillRunning = mayMove ? running.filter(isViable) : running;
   if (stillRunning.length > 0) return stillRunning;
-  return group.study.agentsDueAtMs === undefined ? finished.filter(isViable) : finished;
+  const viable = items
+    .flatMap(({ results, environmentIndex }) =>
+      results.flatMap((result) => platformsOf(study, result, environmentIndex)),
+    )
+    .filter(isViable);
+  const mayYetCome = study.agentsDueAtMs !== undefined || awaitsAnswers(study.inspection);
+  return viable.length === 0 && mayYetCome
+    ? items.flatMap(({ results }) => results.map((result) => orUnknown(result)))
+    : viable;
 }
 
-const fits = (agent: Agent, group: Group, bound: readonly string[]): boolean =>
+const fits = (agent: Agent, group: Group, bound: readonly Platform[]): boolean =>
   allowedVenues(openVenues(agent, group), bound).length > 0;
 
-const couldTake = (state: State, agent: Agent, group: Group, bound: readonly string[]): boolean =>
+const couldTake = (state: State, agent: Agent, group: Group, bound: readonly Platform[]): boolean =>
   staysInPool(state, agent) && fits(agent, group, bound) && failuresOn(agent, group) === 0;
 
 /** Failures of this group weigh most. A streak in its study counts for a retry, and for any shard once it is long. */
@@ -81,7 +114,7 @@ export function belongsElsewhere(
   state: State,
   group: Group,
   agent: Agent,
-  bound: readonly string[],
+  bound: readonly Platform[],
 ): boolean {
   const rank = failureRank(agent, group);
   if (rank === 0) return false;
@@ -91,11 +124,11 @@ export function belongsElsewhere(
   );
 }
 
-/** Whether the agent should run the item on that class. A result is checked by another agent, if there is one. */
-export function isOpenTo(state: State, item: WorkItem, agent: Agent, deviceClass: string): boolean {
-  if (!isMissing(state, item, deviceClass)) return false;
+/** Whether the agent should run the item on that platform. A result is checked by another agent, if there is one. */
+export function isOpenTo(state: State, item: WorkItem, agent: Agent, platform: Platform): boolean {
+  if (!isMissing(state, item, platform)) return false;
   if (item.avoids !== agent.id) return true;
-  const bound = boundClasses(state, item.group);
+  const bound = boundPlatforms(state, item.group);
   return ![...state.agents.values()].some(
     (other) => other !== agent && couldTake(state, other, item.group, bound),
   );

@@ -18,7 +18,7 @@ type Finder = (study: OpenStudy, agent: Agent, reserved: Reserved) => Work | und
 function findWaiting(state: State, study: OpenStudy, agent: Agent, reserved: Reserved): Work | undefined {
   for (const { group, venues, isBound } of openings(state, study, agent)) {
     const choices = venues.flatMap((venue) => {
-      const item = group.items.find((candidate) => isOpenTo(state, candidate, agent, venue.deviceClass));
+      const item = group.items.find((candidate) => isOpenTo(state, candidate, agent, venue));
       return item ? [{ item, venue }] : [];
     });
     const work = bestSeated(state, agent, choices, reserved);
@@ -115,8 +115,10 @@ function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> 
     venue.deviceClass === deviceClass && joined.gpus.every((id) => venue.gpus.some((gpu) => gpu.id === id));
   let message: Assignment | undefined;
   for (const { group, venues } of openings(state, study, agent)) {
-    for (const item of venues.some(isOfSeat) ? group.items : []) {
-      if (!isOpenTo(state, item, agent, deviceClass) || (leader && !isReplicaOf(leader, item))) continue;
+    const venue = venues.find(isOfSeat);
+    if (!venue) continue;
+    for (const item of group.items) {
+      if (!isOpenTo(state, item, agent, venue) || (leader && !isReplicaOf(leader, item))) continue;
       if (leader ? seat.leases.size >= replicaLimitOf(seat) : !fitsInQueue(state, seat, item)) return;
       message = assign(step, agent, { item, deviceClass, seat: joined }, message);
       yield;

@@ -1,9 +1,12 @@
 // The scheduler's one entry point. It has no clock, socket or randomness: an event and the time go in, effects come out.
+
 import { timing } from '#shared/model/limits';
 import {
+  inspectAgain,
   onAgentDisconnected,
   onAgentDraining,
   onAgentHeard,
+  onAgentInspected,
   onAgentJoined,
   onAgentStocked,
   onDrainAsked,
@@ -11,6 +14,7 @@ import {
 } from './agents.ts';
 import { onAttemptFinished, onAttemptProgressed } from './attempts.ts';
 import type { Effect, Event, EventOf, Step } from './events.ts';
+import { openInspection } from './inspections.ts';
 import { grantLease } from './leases.ts';
 import { onPlace } from './placement.ts';
 import type { State } from './state.ts';
@@ -29,6 +33,10 @@ const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) =>
   studyPaused: onStudyPaused,
   groupsOffered: onGroupsOffered,
   studyClosed: (step, { studyId }) => closeStudy(step, studyId),
+  inspectionOpened: (step, { id, demand }) => void openInspection(step, id, demand),
+  inspectionClosed: ({ state }, { id }) => void state.inspections.delete(id),
+  agentInspected: onAgentInspected,
+  environmentChanged: (step, { agentId }) => inspectAgain(step, agentId),
   agentJoined: onAgentJoined,
   agentHeard: onAgentHeard,
   agentDraining: onAgentDraining,

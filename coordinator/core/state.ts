@@ -1,6 +1,8 @@
 // All that the scheduler remembers. It holds only a window of each study's shards.
 
+import type { Code } from '#shared/model/code';
 import type { Condition, Seat } from '#shared/model/devices';
+import type { Environment } from '#shared/model/environment';
 import type { Metrics } from '#shared/model/metrics';
 import type { Checkpoint, Shard } from '#shared/model/shard';
 import type { Phase } from '#shared/model/study';
@@ -51,8 +53,47 @@ export interface TakenSeat {
 export interface KnownResult {
   attemptId: string;
   studyId: string;
+  agentId: string;
   deviceClass: string;
   metrics: Metrics;
+  /** Its environment's id. An earlier version recorded none, but only the few versions in `runtime`. */
+  environment?: string;
+  runtime?: Record<string, string>;
+}
+
+/** What one agent has for each code of an inspection. Agents that have the same share one of these. */
+export interface Environments {
+  key: string;
+  /** Undefined for a `setup` that has yet to run. */
+  list: readonly (Environment | undefined)[];
+  /** Set for an agent of an earlier version, which cannot say, and so is like no other. */
+  opaqueAgentId?: string;
+  /** Those that have it now. */
+  agentIds: Set<string>;
+}
+
+/** The runs of a pair share one. */
+export interface Platform {
+  deviceClass: string;
+  environments: Environments;
+}
+
+/** What the pool's agents have said of the environments in which some codes would run. */
+export interface Inspection {
+  codes: readonly Code[];
+  /** Agents that could not meet it are not asked. */
+  demand: Demand;
+  /** By agent, the question that it has yet to answer. */
+  questions: Map<string, string>;
+  /** Until then, those answers are waited for. */
+  dueAtMs?: number;
+  byAgent: Map<string, Environments>;
+  /** By agent, the input that it lacks. */
+  lacking: Map<string, string>;
+  /** By key, all that any agent has had. */
+  seen: Map<string, Environments>;
+  /** The same, by the id of each environment in them. */
+  seenWith: Index<Environments>;
 }
 
 export interface Agent {
@@ -76,19 +117,23 @@ export interface WorkItem {
   group: Group;
   /** Already counted towards the study's progress. */
   tallied: boolean;
-  /** By device class, the result that came first. */
-  results: Map<string, KnownResult>;
+  /** Its place in the study's inspection, or -1 if its code has no environment. */
+  environmentIndex: number;
+  /** The preferred one first. */
+  results: KnownResult[];
   /** The agent of each failed attempt. */
   failedOn: string[];
 }
 
-/** Items that count only once a single device class has results for all of them. */
+/** Items that count only once a single platform has results for all of them. */
 export interface Group {
   study: OpenStudy;
   phase: Phase;
   items: WorkItem[];
   /** As the study states it. */
   demand: Demand;
+  /** Where its running attempts hold it, so that other agents can pass it over at a glance. */
+  heldIn?: Environments;
 }
 
 export interface Tally {
@@ -121,6 +166,7 @@ export interface Terms {
 export interface OpenStudy extends Terms {
   id: string;
   paused: boolean;
+  inspection: Inspection;
   /** In the order that they should run. */
   groups: Set<Group>;
   /** Those that may lack an attempt, in the same order, so that placing work never walks what already runs. */
@@ -186,6 +232,9 @@ export interface State extends Settings {
   readonly provenFailures: Map<string, number>;
   readonly quarantined: Map<string, { untilMs: number; instance: string | undefined }>;
   readonly studies: Map<string, OpenStudy>;
+  /** By the id of a study or a forecast. */
+  readonly inspections: Map<string, Inspection>;
+  questionsAsked: number;
   readonly itemsByKey: Index<WorkItem>;
   /** By shard key. */
   readonly checkpoints: Map<string, SavedCheckpoint>;
@@ -210,6 +259,8 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
     quarantined: new Map(),
     agents: new Map(),
     studies: new Map(),
+    inspections: new Map(),
+    questionsAsked: 0,
     itemsByKey: new Index(),
     checkpoints: new Map(),
     leases: new Map(),

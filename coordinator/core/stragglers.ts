@@ -1,7 +1,8 @@
 // A slot with nothing else to do runs a second copy of a shard that is taking unusually long.
+
 import { timing } from '#shared/model/limits';
 import type { Step } from './events.ts';
-import { hasFailures, leasesOf, openVenues } from './fit.ts';
+import { hasFailures, isSamePlatform, leasesOf, openVenues } from './fit.ts';
 import { replicaLimitOf } from './leases.ts';
 import { bestSeated, type Reserved } from './seats.ts';
 import {
@@ -13,6 +14,7 @@ import {
   type Work,
   type WorkItem,
 } from './state.ts';
+import { platformOf } from './studies.ts';
 
 const REMEMBERED_DURATIONS = 15;
 
@@ -58,7 +60,13 @@ export function stragglerFinder(
     found.set(study, stragglers);
     for (const { item, attempt } of stragglers) {
       if (attempt.agentId === agent.id || leasesOf(state, item).length !== 1) continue;
-      const venue = openVenues(agent, item.group).find((open) => open.deviceClass === attempt.deviceClass);
+      const platform = platformOf(study, attempt);
+      // Any result settles a tuning shard, but one of a pair has to match the other's.
+      const venue = openVenues(agent, item.group).find((open) =>
+        item.group.phase === 'tune'
+          ? open.deviceClass === attempt.deviceClass
+          : platform && isSamePlatform(open, platform),
+      );
       const work = venue && bestSeated(state, agent, [{ item, venue }], reserved);
       if (work) return work;
     }

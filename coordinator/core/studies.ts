@@ -1,13 +1,17 @@
 // A study's window of groups: how they enter it, and how results settle them.
+
 import { limits, timing } from '#shared/model/limits';
 import { hasMetrics } from '#shared/model/metrics';
 import type { EventOf, Step } from './events.ts';
+import { environmentsOn, openInspection } from './inspections.ts';
 import { cancelLease, queuedFirst } from './leases.ts';
+import { resultOn, resultsToCount, usableResult } from './reuse.ts';
 import {
   type Attempt,
   type Group,
   type KnownResult,
   type OpenStudy,
+  type Platform,
   type State,
   slotCount,
   type WorkItem,
@@ -15,9 +19,10 @@ import {
 
 /** Opening a study that is open empties its window, and lets its attempts run on. */
 export function onStudyOpened(
-  { state, nowMs }: Step,
-  { studyId, terms, paused, tally, afterRestart }: EventOf<'studyOpened'>,
+  step: Step,
+  { studyId, terms, paused, tally, afterRestart, demand }: EventOf<'studyOpened'>,
 ): void {
+  const { state, nowMs } = step;
   emptyWindow(state, studyId);
   state.studies.set(studyId, {
     id: studyId,
@@ -25,6 +30,7 @@ export function onStudyOpened(
     priority: terms.priority,
     member: terms.member,
     paused,
+    inspection: openInspection(step, studyId, demand),
     groups: new Set(),
     wanting: new Set(),
     toRecheck: new Set(),
@@ -57,16 +63,17 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
   const study = step.state.studies.get(studyId);
   if (!study) return;
   for (const offered of groups) {
-    const demand = { ...offered[0]?.shard.resources, codes: offered.map(({ shard }) => shard.code) };
+    const demand = { ...study.inspection.demand, codes: offered.map(({ shard }) => shard.code) };
     const group: Group = { study, phase, items: [], demand };
-    for (const { shard, runsAs, avoids, repeat, results } of offered) {
+    for (const { shard, runsAs, avoids, repeat, environmentIndex, results } of offered) {
       const item: WorkItem = {
         shard,
         runsAs,
         avoids,
         group,
         tallied: repeat,
-        results: new Map(),
+        environmentIndex,
+        results: [],
         failedOn: [],
       };
       group.items.push(item);
@@ -86,6 +93,7 @@ export function closeStudy(step: Step, studyId: string): void {
   );
   emptyWindow(state, studyId);
   state.studies.delete(studyId);
+  state.inspections.delete(studyId);
   // An attempt that another study waits for runs on.
   for (const lease of queuedFirst(state.leasesByStudy.get(studyId)))
     if (!isWanted(state, lease.attempt)) cancelLease(step, lease);
@@ -96,18 +104,29 @@ export function closeStudy(step: Step, studyId: string): void {
 export const mayUse = ({ group: { study } }: WorkItem, studyId: string): boolean =>
   !study.fresh || study.id === studyId;
 
+/** Undefined while the agent has yet to say what it has. */
+export function platformOf(
+  { inspection }: OpenStudy,
+  { agentId, deviceClass }: Attempt,
+): Platform | undefined {
+  const environments = environmentsOn(inspection, agentId);
+  return environments && { deviceClass, environments };
+}
+
 /** Whether some item still waits for what this attempt would produce. */
 export const isWanted = (state: State, attempt: Attempt): boolean =>
-  state.itemsByKey
-    .get(attempt.key)
-    .some((item) => mayUse(item, attempt.studyId) && !item.results.has(attempt.deviceClass));
+  state.itemsByKey.get(attempt.key).some((item) => {
+    const platform = platformOf(item.group.study, attempt);
+    return mayUse(item, attempt.studyId) && !(platform && resultOn(item.group.study, item, platform));
+  });
 
-/** The first valid result of a device class wins. */
+/** The first valid result of a platform wins. */
 function takeResult(item: WorkItem, result: KnownResult): void {
-  if (item.results.has(result.deviceClass) || !mayUse(item, result.studyId)) return;
-  if (!hasMetrics(result.metrics, item.shard.needs)) return;
-  item.results.set(result.deviceClass, result);
-  if (item.tallied) return;
+  if (mayUse(item, result.studyId) && hasMetrics(result.metrics, item.shard.needs)) item.results.push(result);
+}
+
+function tally(item: WorkItem, result: KnownResult | undefined): void {
+  if (item.tallied || !result) return;
   item.tallied = true;
   const { study } = item.group;
   study.tally.done++;
@@ -116,10 +135,10 @@ function takeResult(item: WorkItem, result: KnownResult): void {
 
 /** Gives a new result to every item that wants its key, and stops the attempts that it makes needless. */
 export function shareResult(step: Step, key: string, result: KnownResult): void {
-  for (const item of step.state.itemsByKey.get(key)) {
-    takeResult(item, result);
-    settle(step, item.group);
-  }
+  const items = step.state.itemsByKey.get(key);
+  for (const item of items) takeResult(item, result);
+  // Two systems of one group may have the same key.
+  for (const group of new Set(items.map((item) => item.group))) settle(step, group);
   cancelUnwanted(step, key);
 }
 
@@ -131,15 +150,34 @@ function cancelUnwanted(step: Step, key: string): void {
 
 function settle(step: Step, group: Group): void {
   const { study, phase, items } = group;
-  const classes = [...(items[0]?.results.keys() ?? [])];
-  const complete = classes.find((deviceClass) => items.every((item) => item.results.has(deviceClass)));
-  if (complete === undefined) return;
+  const results = resultsToCount(study, phase, items);
+  for (const [index, item] of items.entries())
+    tally(item, results?.[index] ?? usableResult(study, phase, item));
+  if (!results) return;
   removeGroup(step.state, group);
-  for (const { shard, results } of items) {
-    const result = results.get(complete);
-    if (result) step.effects.push({ type: 'countResult', studyId: study.id, phase, shard, result });
+  for (const [index, { shard }] of items.entries()) {
+    step.effects.push({
+      type: 'countResult',
+      studyId: study.id,
+      phase,
+      shard,
+      result: results[index] as KnownResult,
+    });
     cancelUnwanted(step, shard.key);
   }
+}
+
+/** Call it when the pool's environments have changed, which can settle a group or set it free. */
+export function reviewWindow(step: Step, studyId: string): void {
+  const study = step.state.studies.get(studyId);
+  if (!study || study.inspection.codes.length === 0) return;
+  for (const group of study.groups) {
+    group.heldIn = undefined;
+    if (group.items.every(({ results }) => results.length === 0)) continue;
+    settle(step, group);
+    for (const { shard } of group.items) cancelUnwanted(step, shard.key);
+  }
+  study.wanting = new Set(study.groups);
 }
 
 function removeGroup(state: State, group: Group): void {

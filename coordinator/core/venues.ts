@@ -1,11 +1,16 @@
 // Where on an agent some code could run, whatever runs there now.
-import type { Code } from '#shared/model/code';
+
+import { type Code, projectOf } from '#shared/model/code';
 import type { DeviceClasses, GpuOffer, Resources } from '#shared/model/devices';
+import { placeholdersOf } from '#shared/model/placeholders';
+import type { Study, System } from '#shared/model/study';
 import type { Offer } from '#shared/wire/protocol';
 
 export interface Demand extends Resources {
   /** All of them must run on one device class. */
   codes: readonly Code[];
+  /** It uses keys that an agent of an earlier version would not know. */
+  needsCurrentAgent?: boolean;
   /** It ran out of memory alone on a card of this size. */
   outgrewMib?: number;
 }
@@ -14,6 +19,21 @@ export interface Demand extends Resources {
 export interface Venue {
   deviceClass: string;
   gpus: GpuOffer[];
+}
+
+export function demandOfStudy({ systems, resources, secrets, artifacts }: Study): Demand {
+  const usesNewKeys = ({ code, configs }: System): boolean => {
+    const { cwd, env, inputs, ownPackages } = projectOf(code) ?? {};
+    const folders = placeholdersOf(code.kind === 'command' ? code.words : []).filter(
+      (name) => ['output', 'checkpoint'].includes(name) && configs[0]?.[name] === undefined,
+    );
+    return Boolean(cwd ?? env ?? inputs ?? ownPackages ?? folders[0]);
+  };
+  return {
+    ...resources,
+    codes: systems.map(({ code }) => code),
+    needsCurrentAgent: Boolean(secrets ?? artifacts) || systems.some(usesNewKeys),
+  };
 }
 
 function classOf(classes: DeviceClasses, codes: readonly Code[]): string | undefined {
@@ -52,7 +72,7 @@ function gpuVenues(offer: Offer, demand: Demand, gpus: readonly GpuOffer[]): Ven
 
 /** Those among `gpus`, and then the processor unless a GPU is needed. */
 export function venuesFor(offer: Offer, demand: Demand, gpus: readonly GpuOffer[] = offer.gpus): Venue[] {
-  if (!hasBuildOf(offer, demand.codes)) return [];
+  if (!hasBuildOf(offer, demand.codes) || (demand.needsCurrentAgent && !offer.environments)) return [];
   const venues = gpus.length > 0 ? gpuVenues(offer, demand, gpus) : [];
   const needsGpu = Boolean(demand.gpus) || demand.outgrewMib !== undefined;
   const deviceClass = needsGpu ? undefined : classOf(offer.deviceClasses, demand.codes);

@@ -1,11 +1,13 @@
 // Why work has not started. Each answer completes "waiting for …".
+
 import { whyBusy } from '#shared/model/devices';
 import { MiB } from '#shared/model/limits';
 import { formatBytes } from '#shared/util/text';
 import type { Offer } from '#shared/wire/protocol';
-import { boundClasses, hasFailures, openVenues, takesWork } from './fit.ts';
+import { boundPlatforms, hasFailures, openVenues, takesWork } from './fit.ts';
+import { awaitsAnswers, environmentsOn } from './inspections.ts';
 import { demandOf } from './memory-needs.ts';
-import type { Agent, Group, State } from './state.ts';
+import type { Agent, Group, Inspection, State } from './state.ts';
 import { type Demand, hasBuildOf, venuesFor } from './venues.ts';
 
 function hardwareWanted(offers: readonly Offer[], demand: Demand): string {
@@ -31,6 +33,8 @@ export function whatIsLacking(offers: readonly Offer[], demand: Demand): string 
   const runsKinds = offers.filter((offer) =>
     [offer, ...offer.gpus].some(({ deviceClasses }) => codes.every(({ kind }) => deviceClasses[kind])),
   );
+  if (demand.needsCurrentAgent && runsKinds.length > 0 && !runsKinds.some((offer) => offer.environments))
+    return "an agent with a later pairgrid, which knows this study's keys";
   if (runsKinds.some((offer) => hasBuildOf(offer, codes))) return hardwareWanted(offers, demand);
   if (runsKinds.length > 0) return 'an agent with the same build of this track and the kit as the submitter';
   const runsUsersCode = offers.some(({ deviceClasses }) => deviceClasses.command);
@@ -50,6 +54,12 @@ function whyWithheld({ offer, condition }: Agent, demand: Demand): string | unde
   return busy ? `a GPU that nobody else is using (${offer.name}: ${busy})` : undefined;
 }
 
+const INSPECTING = 'the agents to look at their packages and inputs';
+
+/** The agents that lack an input, each with what it lacks. */
+export const passedOver = (state: State, { lacking }: Inspection): string[] =>
+  [...lacking].map(([agentId, lacks]) => `${state.agents.get(agentId)?.offer.name}: ${lacks}`);
+
 function lackingAgent(state: State, group: Group): string {
   const demand = demandOf(group);
   const agents = [...state.agents.values()].filter(
@@ -59,7 +69,14 @@ function lackingAgent(state: State, group: Group): string {
   const offers = agents.map(({ offer }) => offer);
   const able = agents.filter(({ offer }) => venuesFor(offer, demand).length > 0);
   if (able.length === 0) return whatIsLacking(offers, demand);
-  return able.map((agent) => whyWithheld(agent, demand)).find(Boolean) ?? 'an agent that is not quarantined';
+  const { inspection } = group.study;
+  const ready = able.filter(({ id }) => environmentsOn(inspection, id));
+  if (ready.length > 0)
+    return (
+      ready.map((agent) => whyWithheld(agent, demand)).find(Boolean) ?? 'an agent that is not quarantined'
+    );
+  if (inspection.questions.size > 0) return INSPECTING;
+  return `an agent that has the study's inputs (${passedOver(state, inspection).slice(0, 3).join('; ')})`;
 }
 
 export function groupWaitsFor(state: State, group: Group): string {
@@ -71,8 +88,13 @@ export function groupWaitsFor(state: State, group: Group): string {
   )
     return lackingAgent(state, group);
   const slot = demandOf(group).gpus ? 'room on a GPU' : 'a free slot';
-  const [deviceClass] = boundClasses(state, group);
-  if (deviceClass !== undefined) return `a free slot on ${deviceClass}, where the rest of its pair runs`;
+  const [bound] = boundPlatforms(state, group);
+  if (bound) {
+    const { inspection } = group.study;
+    if (bound.environments.agentIds.size === 0 && awaitsAnswers(inspection)) return INSPECTING;
+    const alike = inspection.seen.size > 1 ? ', with the same packages and inputs' : '';
+    return `a free slot on ${bound.deviceClass}${alike}, where the rest of its pair runs`;
+  }
   if (hasFailures(group)) return `${slot} on the agent that has failed least`;
   const outranked = [...state.studies.values()].some(
     (other) => other.priority > group.study.priority && !other.paused,

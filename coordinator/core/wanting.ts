@@ -2,24 +2,28 @@
 import {
   allowedVenues,
   belongsElsewhere,
-  boundClasses,
+  boundPlatforms,
   hasFailures,
   isMissing,
   isOpenTo,
-  leasesOf,
+  isSamePlatform,
+  type OpenVenue,
   openVenues,
+  runningPlatforms,
 } from './fit.ts';
-import type { Agent, Group, OpenStudy, State, WorkItem } from './state.ts';
-import type { Venue } from './venues.ts';
+import { environmentsOn } from './inspections.ts';
+import type { Agent, Group, OpenStudy, Platform, State, WorkItem } from './state.ts';
 
-/** Whether all of it is done or under way on one device class, and has no reason to move. */
+const mayMove = (group: Group): boolean => hasFailures(group) || group.study.memoryNeeds.size > 0;
+
+/** Whether all of it is done or under way on one platform, and has no reason to move. */
 function isCovered(state: State, group: Group): boolean {
-  if (hasFailures(group) || group.study.memoryNeeds.size > 0) return false;
-  let running: string | undefined;
+  if (mayMove(group)) return false;
+  let running: Platform | undefined;
   for (const item of group.items) {
-    for (const { attempt } of leasesOf(state, item)) {
-      running ??= attempt.deviceClass;
-      if (attempt.deviceClass !== running) return false;
+    for (const platform of runningPlatforms(state, item)) {
+      running ??= platform;
+      if (!isSamePlatform(platform, running)) return false;
     }
   }
   return running !== undefined && !group.items.some((item) => isMissing(state, item, running));
@@ -29,34 +33,37 @@ function isCovered(state: State, group: Group): boolean {
 export function refreshWanting(state: State, study: OpenStudy): void {
   if ([...study.toRecheck].some((group) => !study.wanting.has(group) && !isCovered(state, group)))
     study.wanting = new Set(study.groups);
+  for (const group of study.toRecheck) group.heldIn = undefined;
   study.toRecheck.clear();
 }
 
-export function noteAssigned(state: State, { group }: WorkItem): void {
+export function noteAssigned(state: State, { group }: WorkItem, agent: Agent): void {
+  if (!mayMove(group)) group.heldIn = environmentsOn(group.study.inspection, agent.id);
   if (isCovered(state, group)) group.study.wanting.delete(group);
 }
 
 export interface Opening {
   group: Group;
   /** Where on the agent its missing items may run. */
-  venues: Venue[];
-  /** It is tied to a device class. */
+  venues: OpenVenue[];
+  /** It is tied to a platform. */
   isBound: boolean;
 }
 
 /** In the order that they should run. */
 export function* openings(state: State, study: OpenStudy, agent: Agent): Generator<Opening> {
+  const own = environmentsOn(study.inspection, agent.id);
+  if (!own) return;
   for (const group of study.wanting) {
+    if (group.heldIn && group.heldIn !== own && study.memoryNeeds.size === 0) continue;
     if (isCovered(state, group)) {
       study.wanting.delete(group);
       continue;
     }
     const open = openVenues(agent, group);
-    const lacking = open.filter(({ deviceClass }) =>
-      group.items.some((item) => isOpenTo(state, item, agent, deviceClass)),
-    );
+    const lacking = open.filter((venue) => group.items.some((item) => isOpenTo(state, item, agent, venue)));
     if (lacking.length === 0) continue;
-    const bound = boundClasses(state, group);
+    const bound = boundPlatforms(state, group);
     const venues = allowedVenues(open, bound).filter((venue) => lacking.includes(venue));
     if (venues.length > 0 && !belongsElsewhere(state, group, agent, bound))
       yield { group, venues, isBound: bound.length > 0 };

@@ -1,18 +1,22 @@
 // Joins the scheduler to the ledger and to the studies' plans. It has no sockets or timers of its own.
 
 import { configValues } from '#shared/model/config';
+import type { Secrets } from '#shared/model/shard';
 import type { Phase, Study } from '#shared/model/study';
 import type { Logger } from '#shared/node/log';
 import type { ReadonlyBoard } from '#shared/plan/board';
 import { asSubmitted } from '#shared/plan/growth';
 import { checkSize, largestSize, studySize } from '#shared/plan/plan';
+import { InputError, messageOf } from '#shared/util/errors';
 import { hasEnded, type Steering, type StudyFailure, type StudyState } from '#shared/wire/api';
 import type { AgentMessage, CoordinatorMessage } from '#shared/wire/protocol';
 import type { Effect, Event, RecordedAttempt } from '../core/events.ts';
 import { handle } from '../core/scheduler.ts';
 import { initialState, type OpenStudy, type Settings, type State, type Terms } from '../core/state.ts';
 import { windowRoom } from '../core/studies.ts';
+import { demandOfStudy } from '../core/venues.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import type { SecretStore } from '../ledger/secret-store.ts';
 import { adviceOn } from './advice.ts';
 import { RunningStudy } from './running-study.ts';
 import { stateAfter } from './steering.ts';
@@ -20,6 +24,9 @@ import { stateAfter } from './steering.ts';
 export interface DispatcherOptions extends Settings {
   ledger: Ledger;
   log: Logger;
+  secrets: SecretStore;
+  /** Which of the ledger's unended studies it takes up, where other processes run theirs. Default: all. */
+  resumes?(studyId: string): boolean;
   /** Monotonic. */
   nowMs(): number;
   /** Asks for a `flush` soon. Whatever happens before it shares one commit. */
@@ -48,10 +55,14 @@ export class Dispatcher {
     this.#ledger = options.ledger;
     this.state = initialState(options);
     this.#struck = this.#ledger.struckOpenAttempts();
-    this.dispatch({ type: 'attemptsRestored', attempts: this.#ledger.openAttempts() });
+    const { resumes = () => true, secrets } = options;
+    const attempts = this.#ledger.openAttempts().filter(({ studyId }) => resumes(studyId));
+    this.dispatch({ type: 'attemptsRestored', attempts });
     this.dispatch({ type: 'checkpointsRestored', checkpoints: this.#ledger.checkpoints() });
     for (const record of this.#ledger.studyRecords())
-      if (!hasEnded(record.state)) this.#open(record.id, { afterRestart: true });
+      if (!hasEnded(record.state) && resumes(record.id)) this.#open(record.id, { afterRestart: true });
+    // Left by a crash between a study's end, or its refusal, and their removal.
+    for (const studyId of [...secrets.keys()]) if (!this.#running.has(studyId)) secrets.delete(studyId);
   }
 
   dispatch(event: Event): void {
@@ -83,6 +94,8 @@ export class Dispatcher {
       this.#apply({ type: 'attemptProgressed', agentId, attemptId, progress });
     } else if (message.type === 'finished') {
       const { attemptId, outcome } = message;
+      if (outcome.kind === 'result' && outcome.environmentRecord)
+        this.#ledger.addEnvironment(outcome.environmentRecord);
       this.dispatch({
         type: 'attemptFinished',
         agentId,
@@ -92,6 +105,10 @@ export class Dispatcher {
       });
     } else if (message.type === 'stock') {
       this.dispatch({ type: 'agentStocked', agentId, data: message.stock.unpacked });
+    } else if (message.type === 'inspected') {
+      this.dispatch({ ...message, type: 'agentInspected', agentId });
+    } else if (message.type === 'environmentChanged') {
+      this.dispatch({ type: 'environmentChanged', agentId });
     } else if (message.type === 'draining') {
       this.dispatch({ type: 'agentDraining', agentId });
     }
@@ -109,15 +126,16 @@ export class Dispatcher {
     this.dispatch({ type: 'agentDisconnected', agentId });
   }
 
-  submit(id: string, study: Study, terms: Terms): void {
+  submit(id: string, study: Study, terms: Terms, secrets?: Secrets): void {
     const shards = studySize(study).total;
     checkSize(largestSize(study));
+    this.#keepSecrets(id, study, secrets);
     this.#ledger.addStudy(id, study, terms, shards);
     this.#open(id, { study });
     this.#options.log.info({ study: id, name: study.name, shards }, 'study submitted');
   }
 
-  steer(studyId: string, steering: Steering): void {
+  steer(studyId: string, steering: Steering, secrets?: Secrets): void {
     const [record] = this.#ledger.studyRecords(studyId);
     const state = record && stateAfter(studyId, record.state, steering);
     if (!record || !state || state === record.state) return;
@@ -125,9 +143,29 @@ export class Dispatcher {
       this.#end(studyId, state);
       return;
     }
+    if (hasEnded(record.state)) this.#keepSecrets(studyId, this.#ledger.study(studyId), secrets);
     this.#ledger.setStudyState(studyId, state);
     if (hasEnded(record.state)) this.#open(studyId);
     else this.dispatch({ type: 'studyPaused', studyId, paused: state === 'paused' });
+  }
+
+  #keepSecrets(studyId: string, { secrets: names }: Study, given: Secrets = {}): void {
+    if (!names) return;
+    const missing = names.find((name) => !Object.hasOwn(given, name) || !given[name]);
+    if (missing)
+      throw new InputError(
+        `The study needs the secret ${missing}, which the pool keeps only while a study runs. Set that variable, and use the pairgrid command.`,
+      );
+    try {
+      this.#options.secrets.set(
+        studyId,
+        Object.fromEntries(names.map((name) => [name, given[name] as string])),
+      );
+    } catch (error) {
+      throw new InputError(
+        `The coordinator cannot keep the study's secrets (${messageOf(error)}). Check its disk.`,
+      );
+    }
   }
 
   /** Call it after striking a token. Studies under way look every shard up again. */
@@ -172,8 +210,9 @@ export class Dispatcher {
       ledger.counted.clear(studyId);
       ledger.replaceStudy(studyId, standing, studySize(standing).total);
     }
+    const secrets = this.#options.secrets.get(studyId);
     const paused = terms.state === 'paused';
-    const running = new RunningStudy(studyId, standing, ledger);
+    const running = new RunningStudy(studyId, standing, ledger, secrets);
     this.dispatch({
       type: 'studyOpened',
       studyId,
@@ -181,9 +220,12 @@ export class Dispatcher {
       paused,
       afterRestart,
       tally: running.tally,
+      demand: demandOfStudy(standing),
     });
     const open = this.state.studies.get(studyId);
     if (open) this.#running.set(studyId, { running, open });
+    // After a restore from a backup, which holds none. A retry brings them again.
+    if (study.secrets && !secrets) this.#end(studyId, 'cancelled');
   }
 
   #topUp(studyId: string, running: RunningStudy, open: OpenStudy): void {
@@ -206,6 +248,7 @@ export class Dispatcher {
     this.#ledger.endStudy(studyId, state, open.tally, failure);
     this.dispatch({ type: 'studyClosed', studyId });
     this.#afterCommit.push(() => {
+      if (!this.#running.has(studyId)) this.#options.secrets.delete(studyId);
       this.#options.log.info({ study: studyId }, `study ${state}`);
       this.#options.onStudyEnded(studyId);
     });

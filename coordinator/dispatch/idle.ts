@@ -8,8 +8,9 @@ function whyNoWork(state: State, agent: Agent): string {
   const studies = [...state.studies.values()];
   const active = studies.filter(({ paused }) => !paused);
   if (active.length === 0) return studies.length === 0 ? 'No study is waiting.' : 'Every study is paused.';
+  const lacks = active.map(({ inspection }) => inspection.lacking.get(agent.id)).find(Boolean);
   const suits = active.some(({ groups: [first] }) => first && openVenues(agent, first).length > 0);
-  if (!suits) return 'No waiting study can run here.';
+  if (!suits) return `No waiting study can run here${lacks ? `: ${lacks}` : ''}.`;
   const used = state.seatsByAgent.get(agent.id).flatMap(({ first }) => first.seat.gpus);
   const areTaken = used.length > 0 && agent.offer.gpus.every(({ id }) => used.includes(id));
   return areTaken ? 'Its GPUs are taken.' : 'The shards that it could run are all under way.';

@@ -1,14 +1,13 @@
 // The owner of a study under way. It keeps the board, walks the plan a few groups at a time, and looks each shard up.
 
-import type { Shard } from '#shared/model/shard';
-import { asRun, neededMetrics, type Phase, type Study } from '#shared/model/study';
-import { hashData } from '#shared/node/hash';
-import { shardKeys } from '#shared/node/shard-keys';
+import type { Secrets } from '#shared/model/shard';
+import { asRun, type Phase, type Study } from '#shared/model/study';
 import { Board, placeOf, type ReadonlyBoard } from '#shared/plan/board';
 import { type PlannedShard, plan, type Stage, studySize } from '#shared/plan/plan';
 import type { Effect, OfferedShard } from '../core/events.ts';
 import type { Tally } from '../core/state.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { type ShardMaker, shardMaker } from './shard-maker.ts';
 
 export class RunningStudy {
   #board: Board;
@@ -16,19 +15,14 @@ export class RunningStudy {
   readonly tally: Tally = { done: 0, cached: 0 };
   readonly #studyId: string;
   readonly #ledger: Ledger;
-  readonly #keyOf: ReturnType<typeof shardKeys>;
-  readonly #needs: string[];
+  readonly #makeShard: ShardMaker;
   #stage: Stage | undefined;
 
-  constructor(studyId: string, study: Study, ledger: Ledger) {
+  constructor(studyId: string, study: Study, ledger: Ledger, secrets?: Secrets) {
     this.#studyId = studyId;
     this.#ledger = ledger;
-    this.#keyOf = shardKeys(study);
-    this.#needs = neededMetrics(study);
-    // Equal code becomes one object, which is how the scheduler sees that it need be sent only once.
-    const codes = new Map(study.systems.map(({ code }) => [hashData(code), code]));
-    const systems = study.systems.map((system) => ({ ...system, code: codes.get(hashData(system.code)) }));
-    this.#board = new Board({ ...study, systems } as Study);
+    this.#makeShard = shardMaker(study, secrets);
+    this.#board = new Board(study);
     for (const page of ledger.counted.load(studyId, this.#board)) {
       for (const row of page) {
         if (this.#board.isRepeat(row.phase, row.system, row.seed)) continue;
@@ -78,23 +72,15 @@ export class RunningStudy {
     return groups;
   }
 
-  #offer({ system, config, configIndex, seed, repeat }: PlannedShard): OfferedShard {
-    const { timeoutMs, resources, rerunOf } = this.#board.study;
-    const shard: Shard = {
-      key: this.#keyOf(system.name, config, seed),
-      code: system.code,
-      system: system.name,
-      config,
-      configIndex,
-      seed,
-      needs: this.#needs,
-      timeoutMs,
-      resources,
-    };
+  #offer(planned: PlannedShard): OfferedShard {
+    const { system, config, seed, repeat } = planned;
+    const { rerunOf } = this.#board.study;
+    const { shard, environmentIndex } = this.#makeShard(planned);
     const earlier = rerunOf && this.#ledger.counted.attemptOf(rerunOf, system.name, config, seed);
     return {
       shard,
       repeat,
+      environmentIndex,
       results: [],
       runsAs: system.runsAs === undefined ? undefined : asRun(system, seed),
       avoids: earlier ? this.#ledger.attempt(earlier)?.attempt.agentId : undefined,

@@ -1,8 +1,10 @@
 // Where a study's uncounted shards stand in the scheduler.
+
 import type { Phase, Study } from '#shared/model/study';
 import { placeOf, scoreOf } from '#shared/plan/board';
 import { hasEnded, type ShardStory, type StudyStatus, type WaitReason } from '#shared/wire/api';
 import type { ShardPlace } from '#shared/wire/views';
+import { usableResult } from '../core/reuse.ts';
 import { itemIn, running, type State } from '../core/state.ts';
 import { groupWaitsFor } from '../core/waiting.ts';
 
@@ -17,9 +19,10 @@ export type Standing = Pick<ShardStory, 'state' | 'waiting_for' | 'wait_reason'>
 
 export function liveShards(state: State, studyId: string, study: Study): LiveShard[] {
   const items = [...(state.studies.get(studyId)?.groups ?? [])].flatMap((group) => group.items);
-  return items.flatMap(({ shard, group, results, failedOn }): LiveShard[] => {
+  return items.flatMap((item): LiveShard[] => {
+    const { shard, group, failedOn } = item;
     const place = { ...placeOf(shard), phase: group.phase };
-    const [result] = results.values();
+    const result = usableResult(group.study, group.phase, item);
     if (running(state.leasesByKey.get(shard.key)).length > 0) return [{ ...place, state: 'running' }];
     if (result) return [{ ...place, state: scoreOf(study, group.phase, result.metrics) }];
     return failedOn.length > 0 ? [{ ...place, state: 'failed' }] : [];
@@ -38,7 +41,8 @@ export function standingOf(state: State, status: StudyStatus, key: string): Stan
   if (running(leases).length > 0) return { state: 'running', waiting_for: null, wait_reason: null };
   if (leases.length > 0) return waiting('queue', 'the quick shards ahead of it on its agent');
   const item = itemIn(state, status.id, key);
-  if (item && item.results.size > 0) return waiting('pair', 'the rest of its pair, on the same device class');
+  if (item && usableResult(item.group.study, item.group.phase, item))
+    return waiting('pair', 'the rest of its pair, on the same device class');
   return waiting(
     'slot',
     status.waiting_for ?? (item ? groupWaitsFor(state, item.group) : 'the shards ahead of it'),

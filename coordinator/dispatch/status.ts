@@ -5,7 +5,7 @@ import { gpuStatus } from '#shared/model/devices';
 import { jsonMetrics } from '#shared/report/study-runs';
 import type { AgentStatus, RunningShard, StudyStatus } from '#shared/wire/api';
 import { type Agent, itemServedBy, type Lease, running, type State } from '../core/state.ts';
-import { studyWaitsFor } from '../core/waiting.ts';
+import { passedOver, studyWaitsFor } from '../core/waiting.ts';
 import type { StudyRecord } from '../ledger/ledger.ts';
 import type { Dispatcher } from './dispatcher.ts';
 
@@ -15,6 +15,8 @@ export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyS
   const { done, cached } = state.studies.get(id)?.tally ?? record;
   const leases = running(state.leasesByStudy.get(id));
   const partial = leases.reduce((sum, lease) => sum + (lease.progress?.fraction ?? 0), 0);
+  const inspection = state.inspections.get(id);
+  const lacking = inspection ? passedOver(state, inspection) : [];
   return {
     id,
     name: record.name,
@@ -25,6 +27,7 @@ export function studyStatus(dispatcher: Dispatcher, record: StudyRecord): StudyS
     submitted_by: record.member,
     shards: { total: record.shards, done, cached, running: leases.length, partial },
     waiting_for: studyWaitsFor(state, id),
+    ...(lacking.length > 0 && { passed_over: lacking }),
     eta_seconds: null,
     failure: record.failure,
   };

@@ -3,6 +3,7 @@ export const STATE_FILES = {
   ledger: 'ledger.sqlite',
   blobs: 'blobs',
   checkpoints: 'checkpoints',
+  secrets: 'secrets',
   certificate: 'certificate.pem',
   ownerInvite: 'owner-invite',
   lock: 'lock',

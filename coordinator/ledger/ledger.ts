@@ -1,5 +1,6 @@
 // The ledger: every study, attempt and result, in SQLite. Nothing is durable until `commit`.
 
+import type { Environment } from '#shared/model/environment';
 import { MiB } from '#shared/model/limits';
 import { decodeMetrics, encodeMetrics, type Metrics } from '#shared/model/metrics';
 import type { Failure, Result } from '#shared/model/shard';
@@ -78,8 +79,8 @@ export class Ledger {
 
   addStudy(id: string, study: Study, { fresh, priority, member }: Terms, shards: number): void {
     this.database.write(
-      `INSERT INTO studies (id, name, state, fresh, priority, shards, token_id, submitted_at, study, rerun_of)
-       VALUES (?, ?, 'running', ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO studies (id, name, state, fresh, priority, shards, token_id, submitted_at, study, rerun_of, checks_environments)
+       VALUES (?, ?, 'running', ?, ?, ?, ?, ?, ?, ?, 1)`,
       ...[
         id,
         study.name,
@@ -220,10 +221,10 @@ export class Ledger {
 
   addResult(
     attemptId: string,
-    { seconds, metrics, runtime, resumedFrom, log, artifacts, curves, readFrom }: Result,
+    { seconds, metrics, runtime, resumedFrom, log, artifacts, curves, readFrom, environment }: Result,
   ): void {
     this.database.write(
-      'INSERT INTO results (attempt_id, seconds, metrics, runtime, details, resumed_from) VALUES (?, ?, ?, ?, ?, ?)',
+      'INSERT INTO results (attempt_id, seconds, metrics, runtime, details, resumed_from, environment) VALUES (?, ?, ?, ?, ?, ?, ?)',
       ...[
         attemptId,
         seconds,
@@ -231,7 +232,16 @@ export class Ledger {
         JSON.stringify(runtime),
         JSON.stringify({ log, artifacts, curves, readFrom }),
         resumedFrom ? JSON.stringify(resumedFrom) : null,
+        environment ?? null,
       ],
+    );
+  }
+
+  addEnvironment(environment: Environment): void {
+    this.database.write(
+      'INSERT OR IGNORE INTO environments VALUES (?, ?)',
+      environment.id,
+      JSON.stringify(environment),
     );
   }
 
@@ -239,18 +249,28 @@ export class Ledger {
   resultsFor(keys: readonly string[], studyId: string): Map<string, KnownResult[]> {
     const known = new Map<string, KnownResult[]>();
     if (keys.length === 0) return known;
-    const rows = this.database.rows<[string, string, string, string, StoredMetrics]>(
-      'a.key, a.id, a.study_id, a.device_class, json(r.metrics)',
+    const rows = this.database.rows<
+      [string, string, string, string, string, StoredMetrics, string | null, Result['runtime'] | null]
+    >(
+      'a.key, a.id, a.study_id, a.agent_id, a.device_class, json(r.metrics), r.environment, json(iif(r.environment IS NULL, r.runtime, NULL))',
       `json_each(?) k CROSS JOIN attempts a ON a.key = k.value JOIN results r ON r.attempt_id = a.id
        JOIN studies s ON s.id = a.study_id
        WHERE NOT ${IS_STRUCK} AND (a.study_id = ? OR a.study_id NOT IN (SELECT id FROM studies INDEXED BY reruns WHERE rerun_of IS NOT NULL))
        ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
       ...[JSON.stringify(keys), studyId, studyId],
     );
-    for (const [key, attemptId, studyId, deviceClass, metrics] of rows)
+    for (const [key, attemptId, studyId, agentId, deviceClass, metrics, environment, runtime] of rows)
       known.set(key, [
         ...(known.get(key) ?? []),
-        { attemptId, studyId, deviceClass, metrics: decodeMetrics(metrics) },
+        {
+          attemptId,
+          studyId,
+          agentId,
+          deviceClass,
+          metrics: decodeMetrics(metrics),
+          environment: environment ?? undefined,
+          runtime: runtime ?? undefined,
+        },
       ]);
     return known;
   }
@@ -341,6 +361,7 @@ export type LedgerReader = Pick<
   | 'studyRecords'
   | 'latestStudies'
   | 'attempt'
+  | 'resultsFor'
   | 'history'
   | 'details'
   | 'metricsOf'

@@ -132,4 +132,11 @@ export const migrations: readonly string[] = [
   ALTER TABLE studies ADD COLUMN rerun_of TEXT;
   CREATE INDEX reruns ON studies (id) WHERE rerun_of IS NOT NULL
   `,
+  `
+  CREATE TABLE environments (id TEXT PRIMARY KEY, environment TEXT NOT NULL) WITHOUT ROWID;
+  -- Null where the code has none, or an earlier version ran it.
+  ALTER TABLE results ADD COLUMN environment TEXT;
+  -- Null for a study from before environments, whose report must not change.
+  ALTER TABLE studies ADD COLUMN checks_environments INTEGER
+  `,
 ];

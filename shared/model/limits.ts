@@ -16,6 +16,9 @@ export const limits = {
   unreadBytes: 256 * KiB,
   configBytes: 64 * KiB,
   nameLength: 200,
+  pathLength: 4096,
+  /** An input up to this size is told apart by its content, and a larger one by its files' sizes and times. */
+  hashedInputBytes: 1024 * MiB,
   /** What `compare` reads, whole, into memory. */
   resultsFileBytes: 256 * MiB,
   metricsPerShard: 1000,
@@ -102,6 +105,8 @@ export const timing = {
   reconnectGraceMs: 3000,
   /** How long a restarted coordinator waits for its agents before it gives their work to others. */
   comebackMs: 15_000,
+  /** How long cached results wait for an agent that may still have their environment to say so. */
+  inspectionMs: 30_000,
   setupMs: 3_600_000,
   /** A link that lasts less than this does not reset the back-off. */
   steadyLinkMs: 1000,

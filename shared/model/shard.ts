@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { codeSchema, hashSchema, variableName } from './code.ts';
 import { configSchema } from './config.ts';
 import { resourcesSchema } from './devices.ts';
+import { environmentIdSchema, environmentSchema } from './environment.ts';
 import { limits } from './limits.ts';
 import { nameSchema, seedSchema, timeoutSchema } from './study.ts';
 
@@ -36,6 +37,7 @@ export const checkpointSchema = z.object({
   /** The running time behind it, and the device classes that this was spent on. */
   seconds: z.number().nonnegative(),
   deviceClasses: deviceClassList,
+  environment: environmentIdSchema.optional(),
 });
 
 // z.number() refuses NaN and the infinities, which here are results.
@@ -66,6 +68,10 @@ const resultSchema = outputsSchema.extend({
   curves: curvesSchema,
   /** The versions of what ran it, by name. */
   runtime: z.record(nameSchema, nameSchema),
+  /** The id of the environment that it ran in, where its code has one. */
+  environment: environmentIdSchema.optional(),
+  /** What that id stands for. It travels only once on each connection. */
+  environmentRecord: environmentSchema.optional(),
   /** By metric, the printed line that it was read from. */
   readFrom: z.record(nameSchema, z.string()).optional(),
   /** The device classes of the checkpoint that it started from. */

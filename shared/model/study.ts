@@ -142,6 +142,16 @@ export type Phase = 'tune' | 'pair';
 /** Those without which a run is no result. */
 export const neededMetrics = ({ metric, selectOn }: Study): string[] => [...new Set([metric, selectOn])];
 
+/** The patterns of the files that the runs of this seed keep. */
+export function artifactsFor({
+  artifacts,
+  seeds,
+  sequential,
+}: Study): (seed: number) => string[] | undefined {
+  const paired = new Set(artifacts ? [...seeds, ...(sequential?.furtherSeeds ?? [])] : []);
+  return (seed) => (artifacts?.keep === 'all' || paired.has(seed) ? artifacts?.paths : undefined);
+}
+
 export type Side = 'low' | 'high';
 
 export const isTwin = ({ seedOffset }: System): boolean => seedOffset !== undefined;

@@ -1,5 +1,5 @@
 import { type Config, configIdentity } from '../model/config.ts';
-import { asRun, type Study } from '../model/study.ts';
+import { artifactsFor, asRun, type Study } from '../model/study.ts';
 import { hashData, sha256 } from './hash.ts';
 
 /** A shard's key is a hash of its code, system, config and seed. The coordinator takes nobody's word for one. */
@@ -9,9 +9,21 @@ export function shardKeys(study: Study): (system: string, config: Config, seed: 
   );
   // A study that asks for GPUs must not be given a processor's results, and their number can change a result.
   const gpus = study.resources?.gpus === undefined ? [] : [study.resources.gpus];
+  // A run that kept no files cannot stand in for one that is asked for them.
+  const artifactsOf = artifactsFor(study);
   return (name, config, pairSeed) => {
     const own = systems.get(name);
     const { system, seed } = own ? asRun(own.system, pairSeed) : { system: name, seed: pairSeed };
-    return sha256(JSON.stringify([own?.hash, system, configIdentity(config), seed, ...gpus]));
+    const artifacts = artifactsOf(pairSeed);
+    return sha256(
+      JSON.stringify([
+        own?.hash,
+        system,
+        configIdentity(config),
+        seed,
+        ...gpus,
+        ...(artifacts ? [artifacts] : []),
+      ]),
+    );
   };
 }

@@ -61,6 +61,8 @@ export interface StudyStatus {
   };
   /** Why nothing runs, if nothing can. */
   waiting_for: string | null;
+  /** The agents that get none of its shards because they lack an input, each with what it lacks. */
+  passed_over?: string[];
   /** At its recent pace. Null while that is unknown. */
   eta_seconds: number | null;
   failure: StudyFailure | null;

@@ -1,7 +1,7 @@
 // The messages between an agent and its coordinator.
 
 import * as z from 'zod';
-import { hashSchema } from '../model/code.ts';
+import { codeSchema, hashSchema } from '../model/code.ts';
 import {
   conditionSchema,
   deviceClassesSchema,
@@ -9,6 +9,7 @@ import {
   labelsSchema,
   seatSchema,
 } from '../model/devices.ts';
+import { environmentSchema } from '../model/environment.ts';
 import { limits } from '../model/limits.ts';
 import { checkpointSchema, curvesSchema, metricsSchema, outcomeSchema, shardSchema } from '../model/shard.ts';
 import { nameSchema } from '../model/study.ts';
@@ -42,6 +43,8 @@ const offerSchema = z.object({
   digests: z.array(hashSchema).max(100),
   /** It lets attempts wait their turn on a seat, and knows `recall`. */
   queues: z.boolean().optional(),
+  /** It answers `inspect`, and knows `cwd`, `env`, `inputs`, `secrets`, `artifacts` and `{output}`. */
+  environments: z.boolean().optional(),
   /** The device classes on which it trains several shards as replicas of one model. */
   replicaClasses: z
     .array(z.string())
@@ -62,6 +65,15 @@ const peekSchema = z.object({
   curves: curvesSchema,
 });
 
+/** What an agent finds for one code. `unprepared` is for a `setup` that has yet to run there. */
+const findingSchema = z.union([
+  z.object({ environment: environmentSchema }),
+  z.object({ unprepared: z.literal(true) }),
+  z.object({ lacks: z.string().max(2 * limits.pathLength) }),
+]);
+
+const question = z.string().max(40);
+
 export const agentMessageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('hello'),
@@ -75,6 +87,9 @@ export const agentMessageSchema = z.discriminatedUnion('type', [
   progressSchema.extend({ type: z.literal('progress'), attemptId }),
   z.object({ type: z.literal('finished'), attemptId, outcome: outcomeSchema }),
   z.object({ type: z.literal('draining') }),
+  z.object({ type: z.literal('inspected'), question, findings: z.array(findingSchema) }),
+  /** Some answer to `inspect` no longer holds. Only a coordinator that has asked is told. */
+  z.object({ type: z.literal('environmentChanged') }),
   z.object({ type: z.literal('stock'), stock: stockSchema }),
   z.object({ type: z.literal('want'), want: wantSchema }),
   z.object({ type: z.literal('peeked'), question: z.int(), peek: peekSchema.optional() }),
@@ -106,6 +121,8 @@ export const coordinatorMessageSchema = z.discriminatedUnion('type', [
   /** Asks for the log at `from`, or else for its end and the curves. */
   z.object({ type: z.literal('peek'), question: z.int(), attemptId, from: z.int().nonnegative().optional() }),
   z.object({ type: z.literal('drain') }),
+  /** Asks for the environment in which each of these would run. It is repeated until it is answered. */
+  z.object({ type: z.literal('inspect'), question, codes: z.array(codeSchema) }),
   z.object({ type: z.literal('orders'), blob: hashSchema, orders: z.array(orderSchema) }),
   /** Another process has joined with this agent's secret. */
   z.object({ type: z.literal('superseded') }),
@@ -117,5 +134,6 @@ export type Offer = z.infer<typeof offerSchema>;
 export type AgentMessage = z.infer<typeof agentMessageSchema>;
 export type CoordinatorMessage = z.infer<typeof coordinatorMessageSchema>;
 export type Assignment = Extract<CoordinatorMessage, { type: 'assign' }>;
+export type Finding = z.infer<typeof findingSchema>;
 export type Peek = z.infer<typeof peekSchema>;
 export type Progress = z.infer<typeof progressSchema>;

@@ -97,6 +97,7 @@ export class SimulatedCoordinator {
     let flushIsDue = false;
     this.dispatcher = new this.world.parts.Dispatcher({
       ledger: this.ledger,
+      secrets: new Map(),
       log: SILENT_LOG,
       epoch,
       leaseMs: LEASE_MS,

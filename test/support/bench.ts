@@ -19,6 +19,7 @@ export class Bench {
   nowMs = 0;
   starts = 0;
   sent = [];
+  secrets = new Map();
   deletedCheckpoints = [];
   onSend = () => {};
 
@@ -36,6 +37,7 @@ export class Bench {
     this.ledger = new Ledger(this.path);
     this.dispatcher = new Dispatcher({
       ledger: this.ledger,
+      secrets: this.secrets,
       log: pino({ level: 'silent' }),
       epoch: `e${this.starts++}`,
       leaseMs: timing.leaseMs,
