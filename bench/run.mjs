@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { availableParallelism, cpus, networkInterfaces } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { agents } from './cases/agents.mjs';
+import { agents, environments } from './cases/agents.mjs';
 import { commands } from './cases/commands.mjs';
 import { cold, mlp, noop } from './cases/dispatch.mjs';
 import { scale } from './cases/scale.mjs';
@@ -11,8 +11,8 @@ import { studies } from './cases/studies.mjs';
 import { installPeers, peerVersions } from './support/peers.mjs';
 import { installTensorflow } from './support/tensorflow.mjs';
 
-const CASES = { noop, cold, mlp, studies, agents, scale, commands };
-const WITH_PEERS = ['noop', 'cold', 'mlp', 'studies', 'scale'];
+const CASES = { noop, cold, mlp, studies, agents, environments, scale, commands };
+const WITH_PEERS = ['noop', 'cold', 'mlp', 'studies', 'environments', 'scale'];
 
 function fail(message) {
   console.error(message);

@@ -12,7 +12,7 @@ vi.mock('./kit/training/evaluate.ts', { spy: true });
 // tfjs keeps its engine in a global.
 const loadedByTracks = '_tfengine' in globalThis;
 const tf = await loadWasm();
-const real = await vi.importActual('./kit/evaluate.ts');
+const real = await vi.importActual('./kit/training/evaluate.ts');
 
 const digest = (value) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 

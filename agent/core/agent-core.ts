@@ -1,14 +1,24 @@
 // The agent's decisions: what runs in its slots, and what it still owes the coordinator.
 // It has no clock, socket or process: an event goes in, effects come out.
+import type { Code } from '#shared/model/code';
 import { type Condition, hasRoomOn, type Seat, seatIdOf, UNRESTRICTED, whyBusy } from '#shared/model/devices';
 import type { Outcome } from '#shared/model/shard';
-import type { AgentMessage, Assignment, CoordinatorMessage, Offer, Progress } from '#shared/wire/protocol';
+import type {
+  AgentMessage,
+  Assignment,
+  CoordinatorMessage,
+  Finding,
+  Offer,
+  Progress,
+} from '#shared/wire/protocol';
 
 export interface AgentState {
   readonly secret: string;
   offer: Offer;
   condition: Condition;
   connected: boolean;
+  /** On this connection: the questions about environments that it is working on, and the environments that it has described. */
+  link: { questions: Set<string>; wasAsked: boolean; described: Set<string> };
   /** Takes no more work, and leaves when it has none. */
   draining: boolean;
   /** By seat, and then by attempt, in turn. */
@@ -26,6 +36,8 @@ export type AgentEvent =
   | { type: 'heartbeatDue' }
   | { type: 'offerChanged'; offer: Offer }
   | { type: 'conditionChanged'; condition: Condition }
+  | { type: 'inspected'; question: string; findings: Finding[] }
+  | { type: 'environmentChanged' }
   | { type: 'runProgressed'; attemptId: string; progress: Progress }
   | { type: 'runEnded'; attemptId: string; outcome: Outcome }
   /** Finish what runs, then leave. */
@@ -38,12 +50,15 @@ export type AgentEffect =
   | { type: 'send'; message: AgentMessage; canWait?: boolean }
   | { type: 'startRun'; assignment: Assignment }
   | { type: 'stopRun'; attemptId: string; keepsCheckpoint: boolean }
+  | { type: 'inspect'; question: string; codes: Code[] }
   | { type: 'showOutput'; question: number; attemptId: string; from?: number }
   | { type: 'saveOutcome'; attemptId: string; outcome: Outcome; canWait?: boolean }
   | { type: 'dropOutcome'; attemptId: string }
   | { type: 'leave' };
 
 const BEATS_BEFORE_RESEND = 5;
+
+const newLink = (): AgentState['link'] => ({ questions: new Set(), wasAsked: false, described: new Set() });
 
 /** `saved` is the outbox that an earlier process left on disk. */
 export function initialAgentState(secret: string, offer: Offer, saved: Map<string, Outcome>): AgentState {
@@ -53,6 +68,7 @@ export function initialAgentState(secret: string, offer: Offer, saved: Map<strin
     offer,
     condition: UNRESTRICTED,
     connected: false,
+    link: newLink(),
     draining: false,
     queues: new Map(),
     running: new Map(),
@@ -101,6 +117,7 @@ function stopRun({ state, effects }: Step, attemptId: string, keepsCheckpoint: b
 function onConnected(step: Step): void {
   const { state } = step;
   state.connected = true;
+  state.link = newLink();
   send(step, {
     type: 'hello',
     secret: state.secret,
@@ -149,7 +166,7 @@ function enqueue({ state: { queues, running, outbox } }: Step, assignment: Assig
 }
 
 function onReceived(step: Step, message: CoordinatorMessage): void {
-  const { queues, outbox } = step.state;
+  const { queues, outbox, link } = step.state;
   if (message.type === 'assign') {
     enqueue(step, message);
     for (const { attemptId, key, system, config, configIndex, seed } of message.more ?? [])
@@ -165,17 +182,31 @@ function onReceived(step: Step, message: CoordinatorMessage): void {
     stopRun(step, message.attemptId, false);
   } else if (message.type === 'drain') {
     onLeaving(step, false);
+  } else if (message.type === 'inspect') {
+    link.wasAsked = true;
+    if (!link.questions.has(message.question)) step.effects.push(message);
+    link.questions.add(message.question);
   } else if (message.type === 'peek') {
     step.effects.push({ ...message, type: 'showOutput' });
-  } else if (message.type === 'ack' && outbox.delete(message.attemptId)) {
+  } else if (message.type === 'ack' && outbox.has(message.attemptId)) {
+    const outcome = outbox.get(message.attemptId)?.outcome;
+    if (outcome?.kind === 'result' && outcome.environment) link.described.add(outcome.environment);
+    outbox.delete(message.attemptId);
     step.effects.push({ type: 'dropOutcome', attemptId: message.attemptId });
   }
 }
 
-function onRunEnded(step: Step, attemptId: string, outcome: Outcome): void {
+/** A list of packages is larger than most results, so it is left out once the coordinator has acknowledged it. */
+const withoutKnownRecord = ({ link }: AgentState, outcome: Outcome): Outcome =>
+  outcome.kind === 'result' && link.described.has(outcome.environment ?? '')
+    ? { ...outcome, environmentRecord: undefined }
+    : outcome;
+
+function onRunEnded(step: Step, attemptId: string, whole: Outcome): void {
   const run = step.state.running.get(attemptId);
   if (!run) return;
   step.state.running.delete(attemptId);
+  const outcome = withoutKnownRecord(step.state, whole);
   // However a run exits after being told to stop, that says nothing about its shard. Nor does a failure during a
   // drain, whose signal may have reached the run too.
   const excused = run.stopping || (step.state.draining && outcome.kind === 'failure');
@@ -248,6 +279,13 @@ export function handleAgentEvent(state: AgentState, event: AgentEvent): AgentEff
       break;
     case 'conditionChanged':
       onConditionChanged(step, event.condition);
+      break;
+    case 'inspected':
+      if (state.link.questions.delete(event.question)) send(step, event);
+      break;
+    case 'environmentChanged':
+      // A coordinator that has never asked may be too old to know the message.
+      if (state.link.wasAsked) send(step, event);
       break;
     case 'runProgressed':
       send(step, { type: 'progress', attemptId: event.attemptId, ...event.progress });

@@ -1,4 +1,5 @@
 // Everything that comes over HTTP: the JSON API, the console's files, /healthz and /metrics.
+
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { VERSION } from '#shared/node/installation';
@@ -10,6 +11,7 @@ import { attemptRoutes } from './attempt-routes.ts';
 import { blobRoutes } from './blob-routes.ts';
 import { sendConsoleFile } from './console-files.ts';
 import { consoleRoutes } from './console-routes.ts';
+import { forecastRoute } from './forecast-route.ts';
 import { METRICS_TYPE, metricsText } from './metrics.ts';
 import { callOf, matchRoute, type Pool, READERS, type Route } from './route.ts';
 import { studyRoutes } from './study-routes.ts';
@@ -18,6 +20,7 @@ import { viewRoutes } from './view-routes.ts';
 
 export const apiRoutes: readonly Route[] = [
   ...studyRoutes,
+  forecastRoute,
   ...viewRoutes,
   ...attemptRoutes,
   ...consoleRoutes,

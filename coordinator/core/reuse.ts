@@ -6,7 +6,7 @@ import { NO_ENVIRONMENTS } from './inspections.ts';
 import type { Environments, Inspection, KnownResult, Platform, WorkItem } from './state.ts';
 
 /** The study that asks, or a forecast of one. */
-interface Asker {
+export interface Asker {
   id: string;
   inspection: Inspection;
   agentsDueAtMs?: number;

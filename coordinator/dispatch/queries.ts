@@ -1,17 +1,32 @@
 // All that routes may learn of the work under way. Nothing here changes it, or hands out the scheduler's state.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { randomId } from '#shared/model/ids';
+import { timing } from '#shared/model/limits';
 import type { Metrics } from '#shared/model/metrics';
 import type { Study } from '#shared/model/study';
 import type { ReadonlyBoard } from '#shared/plan/board';
-import { type AgentStatus, type AttemptEnd, hasEnded, type StudyStatus } from '#shared/wire/api';
+import {
+  type AgentStatus,
+  type AttemptEnd,
+  type CacheForecast,
+  hasEnded,
+  type StudyStatus,
+} from '#shared/wire/api';
 import type { PoolView } from '#shared/wire/views';
-import { running, type State, slotCount } from '../core/state.ts';
+import { awaitsAnswers } from '../core/inspections.ts';
+import type { Asker } from '../core/reuse.ts';
+import { type Inspection, running, type State, slotCount } from '../core/state.ts';
+import { demandOfStudy } from '../core/venues.ts';
 import type { LedgerReader, StudyRecord } from '../ledger/ledger.ts';
 import type { Activity } from './activity.ts';
 import { EndedBoards } from './ended-boards.ts';
+import { forecast } from './forecast.ts';
 import { whyIdle } from './idle.ts';
 import { type LiveShard, liveShards, type Standing, standingOf } from './shard-status.ts';
 import { agentStatus, studyStatus } from './status.ts';
 import type { Supervisor } from './supervisor.ts';
+
+const POLL_MS = 5;
 
 export class Queries {
   readonly #supervisor: Supervisor;
@@ -86,6 +101,26 @@ export class Queries {
   recentWork(nowMs: number): Pick<PoolView, 'throughput' | 'timeline'> {
     const { timeline } = this.#activity;
     return { throughput: timeline.throughput(nowMs), timeline: timeline.lanes(nowMs, this.#state.agents) };
+  }
+
+  async forecast(study: Study, fresh: boolean): Promise<CacheForecast> {
+    const supervisor = this.#supervisor;
+    const id = randomId();
+    const inspect = async (): Promise<Asker> => {
+      supervisor.commit(() =>
+        supervisor.dispatcher.dispatch({ type: 'inspectionOpened', id, demand: demandOfStudy(study) }),
+      );
+      const inspection = this.#state.inspections.get(id) as Inspection;
+      // Well within the time after which a client gives up on a silent request.
+      const endMs = performance.now() + timing.requestSilenceMs / 2;
+      while (awaitsAnswers(inspection) && performance.now() < endMs) await sleep(POLL_MS);
+      return { id, inspection };
+    };
+    try {
+      return await forecast(study, { ledger: this.#ledger, fresh, slots: slotCount(this.#state), inspect });
+    } finally {
+      supervisor.attempt(() => supervisor.dispatcher.dispatch({ type: 'inspectionClosed', id }));
+    }
   }
 
   /** Call it about once a second. It samples each study's pace, and frees what nobody looks at. */

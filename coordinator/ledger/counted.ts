@@ -1,12 +1,15 @@
 // The part of the ledger that says which result a study counts for each of its shards.
+
 import type { Config } from '#shared/model/config';
 import { decodeMetrics } from '#shared/model/metrics';
 import type { Result, Shard } from '#shared/model/shard';
 import type { Phase } from '#shared/model/study';
 import type { Database } from '#shared/node/database';
 import type { Board, CountedScore } from '#shared/plan/board';
+import type { EnvironmentEvidence } from '#shared/report/environments';
 import type { Duplicate, EarlierVerdict } from '#shared/report/integrity';
 import type { RecordedRun } from '#shared/report/study-runs';
+import { countedEnvironments } from './counted-environments.ts';
 import { IS_STRUCK, type Stored, type StoredMetrics } from './schema.ts';
 
 const WITH_RESULTS = `counted c JOIN attempts a ON a.id = c.attempt_id JOIN results r ON r.attempt_id = a.id
@@ -73,24 +76,37 @@ export class Counted {
 
   /** In the order asked. */
   runs(studyId: string, attemptIds: readonly string[]): RecordedRun[] {
-    type Row = [string, string, number, number, StoredMetrics, string[], string[] | null, number];
+    type Row = [
+      string,
+      string,
+      number,
+      number,
+      StoredMetrics,
+      string[],
+      string[] | null,
+      string | null,
+      number,
+    ];
     // Seconds come as text, since SQLite's JSON keeps only 15 digits of a number.
     const rows = this.#database.rows<Row>(
-      `a.agent_name, a.device_class, a.study_id != ?, json(format('%!.17g', r.seconds)), json(r.metrics), a.seat -> 'gpus', json(r.resumed_from),
+      `a.agent_name, a.device_class, a.study_id != ?, json(format('%!.17g', r.seconds)), json(r.metrics), a.seat -> 'gpus', json(r.resumed_from), r.environment,
        (SELECT count(*) FROM attempts t WHERE t.key = a.key AND t.study_id = a.study_id)`,
       'json_each(?) k CROSS JOIN attempts a ON a.id = k.value CROSS JOIN results r ON r.attempt_id = a.id',
       ...[studyId, JSON.stringify(attemptIds)],
     );
-    return rows.map(([agent, deviceClass, cached, seconds, metrics, gpus, resumedFrom, attempts]) => ({
-      agent,
-      deviceClass,
-      cached: cached === 1,
-      seconds,
-      metrics: decodeMetrics(metrics),
-      gpus,
-      resumedFrom: resumedFrom ?? [],
-      attempts,
-    }));
+    return rows.map(
+      ([agent, deviceClass, cached, seconds, metrics, gpus, resumedFrom, environment, attempts]) => ({
+        agent,
+        deviceClass,
+        cached: cached === 1,
+        seconds,
+        metrics: decodeMetrics(metrics),
+        gpus,
+        environment: environment ?? undefined,
+        resumedFrom: resumedFrom ?? [],
+        attempts,
+      }),
+    );
   }
 
   /** Where both phases count the shard, the paired run stands for it. */
@@ -159,6 +175,20 @@ export class Counted {
     if (!this.#database.first('SELECT 1 FROM tokens WHERE struck_at IS NOT NULL')) return 0;
     const sql = `SELECT count(DISTINCT a.id) AS count FROM ${WITH_RESULTS} AND ${IS_STRUCK}`;
     return this.#database.first<{ count: number }>(sql, studyId)?.count ?? 0;
+  }
+
+  environments = (studyId: string, hasSeveral: boolean): EnvironmentEvidence =>
+    countedEnvironments(this.#database, studyId, hasSeveral);
+
+  /** By system, how long a run took in the latest study from that file which counted any. */
+  usualSeconds(origin: string): Map<string, number> {
+    const rows = this.#database.all<{ system: string; seconds: number }>(
+      `SELECT c.system, avg(r.seconds) AS seconds FROM counted c JOIN results r ON r.attempt_id = c.attempt_id
+       WHERE c.study_id = (SELECT id FROM studies WHERE done > 0 AND study ->> '$.about.origin' = ? ORDER BY rowid DESC LIMIT 1)
+       GROUP BY 1`,
+      origin,
+    );
+    return new Map(rows.map(({ system, seconds }) => [system, seconds]));
   }
 
   /** Each distinct runtime among the results. */

@@ -18,7 +18,7 @@ export const limits = {
   nameLength: 200,
   pathLength: 4096,
   /** An input up to this size is told apart by its content, and a larger one by its files' sizes and times. */
-  hashedInputBytes: 1024 * MiB,
+  hashedInputBytes: 256 * MiB,
   /** What `compare` reads, whole, into memory. */
   resultsFileBytes: 256 * MiB,
   metricsPerShard: 1000,
@@ -107,6 +107,8 @@ export const timing = {
   comebackMs: 15_000,
   /** How long cached results wait for an agent that may still have their environment to say so. */
   inspectionMs: 30_000,
+  /** The least time between two looks at an environment for its shards. */
+  environmentMs: 100,
   setupMs: 3_600_000,
   /** A link that lasts less than this does not reset the back-off. */
   steadyLinkMs: 1000,

@@ -70,7 +70,7 @@ const resultSchema = outputsSchema.extend({
   runtime: z.record(nameSchema, nameSchema),
   /** The id of the environment that it ran in, where its code has one. */
   environment: environmentIdSchema.optional(),
-  /** What that id stands for. It travels only once on each connection. */
+  /** What that id stands for. It is left out once the coordinator has it. */
   environmentRecord: environmentSchema.optional(),
   /** By metric, the printed line that it was read from. */
   readFrom: z.record(nameSchema, z.string()).optional(),

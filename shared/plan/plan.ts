@@ -27,12 +27,14 @@ export interface Stage {
   groups: Iterator<PlannedShard[]>;
 }
 
-const tuningSize = (study: Study): number =>
+type Sized = Pick<Study, 'seeds' | 'tuningSeeds'> & { systems: readonly System[] };
+
+const tuningSize = (study: Sized): number =>
   study.systems.filter(isTuned).reduce((sum, system) => sum + system.configs.length, 0) *
   study.tuningSeeds.length;
 
 /** How many distinct shards the study needs, by the phase that first wants them. */
-export function studySize(study: Study): { tune: number; pair: number; total: number } {
+export function studySize(study: Sized): { tune: number; pair: number; total: number } {
   const tuningSeeds = new Set(study.tuningSeeds);
   const repeats =
     study.seeds.filter((seed) => tuningSeeds.has(seed)).length * study.systems.filter(isTuned).length;

@@ -11,6 +11,7 @@ import { mean, populationSd } from '../stats/summary.ts';
 import type { MechanismSignature, Report, Runs, SeedSummary, SystemSummary } from '../wire/report.ts';
 import { censusOf, computeOf } from './census.ts';
 import { compareIdeas, pairedScoresOf, rankOf, scoresOf } from './comparisons.ts';
+import { environmentFindings } from './environments.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import { rateDifferences } from './learning-rates.ts';
 import { predictionPhrase, systemSentence, verdictSentence } from './sentences.ts';
@@ -82,9 +83,11 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
   });
   const census = censusOf(evidence.runs);
   const signature = mechanismSignature(evidence);
+  const found = evidence.environments && environmentFindings(evidence.environments, evidence);
   const warnings = withoutRepeats([
     ...judged.flatMap((idea) => idea.warnings),
     ...evidence.warnings,
+    ...(found?.warnings ?? []),
     ...runWarnings(evidence, census),
   ]);
   const verdicts = judged.map(({ baseline, idea, comparison, pAdjusted }) =>
@@ -142,6 +145,8 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
       census,
       systems.map(({ name }) => name),
     ),
+    environments: found?.environments ?? {},
+    package_differences: found?.package_differences ?? [],
     system_verdict: first.comparison.system_worked ? 'worked' : 'failed',
     practical_verdict: PRACTICAL_VERDICTS[first.comparison.conclusion],
     mechanism_ok: signature && (signature.confirmed ? 1 : 0),

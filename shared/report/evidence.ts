@@ -4,6 +4,7 @@ import type { Metrics } from '../model/metrics.ts';
 import type { Looks, Study } from '../model/study.ts';
 import type { Edge } from '../plan/edges.ts';
 import type { Protocol, Report, Runs, SystemSummary, Tuning, Warning } from '../wire/report.ts';
+import type { EnvironmentEvidence } from './environments.ts';
 
 /** One system's side of the comparison. */
 export interface Arm {
@@ -26,6 +27,7 @@ export interface Evidence<Held extends Runs = Runs> {
   protocol: Protocol;
   /** Those that the runs themselves do not show. */
   warnings: Warning[];
+  environments?: EnvironmentEvidence;
   provenance: Report['provenance'];
   runs: Held;
 }

@@ -13,6 +13,7 @@ export interface RecordedRun {
   metrics: Metrics;
   agent: string;
   deviceClass: string;
+  environment?: string;
   gpus: string[];
   resumedFrom: string[];
   attempts: number;
@@ -113,6 +114,7 @@ export class StudyRuns implements Runs {
       diverged: hasDiverged(this.board.study, run.metrics),
       agent: run.agent,
       device_class: run.deviceClass,
+      ...(run.environment && { environment: run.environment }),
       ...(run.gpus.length > 0 && { gpus: run.gpus }),
       ...(run.resumedFrom.length > 0 && { resumed_from: run.resumedFrom }),
       attempts: run.attempts,

@@ -1,5 +1,6 @@
 // The shape of report.json. Users' scripts read these fields, so none is ever renamed or removed.
 
+import type { Environment } from '../model/environment.ts';
 import type { Source } from '../model/source.ts';
 import type { Phase } from '../model/study.ts';
 import type { Goal, Value } from '../model/study-keys.ts';
@@ -25,6 +26,9 @@ export interface Warning {
     | 'unused_config'
     | 'unpaired_seeds'
     | 'skipped_rows'
+    | 'environment_changed'
+    | 'environment_unrecorded'
+    | 'packages_differ'
     | 'peeking'
     | 'null_study';
   message: string;
@@ -48,6 +52,8 @@ export interface Run {
   diverged: boolean;
   agent: string | null;
   device_class: string | null;
+  /** A key of the report's `environments`. Absent where its code has none, or an earlier version ran it. */
+  environment?: string;
   /** The ids of those that it was pinned to. Absent where it ran on a processor. */
   gpus?: string[];
   /** If it started from a checkpoint, the device classes that made that. */
@@ -161,6 +167,14 @@ export interface Compute {
   seconds_per_paired_run: number;
 }
 
+/** A package in which an idea's own `setup` left it differing from its baseline. Null is not installed. */
+export interface PackageDifference {
+  system: string;
+  package: string;
+  baseline: string | null;
+  idea: string | null;
+}
+
 /** An array, or for a study too large to hold, what reads them afresh at each walk. */
 export interface Runs extends Iterable<Run> {
   readonly length: number;
@@ -188,6 +202,9 @@ export interface Report<Held extends Runs = Run[]> {
   by_learning_rate: RateDifference[];
   /** Empty where the runs' times are not known. */
   compute: Compute[];
+  /** By id, what the runs found on their agents. */
+  environments: Record<string, Omit<Environment, 'id'>>;
+  package_differences: PackageDifference[];
   system_verdict: 'worked' | 'failed';
   practical_verdict: 'helps' | 'harms' | 'no_effect' | 'inconclusive';
   mechanism_ok: 0 | 1 | null;

@@ -97,7 +97,14 @@ it.skipIf(!testsInstalls || otherNodes.length === 0)(
       .map((path) => path.replace('package/', ''));
     expect(
       files.filter((path) => !/^dist\/.*(?<!\.test)\.(js|d\.ts|py|css|html|svg|wasm)$/.test(path)).sort(),
-    ).toEqual(['LICENSE', 'README.md', 'dist/chunks/LICENSES.txt', 'package.json', 'study.schema.json']);
+    ).toEqual([
+      'LICENSE',
+      'README.md',
+      'dist/build.json',
+      'dist/chunks/LICENSES.txt',
+      'package.json',
+      'study.schema.json',
+    ]);
     expect(files.filter((path) => /^dist\/(agent|coordinator)\/.*\.d\.ts$/.test(path))).toEqual([]);
     expect(files).toContain('dist/agent/runners/python/worker.py');
 

@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { UNRESTRICTED, whyBusy } from '#shared/model/devices';
 import { randomStream } from '#shared/util/random';
 import { hasEnded } from '#shared/wire/api';
-import { makeStudy, system } from '../support/studies.ts';
-import { SimulatedAgent, SimulatedCoordinator, truth, World } from './world.ts';
+import { CODE, makeStudy, scriptCode, system } from '../support/studies.ts';
+import { SimulatedAgent, SimulatedCoordinator, TORCH_OFFSETS, truth, World } from './world.ts';
 
 const FAULTY_MS = 60_000;
 /** Long enough for a quarantine to end. */
@@ -25,6 +25,13 @@ const STUDIES = {
     sequential: { firstPairs: 2, furtherSeeds: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
   }),
 };
+
+/** For the baseline and the idea: no environment, one for both, and one each. */
+const CODES = [
+  [CODE, CODE],
+  [scriptCode(), scriptCode()],
+  [scriptCode(), scriptCode({ setup: ['install'] })],
+];
 
 function faultsOf(world, coordinator, agents) {
   const { pick } = world;
@@ -55,6 +62,10 @@ function faultsOf(world, coordinator, agents) {
         agent.handle({ type: 'conditionChanged', condition: { ...UNRESTRICTED, ...condition } });
       become(pick([{ paused: 'by hand' }, { gpus: [{ id: 'card', busy: 'a game' }] }]));
       later(20_000, () => become({}));
+    }),
+    // Nobody tells the agent, which finds out at its next shard or question.
+    upgradePackages: withAgent((agent) => {
+      agent.torch = pick(Object.keys(TORCH_OFFSETS));
     }),
     jumpClock() {
       coordinator.clockJumpsMs += world.random.uniform(0, 60_000);
@@ -106,14 +117,19 @@ function checkCounted(ledger) {
       JSON.stringify([phase, system, phase === 'tune' && config, seed]),
     );
     assert.equal(new Set(labels).size, labels.length, 'a shard is counted twice');
+    for (const run of runs) assert.equal(run.metrics.val_loss, truth(run), 'a wrong result is counted');
     for (const run of runs) {
-      assert.equal(run.metrics.val_loss, truth(run), 'a wrong result is counted');
       if (run.phase === 'tune') continue;
       const pair = runs.filter((other) => other.phase === 'pair' && other.seed === run.seed);
       assert.deepEqual(
         pair.map((each) => each.deviceClass),
         [run.deviceClass, run.deviceClass],
         'a pair is split',
+      );
+      assert.equal(
+        new Set(pair.map(({ metrics }) => metrics.torch)).size,
+        1,
+        'a pair spans two environments',
       );
     }
   }
@@ -173,18 +189,24 @@ function play(world, seed) {
         deviceClass: world.pick(['x', 'y']),
         hasGpu: world.happens(0.5),
         hasReplicas: world.happens(0.2),
+        torch: world.pick(['old', 'new']),
       }),
   );
   // Alone, a study runs no shard twice.
   const studies = onlyCoordinator
     ? [world.pick(Object.entries(STUDIES).filter(([id]) => id !== 'second'))]
     : Object.entries(STUDIES);
+  const codes = world.pick(CODES);
   for (const [id, study] of studies)
-    coordinator.dispatcher.submit(id, study, {
-      fresh: world.happens(0.2),
-      priority: world.random.below(2),
-      member: id,
-    });
+    coordinator.dispatcher.submit(
+      id,
+      { ...study, systems: study.systems.map((each, index) => ({ ...each, code: codes[index] })) },
+      {
+        fresh: world.happens(0.2),
+        priority: world.random.below(2),
+        member: id,
+      },
+    );
   coordinator.dispatcher.flush();
 
   const faults = faultsOf(world, coordinator, agents);

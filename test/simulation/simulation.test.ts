@@ -73,10 +73,17 @@ it.each([
   ],
   [
     'pairs runs of two classes',
-    'coordinator/core/studies.ts',
-    'item.results.set(result.deviceClass, result);',
-    "for (const any of ['x', 'y']) item.results.set(any, result);",
+    'coordinator/core/reuse.ts',
+    'result.deviceClass === platform.deviceClass &&',
+    '',
     'a pair is split',
+  ],
+  [
+    'pairs runs of two environments',
+    'coordinator/core/reuse.ts',
+    'result.environment === environment?.id',
+    'true',
+    'spans two environments',
   ],
   [
     'blames a shard that was given back',

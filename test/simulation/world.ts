@@ -2,7 +2,7 @@
 // core are real; this file stands in for sockets, timers and runners.
 import { configValues } from '#shared/model/config';
 import { timing } from '#shared/model/limits';
-import { DIGEST, ideaWins } from '../support/studies.ts';
+import { DIGEST, environmentOf, ideaWins } from '../support/studies.ts';
 
 const LEASE_MS = 8000;
 const TICK_MS = 500;
@@ -10,6 +10,9 @@ const SILENT_LOG = { info() {}, warn() {} };
 
 /** Hardware moves every score by more than the idea does, so a pair that is split across classes shows. */
 const CLASS_OFFSETS = { x: 0, y: 1 };
+
+/** So do packages. */
+export const TORCH_OFFSETS = { old: 0, new: 2, newer: 4 };
 
 export const truth = ({ system, config, seed }) => ideaWins({ system, seed, ...configValues(config) }).loss;
 
@@ -163,12 +166,13 @@ export class SimulatedCoordinator {
 export class SimulatedAgent {
   disk = new Map();
   cutOff = false;
+  hasSetUp = false;
   #link;
   #heardAtMs = 0;
 
-  constructor(world, coordinator, { id, slots, deviceClass, hasGpu, hasReplicas }) {
-    Object.assign(this, { world, coordinator, id, deviceClass });
-    const deviceClasses = { builtin: deviceClass };
+  constructor(world, coordinator, { id, slots, deviceClass, hasGpu, hasReplicas, torch }) {
+    Object.assign(this, { world, coordinator, id, deviceClass, torch });
+    const deviceClasses = { builtin: deviceClass, command: deviceClass };
     this.offer = {
       name: id,
       version: '1',
@@ -178,6 +182,7 @@ export class SimulatedAgent {
       labels: [],
       digests: [DIGEST],
       queues: true,
+      environments: true,
       replicaClasses: hasReplicas ? [deviceClass] : [],
     };
     world.after(world.random.uniform(0, timing.heartbeatMs), () =>
@@ -222,6 +227,24 @@ export class SimulatedAgent {
     if (this.#link) this.handle({ type: 'connected' });
   }
 
+  /** A setup adds a package to whatever the machine has. */
+  #environmentFor({ project }) {
+    return environmentOf(project.setup ? `${this.torch} and more` : this.torch);
+  }
+
+  #inspect({ question, codes }) {
+    const findings = codes.map((code) =>
+      code.project.setup && !this.hasSetUp
+        ? { unprepared: true }
+        : { environment: this.#environmentFor(code) },
+    );
+    const { state } = this;
+    this.world.after(
+      this.world.random.uniform(10, 500),
+      () => state === this.state && this.handle({ type: 'inspected', question, findings }),
+    );
+  }
+
   #endRun(afterMs, attemptId, outcome) {
     const run = this.state.running.get(attemptId);
     this.world.after(afterMs, () => {
@@ -237,6 +260,7 @@ export class SimulatedAgent {
     const { world } = this;
     const link = this.#link;
     if (type === 'send') world.carry(link, () => this.coordinator.receive(link, message));
+    else if (type === 'inspect') this.#inspect(effect);
     else if (type === 'saveOutcome') this.disk.set(attemptId, outcome);
     else if (type === 'dropOutcome') this.disk.delete(attemptId);
     else if (type === 'leave') this.crash();
@@ -259,9 +283,21 @@ export class SimulatedAgent {
       const ms = world.happens(0.05)
         ? world.random.uniform(200, 20_000)
         : world.random.uniform(200, 3000) / world.speed;
+      const environment = shard.code.project && this.#environmentFor(shard.code);
+      if (shard.code.project?.setup && !this.hasSetUp) {
+        this.hasSetUp = true;
+        world.after(1, () => this.handle({ type: 'environmentChanged' }));
+      }
+      const offset = CLASS_OFFSETS[this.deviceClass] + (environment ? TORCH_OFFSETS[this.torch] : 0);
       const result = {
         kind: 'result',
-        metrics: { loss: truth(shard) + CLASS_OFFSETS[this.deviceClass], val_loss: truth(shard) },
+        metrics: {
+          loss: truth(shard) + offset,
+          val_loss: truth(shard),
+          torch: environment ? TORCH_OFFSETS[this.torch] : 0,
+        },
+        environment: environment?.id,
+        environmentRecord: environment,
         seconds: ms / 1000,
         curves: {},
         runtime: {},

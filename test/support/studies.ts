@@ -1,6 +1,7 @@
 // Studies as plain data, and a plan run to its end with made-up metrics.
 
 import { configValues } from '#shared/model/config';
+import { sha256 } from '#shared/node/hash';
 import { Board } from '#shared/plan/board';
 import { plan } from '#shared/plan/plan';
 import { assembleReport } from '#shared/report/assemble';
@@ -15,6 +16,26 @@ export const CODE = {
   reading: { extract: {}, reduce: {} },
   isolate: false,
 };
+
+const PROJECT = { snapshot: 'a'.repeat(64), data: [] };
+
+/** Unlike a built-in track, it has an environment. */
+export const scriptCode = (project = {}) => ({
+  kind: 'command',
+  words: ['train'],
+  project: { ...PROJECT, ...project },
+  reading: CODE.reading,
+  isolate: false,
+});
+
+const shortHash = (text) => sha256(text).slice(0, 12);
+
+export const environmentOf = (torch, data) => ({
+  id: shortHash(torch) + (data ? `-${shortHash(data)}` : ''),
+  python: '3.12.0',
+  packages: { torch },
+  inputs: data ? { '/data': data } : {},
+});
 
 export const system = (name, rates = [0.1, 0.2, 0.3]) => ({
   name,

@@ -1,0 +1,115 @@
+// What a study would take from the cache, by the scheduler's own rules, before it is submitted.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { hasMetrics } from '#shared/model/metrics';
+import type { Phase, Study } from '#shared/model/study';
+import { Board, isPending, type SystemBoard } from '#shared/plan/board';
+import { plan, studySize } from '#shared/plan/plan';
+import { mean } from '#shared/stats/summary';
+import { pagesOf } from '#shared/util/pages';
+import type { CacheForecast } from '#shared/wire/api';
+import type { ShardPlace } from '#shared/wire/views';
+import { type Asker, usableResult } from '../core/reuse.ts';
+import type { LedgerReader } from '../ledger/ledger.ts';
+import { type ShardMaker, shardMaker } from './shard-maker.ts';
+
+const SHARDS_PER_TURN = 1000;
+
+export interface ForecastOptions {
+  ledger: LedgerReader;
+  fresh: boolean;
+  slots: number;
+  /** Resolves once the agents have said what they have. It is called only if something is cached. */
+  inspect(): Promise<Asker>;
+}
+
+/** The shards that are not on the board, and whose config is known. One system's winner does not wait for another's. */
+function* lookups(board: Board, phase: Phase): Generator<ShardPlace> {
+  if (phase === 'tune') yield* board.placesIn('tune', 'pending');
+  for (const [system, own] of phase === 'pair' ? board.systems : []) {
+    if (own.scores.tune.some(isPending)) continue;
+    const config_index = own.leader();
+    for (const [column, seed] of board.study.seeds.entries())
+      if (isPending(own.scores.pair[column])) yield { system, config_index, seed };
+  }
+}
+
+class Walk {
+  setAside = 0;
+  /** By system. */
+  readonly cached = new Map<string, number>();
+  /** By system, the attempt of some earlier result. */
+  readonly examples = new Map<string, string>();
+  readonly #options: ForecastOptions;
+  readonly #makeShard: ShardMaker;
+  #asker: Asker | undefined;
+
+  constructor(study: Study, options: ForecastOptions) {
+    this.#options = options;
+    this.#makeShard = shardMaker(study);
+  }
+
+  /** Puts whatever is cached of this phase on the board. */
+  async fill(board: Board, phase: Phase): Promise<void> {
+    for (const places of pagesOf(lookups(board, phase), SHARDS_PER_TURN)) {
+      const made = places.map((place) => {
+        const { system } = board.systems.get(place.system) as SystemBoard;
+        const config = system.configs[place.config_index] ?? {};
+        return {
+          place,
+          ...this.#makeShard({ system, config, configIndex: place.config_index, seed: place.seed }),
+        };
+      });
+      const known = this.#options.ledger.resultsFor(
+        made.map(({ shard }) => shard.key),
+        '',
+      );
+      for (const { place, shard, environmentIndex } of made) {
+        const results = (known.get(shard.key) ?? []).filter(({ metrics }) =>
+          hasMetrics(metrics, shard.needs),
+        );
+        if (!results[0]) continue;
+        this.examples.set(place.system, results[0].attemptId);
+        this.#asker ??= await this.#options.inspect();
+        const result = usableResult(this.#asker, phase, { results, environmentIndex });
+        if (result) board.count(phase, place, result.metrics);
+        if (board.isRepeat(phase, place.system, place.seed)) continue;
+        if (result) this.cached.set(place.system, (this.cached.get(place.system) ?? 0) + 1);
+        else this.setAside++;
+      }
+      await nextTurn();
+    }
+  }
+}
+
+/** A system that has never run is taken to be as slow as the others. */
+function secondsFor(study: Study, walk: Walk, { ledger, slots }: ForecastOptions): number | null {
+  const usual = ledger.counted.usualSeconds(study.about.origin ?? '');
+  for (const [system, attemptId] of walk.examples)
+    if (!usual.has(system)) usual.set(system, ledger.counted.runs('', [attemptId])[0]?.seconds ?? 0);
+  const work = study.systems.map((system) => {
+    const left = studySize({ ...study, systems: [system] }).total - (walk.cached.get(system.name) ?? 0);
+    return { left, seconds: left === 0 ? 0 : (usual.get(system.name) ?? mean([...usual.values()])) };
+  });
+  const all = work.reduce((sum, { left, seconds }) => sum + left * seconds, 0);
+  const longest = Math.max(...work.map(({ seconds }) => seconds));
+  return Number.isFinite(all) ? Math.max(longest, all / Math.max(1, slots)) : null;
+}
+
+export async function forecast(study: Study, options: ForecastOptions): Promise<CacheForecast> {
+  const walk = new Walk(study, options);
+  let board = new Board(study);
+  while (!options.fresh) {
+    await walk.fill(board, 'tune');
+    const tuned = plan(board).board;
+    if (tuned === board) await walk.fill(board, 'pair');
+    const grown = tuned === board ? plan(board).board : tuned;
+    if (grown === board) break;
+    board = grown;
+  }
+  return {
+    shards: studySize(board.study).total,
+    cached: [...walk.cached.values()].reduce((sum, each) => sum + each, 0),
+    set_aside: walk.setAside,
+    seconds: secondsFor(board.study, walk, options),
+  };
+}
