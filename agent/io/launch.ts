@@ -2,6 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import type { Project } from '#shared/model/code';
+import type { Secrets } from '#shared/model/shard';
 import { WEBGPU_ID } from '../core/gpu-choice.ts';
 import type { Machine } from './machine/machine.ts';
 import { interpreterIn } from './machine/python.ts';
@@ -27,27 +29,52 @@ const THREAD_VARIABLES = [
 /** TensorFlow and JAX would otherwise take most of a card at once, and leave none for a neighbour. */
 const MODEST_ALLOCATION = { TF_FORCE_GPU_ALLOW_GROWTH: 'true', XLA_PYTHON_CLIENT_PREALLOCATE: 'false' };
 
+/** The folder in a project that holds what its `setup` installed, if it has `ownPackages`. */
+export const OVERLAY = '.pairgrid-packages';
+
 export interface Place {
+  /** The copy of the snapshot. */
+  root?: string;
+  /** By default, the root. */
   cwd?: string;
   /** The only ones that it may see. */
   gpus: readonly string[];
+  env?: Project['env'];
+  secrets?: Secrets;
+  /** pairgrid's own. One that is undefined is not inherited either. */
   variables?: NodeJS.ProcessEnv;
 }
 
-const pathList = (first: string, rest: string | undefined): string =>
-  rest ? first + delimiter + rest : first;
+type Folders = Pick<Place, 'root' | 'cwd'>;
 
-/** A .venv that the study's `setup` made comes before the machine's own Python. */
-export const pythonFor = (machine: Machine, cwd: string | undefined): string | undefined =>
-  (cwd && interpreterIn(join(cwd, '.venv'))) || machine.python?.path;
+const pathList = (...paths: (string | undefined)[]): string => paths.filter(Boolean).join(delimiter);
+
+/** Where a project keeps its .venv or its package, the nearest first. */
+const homesOf = ({ root, cwd }: Folders): string[] =>
+  [...new Set([cwd, root])].filter((home) => home !== undefined);
+
+/** The interpreter of a .venv that the study's `setup` made. */
+export const venvPython = (folders: Folders): string | undefined =>
+  homesOf(folders)
+    .map((home) => interpreterIn(join(home, '.venv')))
+    .find(Boolean);
+
+const overlayPython = ({ root }: Folders): string | undefined => root && interpreterIn(join(root, OVERLAY));
+
+export const pythonFor = (machine: Machine, folders: Folders): string | undefined =>
+  venvPython(folders) ?? overlayPython(folders) ?? machine.python?.path;
+
+/** Where the package of a folder that is one would be imported from. */
+function importFolderOf(home: string): string[] {
+  if (!['pyproject.toml', 'setup.py'].some((file) => existsSync(join(home, file)))) return [];
+  const hasSourceFolder = existsSync(join(home, 'src')) && !existsSync(join(home, 'src/__init__.py'));
+  return [hasSourceFolder ? join(home, 'src') : home];
+}
 
 /** As a shell would, takes leading NAME=value words for variables. `python` means the chosen interpreter. */
-export function launchOf(
-  machine: Machine,
-  words: readonly string[],
-  { cwd, gpus, variables }: Place,
-): Launch {
-  const python = pythonFor(machine, cwd);
+export function launchOf(machine: Machine, words: readonly string[], place: Place): Launch {
+  const { root, cwd = root, gpus } = place;
+  const python = pythonFor(machine, place);
   // These hold secrets, which are no business of a shard's.
   const { PAIRGRID_URL: _, PAIRGRID_WEBHOOK: __, ...inherited } = process.env;
   const env: NodeJS.ProcessEnv = {
@@ -58,17 +85,25 @@ export function launchOf(
     ...(cwd && { PWD: cwd }),
     PYTHONUNBUFFERED: '1',
     PYTHONIOENCODING: 'utf-8',
-    ...variables,
+    ...place.env,
+    ...place.secrets,
+    ...place.variables,
   };
   // So that pip, torchrun and a script's own calls of python belong to that interpreter too.
-  const isOnPath = python === machine.python?.path && machine.python?.fromPath;
+  const isOverlay = root !== undefined && python !== undefined && python === overlayPython(place);
+  const base = isOverlay ? machine.python?.path : python;
+  const isOnPath = base === machine.python?.path && machine.python?.fromPath && !place.env?.PATH;
   // Windows spells it Path, which only process.env itself finds under this name.
-  if (python && !isOnPath) env.PATH = pathList(dirname(python), env.PATH ?? process.env.PATH);
-  // An editable install points at the live folder, so a package's frozen copy has to come first.
-  if (cwd && ['pyproject.toml', 'setup.py'].some((file) => existsSync(join(cwd, file)))) {
-    const hasSourceFolder = existsSync(join(cwd, 'src')) && !existsSync(join(cwd, 'src/__init__.py'));
-    env.PYTHONPATH = pathList(hasSourceFolder ? join(cwd, 'src') : cwd, env.PYTHONPATH);
+  if (base && !isOnPath) env.PATH = pathList(dirname(base), env.PATH ?? process.env.PATH);
+  if (isOverlay) {
+    env.PATH = pathList(dirname(python), env.PATH ?? process.env.PATH);
+    env.VIRTUAL_ENV = join(root, OVERLAY);
+    // For overlay_hook.py.
+    env.PAIRGRID_CODE = root;
   }
+  // An editable install points at the live folder, so a package's frozen copy has to come first.
+  const frozen = homesOf(place).flatMap(importFolderOf);
+  if (frozen.length > 0) env.PYTHONPATH = pathList(...frozen, env.PYTHONPATH);
 
   const first = Math.max(
     0,
@@ -79,5 +114,8 @@ export function launchOf(
   // Last, since a card that a command names for itself may be another shard's, or the owner's.
   if (machine.pinsGpus) env.CUDA_VISIBLE_DEVICES = gpus.filter((id) => id !== WEBGPU_ID).join();
   const [program = '', ...args] = words.slice(first);
+  // On Windows, the overlay has no launcher for it.
+  if (isOverlay && /^pip3?$/.test(program))
+    return { program: python, args: ['-m', 'pip', ...args], env, cwd };
   return { program: python && /^python3?$/.test(program) ? python : program, args, env, cwd };
 }

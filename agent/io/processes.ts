@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { randomId } from '#shared/model/ids';
 import { timing } from '#shared/model/limits';
 import { codeOf, messageOf } from '#shared/util/errors';
+import type { Stream } from '../core/secrets.ts';
 import type { Launch } from './launch.ts';
 import { isShard, oomKills, passOnPriority, TAG } from './machine/proc.ts';
 
@@ -25,8 +26,6 @@ while read -r verb rest; do
 done
 for group in $groups; do kill -s KILL -- "-$group"; done
 sweep "$0"`;
-
-export type Stream = 'stdout' | 'stderr';
 
 export interface Ending {
   clean: boolean;

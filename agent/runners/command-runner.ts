@@ -1,13 +1,14 @@
 // Runs any program, once for each shard, and reads its metrics from what it prints.
 
+import { NAMELESS } from '#shared/model/code';
 import { couldMean, type Metrics, measuredName } from '#shared/model/metrics';
-import { fillPlaceholders } from '#shared/model/placeholders';
+import { fillPlaceholders, type ShardFolders } from '#shared/model/placeholders';
 import type { Reading } from '#shared/model/reading';
 import type { Shard } from '#shared/model/shard';
 import { OutputReader } from '../core/output/reader.ts';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
-import type { WorkingFolder } from '../io/files/working-folder.ts';
-import { launchOf, pythonFor } from '../io/launch.ts';
+import { MaskedOutput, SecretMask } from '../core/secrets.ts';
+import { launchOf, type Place, pythonFor } from '../io/launch.ts';
 import type { Machine } from '../io/machine/machine.ts';
 import { installedVersions } from '../io/machine/python.ts';
 import type { Child, Processes } from '../io/processes.ts';
@@ -23,9 +24,8 @@ const lacking = (metrics: Metrics, { needs }: Shard): string[] =>
 export interface CommandOptions {
   processes: Processes;
   machine: Machine;
-  folder: WorkingFolder;
-  gpus: readonly string[];
-  variables: NodeJS.ProcessEnv;
+  place: Place;
+  folders: ShardFolders;
   words: readonly string[];
   reading: Reading;
 }
@@ -41,26 +41,31 @@ export class CommandRunner implements Runner {
   }
 
   async load(): Promise<void> {
-    const { machine, folder, words } = this.#options;
-    const python = pythonFor(machine, folder.path);
+    const { machine, place, words } = this.#options;
+    const python = pythonFor(machine, place);
     if (python && words.some((word) => /^python3?$|\.py$/.test(word)))
       this.#runtime = await installedVersions(python);
   }
 
   async run(shard: Shard, observer: RunObserver): Promise<Measured> {
-    const { processes, machine, folder, gpus, words, reading } = this.#options;
+    const { processes, machine, place, folders, words, reading } = this.#options;
     const reader = new OutputReader(reading, shard.needs, observer.onProgress);
     const read =
       Object.keys(reading.extract).length > 0 ? matchInTime : <Read>(work: () => Read): Read => work();
-    const variables = { ...this.#options.variables, ...shardVariables(shard) };
+    // Before it is read, since a line that is quoted may be cut in the middle of a secret.
+    const output = new MaskedOutput(SecretMask.of(shard.secrets).forReading(shard.needs), (stream, chunk) =>
+      read(() => reader.push(stream, chunk)),
+    );
+    const variables: NodeJS.ProcessEnv = { ...place.variables, ...shardVariables(shard) };
+    if (shard.system === NAMELESS) variables.PAIRGRID_SYSTEM = undefined;
     let unreadable: unknown;
 
     const child = processes.start(
-      launchOf(machine, fillPlaceholders(words, shard), { cwd: folder.path, gpus, variables }),
+      launchOf(machine, fillPlaceholders(words, shard, folders), { ...place, variables }),
       (stream, chunk) => {
-        observer.onOutput(chunk);
+        observer.onOutput(stream, chunk);
         try {
-          if (!unreadable) read(() => reader.push(stream, chunk));
+          if (!unreadable) output.push(stream, chunk);
         } catch (error) {
           unreadable = error;
           child.kill();
@@ -79,6 +84,7 @@ export class CommandRunner implements Runner {
         { exhausted },
       );
 
+    output.end();
     const { metrics, lines } = read(() => reader.end());
     const [name, line] =
       Object.entries(reader.unreadable()).find(([printed]) =>

@@ -4,11 +4,12 @@ import { configJson } from '#shared/model/config';
 import type { Metrics } from '#shared/model/metrics';
 import type { Result, Shard } from '#shared/model/shard';
 import type { Progress } from '#shared/wire/protocol';
+import type { Stream } from '../core/secrets.ts';
 import type { ShardVariables } from './warm-protocol.ts';
 
 export interface RunObserver {
   onProgress(progress: Progress): void;
-  onOutput(chunk: Buffer): void;
+  onOutput(stream: Stream, chunk: Buffer): void;
   /** So many shards now run in its process, and share its time. */
   onShared?(count: number): void;
 }

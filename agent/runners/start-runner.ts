@@ -1,5 +1,8 @@
 // The runner for each kind of code.
+import { join, relative, sep } from 'node:path';
 import type { Code } from '#shared/model/code';
+import { projectOf } from '#shared/model/code';
+import type { Shard } from '#shared/model/shard';
 import { builtFile } from '#shared/node/installation';
 import { RunFailure } from '../core/run-failure.ts';
 import type { WorkingFolder } from '../io/files/working-folder.ts';
@@ -11,13 +14,16 @@ import { CommandRunner } from './command-runner.ts';
 import type { Runner } from './runner.ts';
 import { WarmRunner } from './warm-runner.ts';
 
-function warmWords(code: Exclude<Code, { kind: 'command' }>): string[] {
-  if (code.kind === 'python') return ['python', PYTHON_WORKER, code.file, code.function];
+function warmWords(code: Exclude<Code, { kind: 'command' }>, folder: WorkingFolder | undefined): string[] {
+  const fromCwd = (file: string): string =>
+    folder ? relative(folder.cwd, join(folder.path, file)).replaceAll(sep, '/') || '.' : file;
+  if (code.kind === 'python')
+    return ['python', PYTHON_WORKER, fromCwd(code.file), code.function, fromCwd('')];
   return [
     process.execPath,
     builtFile('agent/runners/tfjs/main.js'),
     code.kind,
-    code.kind === 'track' ? code.file : code.track,
+    code.kind === 'track' ? fromCwd(code.file) : code.track,
     code.digest,
   ];
 }
@@ -37,7 +43,7 @@ export interface RunnerPlace {
 }
 
 export function startRunner(
-  code: Code,
+  { code, secrets }: Shard,
   { folder, checkpoint, gpus }: RunnerPlace,
   processes: Processes,
   machine: Machine,
@@ -50,17 +56,15 @@ export function startRunner(
     PAIRGRID_OUTPUT: folder?.output,
     PAIRGRID_CHECKPOINT: checkpoint.path,
   };
-  if (code.kind !== 'command') {
-    const launch = launchOf(machine, warmWords(code), { cwd: folder?.path, gpus, variables });
-    return new WarmRunner(processes, launch, code.reading);
-  }
+  const place = { root: folder?.path, cwd: folder?.cwd, gpus, env: projectOf(code)?.env, secrets, variables };
+  if (code.kind !== 'command')
+    return new WarmRunner(processes, launchOf(machine, warmWords(code, folder), place), code.reading);
   if (!folder) throw new Error('A command needs a working folder.');
   return new CommandRunner({
     processes,
     machine,
-    folder,
-    gpus,
-    variables,
+    place,
+    folders: { output: folder.output, checkpoint: checkpoint.path },
     words: code.words,
     reading: code.reading,
   });

@@ -7,6 +7,7 @@ import type { Shard } from '#shared/model/shard';
 import { messageOf } from '#shared/util/errors';
 import { MetricReducer } from '../core/output/reducer.ts';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
+import type { Stream } from '../core/secrets.ts';
 import type { Launch } from '../io/launch.ts';
 import type { Child, Processes } from '../io/processes.ts';
 import {
@@ -49,8 +50,8 @@ export class WarmRunner implements Runner {
 
   constructor(processes: Processes, launch: Launch, { reduce }: Reading) {
     this.#reduce = reduce;
-    const onOutput = (_stream: unknown, chunk: Buffer): void => {
-      for (const { observer } of this.#listeners.values()) observer.onOutput(chunk);
+    const onOutput = (stream: Stream, chunk: Buffer): void => {
+      for (const { observer } of this.#listeners.values()) observer.onOutput(stream, chunk);
     };
     this.#child = processes.start(launch, onOutput, 2);
     void this.#child.ended.then(({ terminated, exhausted, description }) => {

@@ -2,20 +2,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { projectOf } from '#shared/model/code';
 import { timing } from '#shared/model/limits';
-import type { Checkpoint, Outcome } from '#shared/model/shard';
+import type { Checkpoint, Outcome, Outputs } from '#shared/model/shard';
 import type { Logger } from '#shared/node/log';
 import { messageOf } from '#shared/util/errors';
 import { formatDuration } from '#shared/util/text';
 import type { Assignment, Peek } from '#shared/wire/protocol';
 import { failure } from '../core/outcome.ts';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
+import { SecretMask } from '../core/secrets.ts';
 import { DataChanged } from '../io/files/data-links.ts';
 import type { Projects } from '../io/files/projects.ts';
+import { pathsWithSecrets } from '../io/files/secret-files.ts';
 import type { Machine } from '../io/machine/machine.ts';
 import type { Processes } from '../io/processes.ts';
-import type { AttemptFiles } from '../io/uploader.ts';
+import type { AttemptFiles, AttemptOutput } from '../io/uploader.ts';
 import { afterWakingMs } from '../io/waking-timer.ts';
 import { startRunner } from '../runners/start-runner.ts';
+import { gatherKeptFiles } from './kept-files.ts';
 import { type AttemptObserver, Recording } from './recording.ts';
 import type { Slot } from './slot.ts';
 import type { SlotSource } from './slot-pool.ts';
@@ -69,12 +72,10 @@ export class Attempt {
 
   async #run(): Promise<Outcome> {
     const { pool, projects } = this.#context;
-    const {
-      shard: { code },
-      seat,
-    } = this.#assignment;
+    const { shard, seat } = this.#assignment;
+    const { code } = shard;
     const { signal } = this.#stop;
-    const slot = await pool.take(code, seat);
+    const slot = await pool.take(shard, seat);
     this.#slot = slot;
     let outcome: Outcome;
     let reusable = !code.isolate;
@@ -116,15 +117,13 @@ export class Attempt {
 
   async #prepare(slot: Slot): Promise<void> {
     const { machine, projects, checkCards } = this.#context;
-    const {
-      shard: { code },
-      seat,
-    } = this.#assignment;
+    const { shard, seat } = this.#assignment;
+    const { code } = shard;
     // The offer already says so, but this must hold whatever a coordinator sends.
     if (machine.builtinOnly && code.kind !== 'builtin')
       throw new RunFailure('error', 'This agent runs only built-in tracks.');
     if (seat.gpus.length > 0) await checkCards();
-    await slot.makeFolders(code, projects, this.#stop.signal);
+    await slot.makeFolders(shard, projects, this.#stop.signal);
     await this.#resume(slot);
     // Again, since fetching and setting up may have taken long.
     if (seat.gpus.length > 0) await checkCards();
@@ -157,7 +156,7 @@ export class Attempt {
     const recording = this.#recording;
     const isWarm = slot.runner !== undefined;
     const { processes, machine } = this.#context;
-    const runner = slot.openRunner((whole) => startRunner(shard.code, whole, processes, machine));
+    const runner = slot.openRunner((whole) => startRunner(shard, whole, processes, machine));
     const close = (): Promise<void> => runner.close();
     signal.addEventListener('abort', close);
     const cancelTimer = this.#startTimeout(shard.timeoutMs);
@@ -183,13 +182,25 @@ export class Attempt {
     return afterWakingMs(ms, () => this.#stop.abort(new RunFailure('timeout', message)));
   }
 
+  /** A checkpoint goes whole or not at all, since a shard that resumed from part of one could be wrong unnoticed. */
+  async #mayLeave({ checkpoint }: Slot): Promise<boolean> {
+    const mask = SecretMask.of(this.#assignment.shard.secrets);
+    const [path] = checkpoint.isEmpty() ? [] : await pathsWithSecrets(checkpoint.path, mask);
+    if (path === undefined) return true;
+    const text = mask.hide(`left out the shard's checkpoint, because ${path} holds a secret`);
+    this.#recording.note(text);
+    this.#context.log.warn(text);
+    return false;
+  }
+
   async #returned(slot: Slot): Promise<Outcome> {
     const { attemptId, deviceClass } = this.#assignment;
     await slot.runner?.close();
     const seconds = (this.#resumed?.seconds ?? 0) + this.#recording.seconds;
     const deviceClasses = [...new Set([...(this.#resumed?.deviceClasses ?? []), deviceClass])];
     try {
-      const bytes = this.#hasStarted && (await slot.checkpoint.pack(attemptId));
+      const bytes =
+        this.#hasStarted && (await this.#mayLeave(slot)) && (await slot.checkpoint.pack(attemptId));
       if (!bytes) return { kind: 'returned' };
       const blob = await this.#context.files.keep(attemptId, bytes);
       return { kind: 'returned', checkpoint: { blob, seconds, deviceClasses } };
@@ -202,13 +213,17 @@ export class Attempt {
     }
   }
 
+  async #collect(kind: AttemptOutput['kind'], { folder }: Slot): Promise<Outputs> {
+    const { attemptId, shard, seat } = this.#assignment;
+    const { log, note } = this.#recording;
+    if (folder && kind === 'result') await gatherKeptFiles(folder, shard, Boolean(seat.lanes), note);
+    const outputFolder = folder?.hasOutput() ? folder.output : undefined;
+    return this.#context.files.collect(attemptId, { kind, log, outputFolder });
+  }
+
   async #withOutputs(outcome: Outcome, slot: Slot): Promise<Outcome> {
     if (outcome.kind === 'returned' || this.#stop.signal.reason?.name === 'AbortError') return outcome;
-    const collecting = this.#context.files.collect(this.#assignment.attemptId, {
-      kind: outcome.kind,
-      log: this.#recording.log,
-      outputFolder: slot.folder?.hasOutput() ? slot.folder.output : undefined,
-    });
+    const collecting = this.#collect(outcome.kind, slot);
     // The failure itself matters more than its log.
     if (outcome.kind === 'failure') return { ...outcome, ...(await collecting.catch(() => ({}))) };
     const resumed = this.#resumed && {
@@ -218,7 +233,8 @@ export class Attempt {
     try {
       return Object.assign(outcome, resumed, await collecting);
     } catch (error) {
-      return failure('crash', `Cannot keep the shard's log and artifacts: ${messageOf(error)}.`);
+      const reason = SecretMask.of(this.#assignment.shard.secrets).hide(messageOf(error));
+      return failure('crash', `Cannot keep the shard's log and artifacts: ${reason}.`);
     }
   }
 }

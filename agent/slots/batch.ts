@@ -1,11 +1,10 @@
 // Attempts that train as replicas share one slot and its runner. Each sees it as a slot of its own.
 import { join } from 'node:path';
-import type { Code } from '#shared/model/code';
 import type { Seat } from '#shared/model/devices';
 import { RunFailure } from '../core/run-failure.ts';
 import type { Projects } from '../io/files/projects.ts';
 import type { Runner, RunObserver } from '../runners/runner.ts';
-import { Slot } from './slot.ts';
+import { Slot, type SlotUse } from './slot.ts';
 import type { SlotPool, SlotSource } from './slot-pool.ts';
 
 function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
@@ -35,9 +34,9 @@ class ReplicaSlot extends Slot {
     this.#number = number;
   }
 
-  override async makeFolders(code: Code, projects: Projects, signal: AbortSignal): Promise<void> {
+  override async makeFolders(use: SlotUse, projects: Projects, signal: AbortSignal): Promise<void> {
     const shared = this.#shared;
-    shared.folders ??= shared.slot.makeFolders(code, projects, shared.abandoned);
+    shared.folders ??= shared.slot.makeFolders(use, projects, shared.abandoned);
     await unlessAborted(shared.folders, signal);
     await this.checkpoint.clear();
     this.folder = shared.slot.folder;
@@ -87,9 +86,11 @@ export class Batch implements SlotSource {
     this.#onEmpty = onEmpty;
   }
 
-  async take(code: Code, seat: Seat): Promise<Slot> {
+  async take(use: SlotUse, seat: Seat, generation?: string): Promise<Slot> {
     const number = ++this.#joined;
-    this.#shared ??= this.#pool.take(code, seat).then((slot) => ({ slot, abandoned: this.#abandon.signal }));
+    this.#shared ??= this.#pool
+      .take(use, seat, generation)
+      .then((slot) => ({ slot, abandoned: this.#abandon.signal }));
     return new ReplicaSlot(await this.#shared, number);
   }
 

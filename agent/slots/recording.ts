@@ -12,6 +12,7 @@ import { CurveRecorder } from '../core/curves.ts';
 import { failure, memoryExhausted, outcomeOf, whyNoResult } from '../core/outcome.ts';
 import { compilePattern } from '../core/output/patterns.ts';
 import { RunFailure } from '../core/run-failure.ts';
+import { MaskedOutput, SecretMask, type Stream } from '../core/secrets.ts';
 import { lastLines, ShardLog } from '../core/shard-log.ts';
 import { matchInTime } from '../io/time-limit.ts';
 import type { Measured, RunObserver } from '../runners/runner.ts';
@@ -28,6 +29,9 @@ export class Recording implements RunObserver {
   readonly #curves = new CurveRecorder();
   readonly #shard: Shard;
   readonly #observer: AttemptObserver;
+  readonly #mask: SecretMask;
+  readonly #nameMask: SecretMask;
+  readonly #output: MaskedOutput;
   #toldAtMs = -Infinity;
   #startedAtMs = performance.now();
   #sharedBy = 1;
@@ -35,6 +39,9 @@ export class Recording implements RunObserver {
   constructor(shard: Shard, observer: AttemptObserver) {
     this.#shard = shard;
     this.#observer = observer;
+    this.#mask = SecretMask.of(shard.secrets);
+    this.#nameMask = this.#mask.forNames(shard.needs);
+    this.#output = new MaskedOutput(this.#mask, (_stream, chunk) => this.#print(chunk));
   }
 
   /** Leaves the time spent on files and imports out of the shard's seconds. */
@@ -50,12 +57,23 @@ export class Recording implements RunObserver {
     this.#sharedBy = Math.max(this.#sharedBy, count);
   }
 
-  readonly onOutput = (chunk: Buffer): void => {
+  #print(chunk: Buffer): void {
     this.log.add(chunk);
     this.#observer.onOutput?.(chunk);
+  }
+
+  onOutput(stream: Stream, chunk: Buffer): void {
+    this.#output.push(stream, chunk);
+  }
+
+  /** Adds a line of pairgrid's own to the log of a shard that has ended. */
+  readonly note = (text: string): void => {
+    const gap = [undefined, 0x0a].includes(this.log.bytes().at(-1)) ? '' : '\n';
+    this.#print(Buffer.from(`${gap}[pairgrid: ${this.#mask.hide(text)}]\n`));
   };
 
-  readonly onProgress = (progress: Progress): void => {
+  readonly onProgress = (reported: Progress): void => {
+    const progress = { ...reported, metrics: this.#nameMask.hideKeys(reported.metrics) };
     if (!progressSchema.safeParse(progress).success) return;
     this.#curves.add(progress.step, progress.metrics);
     if (performance.now() - this.#toldAtMs < timing.progressMs) return;
@@ -74,7 +92,11 @@ export class Recording implements RunObserver {
   }
 
   /** Throws if the run lacks a metric that the study needs. */
-  succeeded({ metrics, runtime, readFrom }: Measured): Outcome {
+  succeeded(measured: Measured): Outcome {
+    this.#output.end();
+    const { runtime } = measured;
+    const metrics = this.#nameMask.hideKeys(measured.metrics);
+    const readFrom = measured.readFrom && this.#nameMask.hideKeys(this.#mask.hideValues(measured.readFrom));
     const problem = whyNoResult(metrics, this.#shard.needs);
     if (problem) throw new RunFailure('error', problem);
     const [seconds, curves] = [this.seconds, this.#curves.curves()];
@@ -86,8 +108,10 @@ export class Recording implements RunObserver {
     const { code, needs } = this.#shard;
     const known = error instanceof RunFailure ? error : new RunFailure('crash', messageOf(error));
     const { reason, thrown } = known;
-    const output = stripVTControlCharacters(this.log.bytes().toString());
-    const message = withOutput(known.message, lastLines(output));
+    this.#output.end();
+    // Colours may have stood in the middle of a secret.
+    const output = this.#mask.hide(stripVTControlCharacters(this.log.bytes().toString()));
+    const message = withOutput(this.#mask.hide(known.message), lastLines(output));
     const exhausted = reason === 'timeout' ? undefined : (known.exhausted ?? memoryExhausted(message));
     const { divergedIf } = code.reading;
     try {

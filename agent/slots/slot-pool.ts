@@ -1,14 +1,14 @@
 // Keeps idle slots warm for the next shard of the same code, for as long as they are in nobody's way.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Code } from '#shared/model/code';
 import type { Seat } from '#shared/model/devices';
 import { timing } from '#shared/model/limits';
-import { Slot, slotKey } from './slot.ts';
+import { Slot, type SlotUse, slotKey } from './slot.ts';
 
 /** Where an attempt gets its slot, and leaves it. */
 export interface SlotSource {
-  take(code: Code, seat: Seat): Promise<Slot>;
+  /** A slot serves one `generation`, which is any text that changes when its runner has to start anew. */
+  take(use: SlotUse, seat: Seat, generation?: string): Promise<Slot>;
   keepWarm(slot: Slot): void | Promise<void>;
   discard(slot: Slot): Promise<void>;
 }
@@ -31,8 +31,8 @@ export class SlotPool implements SlotSource {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  async take(code: Code, { gpus, share, wholeAgent }: Seat): Promise<Slot> {
-    const key = slotKey(code, gpus);
+  async take(use: SlotUse, { gpus, share, wholeAgent }: Seat, generation?: string): Promise<Slot> {
+    const key = slotKey(use, gpus, generation);
     const warm = this.#idle.findLast((idle) => idle.key === key);
     const slot = warm ?? new Slot(join(this.#folder, String(++this.#made)), key, gpus);
     this.#idle = this.#idle.filter((idle) => idle !== slot);

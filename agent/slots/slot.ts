@@ -1,19 +1,22 @@
-// One slot's folders and runner, which serve shards of one code on one set of GPUs.
+// One slot's folders and runner, which serve shards of one code, with the same secrets, on one set of GPUs.
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type Code, projectOf } from '#shared/model/code';
+import type { Shard } from '#shared/model/shard';
 import type { Lock } from '#shared/node/database';
 import { hashData } from '#shared/node/hash';
 import { CheckpointFolder } from '../io/files/checkpoint-folder.ts';
 import type { Projects } from '../io/files/projects.ts';
-import { WorkingFolder } from '../io/files/working-folder.ts';
+import { slotFolder, WorkingFolder } from '../io/files/working-folder.ts';
 import type { Runner, RunObserver } from '../runners/runner.ts';
 
 const hashes = new WeakMap<Code, string>();
 
-export function slotKey(code: Code, gpus: readonly string[]): string {
+/** What decides whether a warm runner may take a shard. */
+export type SlotUse = Pick<Shard, 'code' | 'secrets'>;
+
+export function slotKey({ code, secrets }: SlotUse, gpus: readonly string[], generation = ''): string {
   if (!hashes.has(code)) hashes.set(code, hashData(code));
-  return `${hashes.get(code)} ${gpus}`;
+  return `${hashes.get(code)} ${secrets ? hashData(secrets) : ''} ${gpus} ${generation}`;
 }
 
 export class Slot {
@@ -31,20 +34,16 @@ export class Slot {
     this.root = root;
     this.key = key;
     this.gpus = gpus;
-    this.checkpoint = new CheckpointFolder(join(root, 'checkpoint'));
+    this.checkpoint = new CheckpointFolder(slotFolder(root, 'checkpoint'));
   }
 
-  async makeFolders(code: Code, projects: Projects, signal: AbortSignal): Promise<void> {
+  async makeFolders({ code, secrets }: SlotUse, projects: Projects, signal: AbortSignal): Promise<void> {
     await this.checkpoint.clear();
     const project = projectOf(code);
     if (!project || this.folder) return;
     this.#hold = await projects.hold(project, signal);
-    const source = await projects.prepared(project, this.gpus, signal);
-    this.folder = new WorkingFolder(
-      this.root,
-      source,
-      project.data.map(({ path }) => path),
-    );
+    const source = await projects.prepared(project, { gpus: this.gpus, secrets }, signal);
+    this.folder = new WorkingFolder(this.root, source, project);
     await this.folder.create();
   }
 

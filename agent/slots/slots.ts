@@ -10,6 +10,7 @@ import { Processes } from '../io/processes.ts';
 import { Attempt, type AttemptContext } from './attempt.ts';
 import { Batch } from './batch.ts';
 import type { AttemptObserver } from './recording.ts';
+import { slotKey } from './slot.ts';
 import { SlotPool } from './slot-pool.ts';
 
 export interface SlotsOptions extends Omit<AttemptContext, 'processes' | 'projects' | 'pool'> {
@@ -23,7 +24,7 @@ export interface SlotsOptions extends Omit<AttemptContext, 'processes' | 'projec
 
 export class Slots {
   readonly #context: AttemptContext & { pool: SlotPool };
-  /** By seat. */
+  /** By seat and slot key. */
   readonly #batches = new Map<string, Batch>();
   readonly #attempts = new Map<string, Attempt>();
   readonly #upkeep: NodeJS.Timeout;
@@ -50,12 +51,11 @@ export class Slots {
     }, timing.heartbeatMs).unref();
   }
 
-  #contextFor({ attemptId, seat }: Assignment): AttemptContext {
+  #contextFor({ attemptId, shard, seat }: Assignment): AttemptContext {
     if (!seat.lanes) return this.#context;
-    const seatId = seatIdOf(attemptId, seat);
-    const batch =
-      this.#batches.get(seatId) ?? new Batch(this.#context.pool, () => this.#batches.delete(seatId));
-    this.#batches.set(seatId, batch);
+    const key = `${seatIdOf(attemptId, seat)} ${slotKey(shard, seat.gpus)}`;
+    const batch = this.#batches.get(key) ?? new Batch(this.#context.pool, () => this.#batches.delete(key));
+    this.#batches.set(key, batch);
     return { ...this.#context, pool: batch };
   }
 

@@ -1,5 +1,10 @@
-// The placeholders in a command's words: {system}, {seed} and each config key. {{ and }} are braces.
+// The placeholders in a command's words: {system}, {seed}, each config key, and a shard's folders. {{ and }} are braces.
 import type { Config } from './config.ts';
+
+/** Each stands for a folder of the shard's, unless its config has a key of that name. */
+export const FOLDER_PLACEHOLDERS = ['output', 'checkpoint'] as const;
+
+export type ShardFolders = Record<(typeof FOLDER_PLACEHOLDERS)[number], string>;
 
 const TOKEN = /\{\{|\}\}|\{([^{}]*)\}|\{/g;
 
@@ -19,8 +24,10 @@ export const argumentText = (literal: string): string =>
 export function fillPlaceholders(
   words: readonly string[],
   shard: { system: string; config: Config; seed: number },
+  folders?: ShardFolders,
 ): string[] {
-  const values = new Map(Object.entries(shard.config).map(([key, literal]) => [key, argumentText(literal)]));
+  const values = new Map<string, string>(Object.entries(folders ?? {}));
+  for (const [key, literal] of Object.entries(shard.config)) values.set(key, argumentText(literal));
   values.set('system', shard.system).set('seed', String(shard.seed));
   return words.map((word) =>
     word.replace(TOKEN, (token, name: string | undefined) =>

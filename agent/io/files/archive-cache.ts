@@ -9,7 +9,7 @@ import type { Bytes } from '#shared/node/blobs';
 import { waitForLock } from '#shared/node/database';
 import { makePrivateFolder } from '#shared/node/home';
 import { throughOutages } from '#shared/node/outages';
-import { seal } from './data-links.ts';
+import { seal, sealedTimeMs } from './data-links.ts';
 
 /** Waits until no other holds the lock at `path`. */
 export async function withLock(path: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
@@ -62,7 +62,8 @@ export class ArchiveCache {
     try {
       await clear();
       await mkdir(partial);
-      await unpackTree(this.#download(id, signal), partial, kind === 'data' ? seal : undefined);
+      const sealFile = (file: string, mode: number): Promise<void> => seal(file, mode, sealedTimeMs(id));
+      await unpackTree(this.#download(id, signal), partial, kind === 'data' ? sealFile : undefined);
       await rename(partial, folder);
       this.noteChange();
     } finally {

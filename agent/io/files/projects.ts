@@ -1,27 +1,23 @@
 // Gets a study's files ready on this agent: its snapshot, its data, and whatever its `setup` makes.
 
-import { existsSync } from 'node:fs';
-import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
+import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import type { Project } from '#shared/model/code';
-import { timing } from '#shared/model/limits';
 import { listTree } from '#shared/node/archive';
 import type { Lock } from '#shared/node/database';
 import { hashData } from '#shared/node/hash';
 import type { Logger } from '#shared/node/log';
 import { messageOf } from '#shared/util/errors';
-import { formatBytes, formatDuration, shellLine, withOutput } from '#shared/util/text';
-import { RunFailure } from '../../core/run-failure.ts';
-import { lastLines, ShardLog } from '../../core/shard-log.ts';
-import { launchOf, type Place, pythonFor } from '../launch.ts';
+import { formatBytes } from '#shared/util/text';
+import { type Launch, launchOf, type Place, venvPython } from '../launch.ts';
 import type { Machine } from '../machine/machine.ts';
 import { packagesStamp } from '../machine/python.ts';
 import type { Processes } from '../processes.ts';
-import { afterWakingMs } from '../waking-timer.ts';
 import { type ArchiveCache, withLock } from './archive-cache.ts';
 import { holdEntries, trimCache } from './cache-cap.ts';
-import { linkSealed } from './data-links.ts';
+import { linkSealed, sealedTimeMs, updateSeal } from './data-links.ts';
+import { runSetup } from './setup.ts';
 import { SharedJobs } from './shared-jobs.ts';
 
 export interface ProjectsOptions {
@@ -33,13 +29,29 @@ export interface ProjectsOptions {
   processes: Processes;
 }
 
-async function linkTree(from: string, path: string, to: string): Promise<void> {
+/** What a `setup` is given of the first shard to ask for it. */
+export type Asker = Pick<Place, 'gpus' | 'secrets'>;
+
+async function linkTree(from: string, { path, archive }: Project['data'][number], to: string): Promise<void> {
   await mkdir(dirname(join(to, path)), { recursive: true });
   for (const entry of await listTree(from, path, 'skip')) {
     if (entry.isFolder) await mkdir(join(to, entry.path));
-    else await linkSealed(join(from, entry.path), join(to, entry.path));
+    else {
+      await updateSeal(join(from, entry.path), sealedTimeMs(archive));
+      await linkSealed(join(from, entry.path), join(to, entry.path));
+    }
   }
 }
+
+/** A project is made in place and marked afterwards, because a venv cannot be moved. */
+const markerOf = (folder: string): string => `${folder}.ready`;
+
+const isBuilt = (folder: string): boolean => existsSync(markerOf(folder)) && existsSync(folder);
+
+const foldersIn = (root: string, { cwd = '' }: Project): Pick<Place, 'root' | 'cwd'> => ({
+  root,
+  cwd: join(root, cwd),
+});
 
 export class Projects {
   isOverCap = false;
@@ -87,77 +99,79 @@ export class Projects {
     return this.#trimming;
   }
 
-  /** The folder that working folders are copied from. A `setup` sees the `gpus` of the first shard to ask. */
-  prepared(project: Project, gpus: readonly string[], signal: AbortSignal): Promise<string> {
+  /** The folder that working folders are copied from. */
+  prepared(project: Project, asker: Asker, signal: AbortSignal): Promise<string> {
     const folder = this.#folderOf(project);
-    return this.#jobs.join(folder, signal, (shared) => {
+    // A setup that fails with one study's secrets may work with another's, and its output is masked only for its own.
+    return this.#jobs.join(hashData([folder, asker.secrets]), signal, (shared) => {
       const isNew = !this.#entriesOf(project).every(existsSync);
-      return this.#prepare(project, folder, gpus, shared).finally(() => isNew && this.trim());
+      return this.#prepare(project, folder, asker, shared).finally(() => isNew && this.trim());
     });
+  }
+
+  /**
+   * How the project's shards would start Python, before any arguments and without their secrets. Undefined on a
+   * machine that has none, and while the project's `setup` has not run or is stale.
+   */
+  readyPython(project: Project): Launch | undefined {
+    const { machine } = this.#options;
+    const folder = this.#folderOf(project);
+    if (project.setup && !this.#isReady(project, folder)) return undefined;
+    // Without a setup the answer must not depend on whether the snapshot has been fetched yet.
+    const folders = project.setup ? foldersIn(folder, project) : {};
+    if (!machine.python && !venvPython(folders)) return undefined;
+    return launchOf(machine, ['python'], { ...folders, gpus: [], env: project.env });
   }
 
   /** Call it when a shard has written to the data. */
   async discard(project: Project): Promise<void> {
-    await rm(`${this.#folderOf(project)}.ready`, { force: true });
+    await rm(markerOf(this.#folderOf(project)), { force: true });
     for (const { archive } of project.data) await this.#options.cache.evictData(archive);
   }
 
-  // A setup that installs packages has to run again for another interpreter.
-  #folderOf(project: Project): string {
-    return join(this.#options.folder, hashData([project, this.#options.machine.python?.path]).slice(0, 32));
+  #folderOf({ snapshot, data, setup, ownPackages, env }: Project): string {
+    // A setup that installs packages has to run again for another interpreter.
+    const setting = setup && { setup, ownPackages, env, python: this.#options.machine.python?.path };
+    return join(this.#options.folder, hashData({ snapshot, data, setting }).slice(0, 32));
   }
 
-  async #prepare(
-    { snapshot, data, setup }: Project,
-    folder: string,
-    gpus: readonly string[],
-    signal: AbortSignal,
-  ): Promise<string> {
-    const { cache, machine } = this.#options;
+  #isReady(project: Project, folder: string): boolean {
+    if (!isBuilt(folder)) return false;
+    if (!project.setup || venvPython(foldersIn(folder, project))) return true;
+    // What a setup installed or found outside its folder, another snapshot's may since have replaced.
+    return readFileSync(markerOf(folder), 'utf8') === packagesStamp(this.#options.machine.python);
+  }
+
+  async #prepare(project: Project, folder: string, asker: Asker, signal: AbortSignal): Promise<string> {
+    const { snapshot, data, setup, ownPackages = false, env } = project;
+    const { cache, machine, processes } = this.#options;
     const source = await cache.unpacked(snapshot, 'snapshot', signal);
     if (data.length === 0 && !setup) return source;
 
-    // Made in place and marked afterwards, because a venv cannot be moved.
-    const marker = `${folder}.ready`;
-    // What a setup installed outside its folder, another snapshot's may since have replaced.
-    const packages = (): string =>
-      setup && pythonFor(machine, folder) === machine.python?.path ? packagesStamp(machine.python) : '';
     await mkdir(dirname(folder), { recursive: true });
     await withLock(`${folder}.lock`, signal, async () => {
-      const isBuilt = existsSync(marker) && existsSync(folder);
-      if (isBuilt && (await readFile(marker, 'utf8')) === packages()) return;
-      await rm(marker, { force: true });
-      if (!isBuilt) {
+      if (this.#isReady(project, folder)) return;
+      const hasFiles = isBuilt(folder);
+      await rm(markerOf(folder), { force: true });
+      if (!hasFiles) {
         await rm(folder, { recursive: true, force: true });
         await cp(source, folder, { recursive: true });
-        for (const { path, archive } of data)
-          await linkTree(await cache.unpacked(archive, 'data', signal), path, folder);
+        for (const each of data)
+          await linkTree(await cache.unpacked(each.archive, 'data', signal), each, folder);
       }
-      if (setup) await this.#setUp(setup, { cwd: folder, gpus }, signal);
-      await writeFile(marker, packages());
+      const place = { ...asker, root: folder, env };
+      if (setup)
+        await runSetup({
+          machine,
+          processes,
+          words: setup,
+          ownPackages,
+          place,
+          lockFolder: cache.folder,
+          signal,
+        });
+      await writeFile(markerOf(folder), packagesStamp(machine.python));
     });
     return folder;
-  }
-
-  async #setUp(words: string[], place: Place, signal: AbortSignal): Promise<void> {
-    const { processes, machine } = this.#options;
-    const log = new ShardLog();
-    signal.throwIfAborted();
-    const launch = launchOf(machine, words, place);
-    const child = processes.start(launch, (_stream, chunk) => log.add(chunk));
-    signal.addEventListener('abort', child.kill);
-    let overrun: string | undefined;
-    const cancelTimer = afterWakingMs(timing.setupMs, () => {
-      overrun = `ran past its limit of ${formatDuration(timing.setupMs / 1000)}.`;
-      child.kill();
-    });
-    const { clean, exhausted, description } = await child.ended.finally(cancelTimer);
-    if (clean) return;
-    const output = lastLines(stripVTControlCharacters(log.bytes().toString()));
-    throw new RunFailure(
-      'error',
-      withOutput(`The setup command (${shellLine(words)}) ${overrun ?? description}`, output),
-      { exhausted },
-    );
   }
 }

@@ -1,13 +1,15 @@
-// A slot's own copy of a study's files. It is put back after each shard, so that no shard sees another's
-// checkpoint, and two that run at once never write to one file.
+// A slot's own copy of a study's files, and the folders around it. All are put back after each shard, so that no
+// shard sees another's checkpoint, and two that run at once never write to one file.
 
-import { constants, lstatSync, type Stats } from 'node:fs';
-import { copyFile, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
-import { join, normalize, sep } from 'node:path';
+import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
+import { copyFile, lstat, mkdir, readdir, realpath, rm, symlink } from 'node:fs/promises';
+import { dirname, join, normalize, relative as pathFrom, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Project } from '#shared/model/code';
 import { limits } from '#shared/model/limits';
 import { isEnvironment } from '#shared/node/environments';
-import { DataChanged, isSealed, linkSealed } from './data-links.ts';
+import { RunFailure } from '../../core/run-failure.ts';
+import { DataChanged, isSealed, linkSealed, sealedTimeMs } from './data-links.ts';
 import { Listings } from './listings.ts';
 
 /** A look at a file costs ten times as much through the thread pool, so looks are synchronous and take turns. */
@@ -18,48 +20,66 @@ const remove = (path: string): Promise<void> => rm(path, { recursive: true, forc
 const fingerprint = (info: Stats): string =>
   info.isDirectory() ? 'folder' : `${info.ino} ${info.size} ${info.mtimeMs} ${info.mode}`;
 
+/** They lie deep in the slot, so that `../../../x` is still the slot's own. */
+export const slotFolder = (root: string, name: 'code' | 'output' | 'checkpoint'): string =>
+  join(root, '_', '_', name);
+
 export class WorkingFolder {
-  /** Where the code runs. */
+  /** The copy of the snapshot. */
   readonly path: string;
+  /** Where the code runs. */
+  readonly cwd: string;
   /** PAIRGRID_OUTPUT */
   readonly output: string;
+  readonly #root: string;
+  readonly #checkpoint: string;
   readonly #source: string;
-  readonly #dataPaths: readonly string[];
-  readonly #dataFiles = new Set<string>();
-  /** By relative path, how each entry looked when it was copied. Parents come before their children. */
-  readonly #copied = new Map<string, string>();
-  /** What the code made as it loaded, and may count on in every shard. */
-  readonly #loaded = new Set<string>();
+  readonly #project: Project;
+  /** By path in the snapshot, the time that each was sealed with. */
+  readonly #dataFiles = new Map<string, number>();
+  /** By path, how each entry looked when it was made. Parents come before their children. */
+  readonly #made = new Map<string, string>();
+  /** What the code made as it loaded, and may count on in every shard, as it looked when this shard started. */
+  readonly #loaded = new Map<string, string>();
   readonly #listings = new Listings();
 
-  constructor(root: string, source: string, dataPaths: readonly string[]) {
-    this.#dataPaths = dataPaths.map(normalize);
+  constructor(root: string, source: string, project: Project) {
+    this.#root = root;
     this.#source = source;
-    this.path = join(root, 'code');
-    this.output = join(root, 'output');
+    this.#project = project;
+    this.#checkpoint = slotFolder(root, 'checkpoint');
+    this.path = slotFolder(root, 'code');
+    this.cwd = join(this.path, project.cwd ?? '');
+    this.output = slotFolder(root, 'output');
   }
 
   async create(): Promise<void> {
     await mkdir(this.output, { recursive: true });
+    for (let folder = this.output; folder.startsWith(this.#root); folder = dirname(folder))
+      this.#made.set(folder, 'folder');
     await this.#copy('');
+    if (!existsSync(this.cwd))
+      throw new RunFailure('error', `"cwd" names ${this.#project.cwd}, which the shipped code lacks.`);
   }
 
   async #copy(relative: string): Promise<void> {
     const from = join(this.#source, relative);
     const to = join(this.path, relative);
     const info = await lstat(from);
-    const isData = isSealed(info) && this.#dataPaths.some((path) => (relative + sep).startsWith(path + sep));
-    if (isData) this.#dataFiles.add(relative);
+    const data =
+      isSealed(info) &&
+      this.#project.data.find(({ path }) => (relative + sep).startsWith(normalize(path) + sep));
+    if (data) this.#dataFiles.set(relative, sealedTimeMs(data.archive));
     // The large things that a setup makes are shared rather than copied.
     const shared = info.isDirectory()
       ? relative !== '' && isEnvironment(from)
       : !info.isFile() || info.size > limits.snapshotBytes;
-    if (isData) await linkSealed(from, to);
+    if (data) await linkSealed(from, to);
     // On Windows only a junction needs no privilege. Other systems ignore the type.
     else if (shared) await symlink(from, to, info.isDirectory() ? 'junction' : undefined);
     else if (info.isFile()) await copyFile(from, to, constants.COPYFILE_FICLONE);
     else await mkdir(to);
-    this.#copied.set(relative, fingerprint(await lstat(to)));
+    this.#made.set(to, fingerprint(await lstat(to)));
     if (info.isDirectory() && !shared)
       for (const name of await readdir(from)) await this.#copy(join(relative, name));
   }
@@ -67,49 +87,75 @@ export class WorkingFolder {
   /** Throws if this or any other shard has written to the machine's copy of the data. */
   async checkData(): Promise<void> {
     let looks = 0;
-    for (const relative of this.#dataFiles) {
+    for (const [relative, timeMs] of this.#dataFiles) {
       if (++looks % ENTRIES_PER_TURN === 0) await nextTurn();
-      if (lstatSync(join(this.#source, relative)).mtimeMs !== 0) throw new DataChanged(relative);
+      if (lstatSync(join(this.#source, relative)).mtimeMs !== timeMs) throw new DataChanged(relative);
     }
   }
 
-  /** Visits every entry, parents first. `visit` says whether to go on into it. */
-  async #walk(visit: (relative: string, info: Stats) => boolean): Promise<void> {
-    const entries = [''];
-    for (const [index, relative] of entries.entries()) {
+  /** Visits all of the slot but its checkpoint, parents first. `visit` says whether to go on into an entry. */
+  async #walk(visit: (path: string, info: Stats) => boolean): Promise<void> {
+    const paths = [this.#root];
+    for (const [index, path] of paths.entries()) {
       if (index % ENTRIES_PER_TURN === ENTRIES_PER_TURN - 1) await nextTurn();
-      const path = relative ? this.path + sep + relative : this.path;
+      if (path === this.#checkpoint) continue;
       const info = lstatSync(path);
-      if (!visit(relative, info) || !info.isDirectory()) continue;
-      for (const name of this.#listings.namesIn(path, info))
-        entries.push(relative ? relative + sep + name : name);
+      if (!visit(path, info) || !info.isDirectory()) continue;
+      for (const name of this.#listings.namesIn(path, info)) paths.push(path + sep + name);
     }
   }
 
   /** Call it once a warm process has loaded its code. */
   async keepWhatLoadingMade(): Promise<void> {
-    await this.#walk((relative, info) => {
-      if (this.#copied.get(relative) !== fingerprint(info)) this.#loaded.add(relative);
+    await this.#walk((path, info) => {
+      if (path === this.output) return false;
+      if (this.#made.get(path) !== fingerprint(info)) this.#loaded.set(path, fingerprint(info));
       return true;
     });
   }
 
-  hasOutput = (): boolean => this.#listings.namesIn(this.output).length > 0;
+  /**
+   * The files outside PAIRGRID_OUTPUT that the shard has made or changed, and its links to those. `cwd` and the keys
+   * are paths as if the slot were the root, with `/` separators. The values are the files that hold the bytes.
+   */
+  async madeFiles(): Promise<{ cwd: string; files: Map<string, string> }> {
+    const changed: [string, Stats][] = [];
+    await this.#walk((path, info) => {
+      if (!info.isDirectory() && (this.#loaded.get(path) ?? this.#made.get(path)) !== fingerprint(info))
+        changed.push([path, info]);
+      return path !== this.output;
+    });
+    const inSlot = (path: string, root = this.#root): string =>
+      `/${pathFrom(root, path).replaceAll(sep, '/')}`;
+    const files = new Map(changed.filter(([, info]) => info.isFile()).map(([path]) => [inSlot(path), path]));
+    const realRoot = await realpath(this.#root);
+    for (const [path] of changed.filter(([, info]) => info.isSymbolicLink())) {
+      const target = files.get(inSlot(await realpath(path).catch(() => realRoot), realRoot));
+      if (target) files.set(inSlot(path), target);
+    }
+    return { cwd: inSlot(this.cwd), files };
+  }
+
+  hasOutput(): boolean {
+    // A script may remove the folder that it is told to write to.
+    const info = lstatSync(this.output, { throwIfNoEntry: false });
+    return info?.isDirectory() === true && this.#listings.namesIn(this.output, info).length > 0;
+  }
 
   async restore(): Promise<void> {
-    for (const name of this.#listings.namesIn(this.output)) await remove(join(this.output, name));
     const intact = new Set<string>();
     const changed: string[] = [];
-    await this.#walk((relative, info) => {
-      if (this.#loaded.has(relative) || this.#copied.get(relative) === fingerprint(info))
-        intact.add(relative);
-      else changed.push(relative);
-      return intact.has(relative);
+    await this.#walk((path, info) => {
+      if (this.#loaded.has(path)) this.#loaded.set(path, fingerprint(info));
+      if (this.#loaded.has(path) || this.#made.get(path) === fingerprint(info)) intact.add(path);
+      else changed.push(path);
+      return intact.has(path);
     });
-    for (const relative of changed) await remove(join(this.path, relative));
-    for (const relative of [...this.#copied.keys()].filter((path) => !intact.has(path))) {
+    for (const path of changed) await remove(path);
+    for (const path of [...this.#made.keys()].filter((made) => !intact.has(made))) {
+      if (!path.startsWith(this.path)) await mkdir(path, { recursive: true });
       // It may have come back with its parent.
-      if (!(await lstat(join(this.path, relative)).catch(() => undefined))) await this.#copy(relative);
+      else if (!(await lstat(path).catch(() => undefined))) await this.#copy(pathFrom(this.path, path));
     }
   }
 }

@@ -1,7 +1,7 @@
 """Calls a user's function once for each shard, in a process that is kept warm.
 
-Usage: worker.py FILE FUNCTION, or worker.py --versions. It speaks the protocol of
-../warm-protocol.ts, and needs only the standard library of Python 3.8 or later.
+Usage: worker.py FILE FUNCTION ROOT, where ROOT is the snapshot's, or worker.py --versions. It speaks the
+protocol of ../warm-protocol.ts, and needs only the standard library of Python 3.8 or later.
 """
 
 from __future__ import annotations
@@ -81,15 +81,19 @@ class Seeder:
         return spec
 
 
-def load_function(file: str, name: str) -> Callable[..., object]:
+def load_function(file: str, name: str, root: str) -> Callable[..., object]:
     """Imports the file with the paths that `python FILE` would have, but not as __main__."""
     folder = os.path.dirname(os.path.abspath(file))
     sys.path[:1] = [folder, os.getcwd()]
     sys.argv = [file]
-    parts = os.path.splitext(file)[0].split("/")
+    # A package that holds the working folder, or lies beside it, is imported from the snapshot's root.
+    base = os.path.abspath(root) if file.startswith("../") or "/" not in file else os.getcwd()
+    parts = os.path.splitext(os.path.relpath(file, base))[0].split(os.sep)
     with open(file, "rb") as source:
         imports_relatively = re.search(rb"(?m)^\s*from +\.", source.read())
     if len(parts) > 1 and (imports_relatively or os.path.exists(os.path.join(folder, "__init__.py"))):
+        if base not in sys.path:
+            sys.path.insert(2, base)
         module = importlib.import_module(".".join(parts))
     else:
         spec = importlib.util.spec_from_file_location(parts[-1], os.path.abspath(file))
@@ -194,12 +198,12 @@ def describe(error: BaseException) -> str:
     return text
 
 
-def serve(requests: TextIO, replies: TextIO, file: str, name: str) -> None:
+def serve(requests: TextIO, replies: TextIO, file: str, name: str, root: str) -> None:
     seeder = Seeder()
     sys.meta_path.insert(0, seeder)
     # Whatever the module draws as it loads is then the same in every process.
     seeder.reseed(0)
-    function = load_function(file, name)
+    function = load_function(file, name, root)
     reply(replies, "loaded")
     working_folder = os.getcwd()
     for line in requests:
@@ -223,7 +227,7 @@ def main() -> None:
         os.set_inheritable(descriptor, False)
     with open(REQUEST_FD, encoding="utf-8") as requests, open(REPLY_FD, "w", encoding="utf-8") as replies:
         try:
-            serve(requests, replies, *sys.argv[1:3])
+            serve(requests, replies, *sys.argv[1:4])
         except BaseException as error:
             if isinstance(error, SystemExit) and error.code == STOPPED_STATUS:
                 raise
