@@ -11,7 +11,7 @@ function matcherOf(pattern: string, cwd: string): (file: string) => boolean {
   const base = posix.join(cwd, climb, '/');
   const rest = normal.slice(climb.length);
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add([
-    /^\.\/?$/.test(rest) ? '*' : `/${rest}`,
+    /^\.\/?$/.test(pattern) ? '*' : `/${rest}`,
   ]);
   return (file) => file.startsWith(base) && rules.ignores(file.slice(base.length));
 }
