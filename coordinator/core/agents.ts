@@ -76,7 +76,7 @@ export function onAgentDraining({ state }: Step, { agentId }: EventOf<'agentDrai
   if (agent) agent.draining = true;
 }
 
-export function onAgentStocked({ state }: Step, { agentId, data }: EventOf<'agentStocked'>): void {
+export function onAgentHasData({ state }: Step, { agentId, data }: EventOf<'agentHasData'>): void {
   const agent = state.agents.get(agentId);
   if (agent) agent.data = new Set(data);
 }

@@ -31,7 +31,7 @@ export function onAttemptFinished(
       // A result is kept however late it comes, unless this is the same report again.
       if (end !== 'result') accept(step, attempt, outcome);
     } else if (end === null) {
-      if (outcome.kind === 'failure') blame(step, attempt, outcome);
+      if (outcome.kind === 'failure') recordFailure(step, attempt, outcome);
       else if (outcome.unstarted) forgetAttempt(step, attempt);
       else endAttempt(step, attempt, 'returned');
     }
@@ -63,7 +63,7 @@ function accept(step: Step, attempt: Attempt, result: Result): void {
   shareResult(step, key, { attemptId, studyId, agentId, deviceClass, metrics, environment, runtime });
 }
 
-function blame(step: Step, attempt: Attempt, failure: Failure): void {
+function recordFailure(step: Step, attempt: Attempt, failure: Failure): void {
   const { state, effects } = step;
   const { studyId, agentId, key } = attempt;
   endAttempt(step, attempt, 'failure', failure);

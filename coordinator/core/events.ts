@@ -53,7 +53,7 @@ export type Event =
       condition?: Condition;
     }
   | { type: 'agentDraining'; agentId: string }
-  | { type: 'agentStocked'; agentId: string; data: string[] }
+  | { type: 'agentHasData'; agentId: string; data: string[] }
   | { type: 'drainAsked'; agentId: string }
   | { type: 'agentDisconnected'; agentId: string }
   | { type: 'attemptProgressed'; agentId: string; attemptId: string; progress: Progress }

@@ -104,7 +104,7 @@ export class Dispatcher {
         recorded: this.#recorded(attemptId),
       });
     } else if (message.type === 'stock') {
-      this.dispatch({ type: 'agentStocked', agentId, data: message.stock.unpacked });
+      this.dispatch({ type: 'agentHasData', agentId, data: message.stock.unpacked });
     } else if (message.type === 'inspected') {
       this.dispatch({ ...message, type: 'agentInspected', agentId });
     } else if (message.type === 'environmentChanged') {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { decide, fateOf, NO_MEMORY } from './decide.ts';
+import { decide, endingOf, NO_MEMORY } from './decide.ts';
 
 const POLICY = { maxJobs: 4, shardsPerJob: 2 };
 
@@ -10,9 +10,12 @@ const joined = (id, ...studies) => ({ id, state: 'running', hasJoined: true, stu
 
 /** The decision at the last of these looks. */
 const after = (...looks) =>
-  looks.reduce(({ memory }, look) => decide(memory, { studies: [], jobs: [], fates: [], ...look }, POLICY), {
-    memory: NO_MEMORY,
-  });
+  looks.reduce(
+    ({ memory }, look) => decide(memory, { studies: [], jobs: [], endings: [], ...look }, POLICY),
+    {
+      memory: NO_MEMORY,
+    },
+  );
 
 it.each([
   ['nothing waits', 0, [], 0, []],
@@ -43,20 +46,20 @@ it('does not blame a study that arrives as an idle job ends', () => {
   const looks = [
     { jobs: [joined('1')] },
     { studies: [study(2)], jobs: [ending] },
-    { studies: [study(2)], fates: ['idle'] },
+    { studies: [study(2)], endings: ['idle'] },
   ];
   expect(after(...looks).submit).toBe(1);
 });
 
 it('tries one job at a time after a failure, and gives up at the third unless others work', () => {
-  const failing = { studies: [study(100)], fates: ['absent'] };
+  const failing = { studies: [study(100)], endings: ['absent'] };
   expect(after(failing)).toMatchObject({ submit: 1, givesUp: false });
   expect(after(failing, failing, failing)).toMatchObject({ submit: 0, givesUp: true });
   expect(after(failing, failing, { ...failing, jobs: [joined('1', 's')] })).toMatchObject({
     submit: 0,
     givesUp: false,
   });
-  expect(after(failing, failing, { ...failing, fates: ['worked'] })).toMatchObject({
+  expect(after(failing, failing, { ...failing, endings: ['worked'] })).toMatchObject({
     submit: 4,
     givesUp: false,
   });
@@ -64,7 +67,7 @@ it('tries one job at a time after a failure, and gives up at the third unless ot
 
 it('reads how a job ended from the events in its log, whatever their words', () => {
   const ending = (...events) =>
-    fateOf(events.map((event) => JSON.stringify({ event, msg: 'reworded' })).join('\n'));
+    endingOf(events.map((event) => JSON.stringify({ event, msg: 'reworded' })).join('\n'));
   expect(ending('unreachable', 'left')).toBe('absent');
   expect(ending('joined')).toBe('crashed');
   expect(ending('joined', 'left')).toBe('idle');
@@ -73,18 +76,18 @@ it('reads how a job ended from the events in its log, whatever their words', () 
 });
 
 it('reads it too from the log of a released agent, which has no events', () => {
-  const fate = (...lines) =>
-    fateOf(lines.map((line) => JSON.stringify(typeof line === 'string' ? { msg: line } : line)).join('\n'));
+  const ending = (...lines) =>
+    endingOf(lines.map((line) => JSON.stringify(typeof line === 'string' ? { msg: line } : line)).join('\n'));
   const cut = (checkpoint) =>
-    fate(
+    ending(
       'joined the pool',
       'out of time; giving the running shards back',
       { checkpoint, msg: 'shard given back' },
       'left the pool',
     );
-  expect(fate('lending the CPU', 'left the pool')).toBe('absent');
-  expect(fate('joined the pool')).toBe('crashed');
-  expect(fate('joined the pool', 'left the pool')).toBe('idle');
-  expect(fate('shard finished')).toBe('worked');
+  expect(ending('lending the CPU', 'left the pool')).toBe('absent');
+  expect(ending('joined the pool')).toBe('crashed');
+  expect(ending('joined the pool', 'left the pool')).toBe('idle');
+  expect(ending('shard finished')).toBe('worked');
   expect([cut(true), cut(false)]).toEqual(['worked', 'overran']);
 });

@@ -4,7 +4,7 @@ import { eventsIn, hasJoined, isShardEvent } from '../agents/log.ts';
 import type { QueuedJob } from './commands.ts';
 
 /** How a job ended: with work done, with none to do, before it joined, by a crash, or cut off with nothing kept. */
-export type Fate = 'worked' | 'idle' | 'absent' | 'crashed' | 'overran';
+export type JobEnding = 'worked' | 'idle' | 'absent' | 'crashed' | 'overran';
 
 /** A study that is neither paused nor over. */
 export interface Demand {
@@ -24,7 +24,7 @@ export interface Observation {
   studies: Demand[];
   jobs: Job[];
   /** Of the jobs that have left the queue since the last look. */
-  fates: Fate[];
+  endings: JobEnding[];
 }
 
 export interface History {
@@ -46,7 +46,7 @@ export interface Decision {
 
 export const NO_MEMORY: History = { failures: 0, waited: [], idled: [], refused: [] };
 
-export function fateOf(log: string): Fate {
+export function endingOf(log: string): JobEnding {
   const events = eventsIn(log);
   if (
     events.includes('shard_finished') ||
@@ -60,7 +60,7 @@ export function fateOf(log: string): Fate {
   return events.includes('out_of_time') ? 'overran' : 'worked';
 }
 
-export const isFailure = (fate: Fate): boolean => fate !== 'worked' && fate !== 'idle';
+export const isFailure = (ending: JobEnding): boolean => ending !== 'worked' && ending !== 'idle';
 
 const isIdle = (job: Job): boolean => job.studies?.length === 0;
 
@@ -86,9 +86,9 @@ export function decide(
   look: Observation,
   { maxJobs, shardsPerJob }: { maxJobs: number; shardsPerJob: number },
 ): Decision {
-  const { studies, jobs, fates } = look;
+  const { studies, jobs, endings } = look;
   // Where some jobs work, one bad node must not end it all.
-  const failures = fates.includes('worked') ? 0 : memory.failures + fates.filter(isFailure).length;
+  const failures = endings.includes('worked') ? 0 : memory.failures + endings.filter(isFailure).length;
   const isWorking = jobs.some((job) => job.studies?.length);
   const refused = refusedNow(memory, look);
   const waiting = studies

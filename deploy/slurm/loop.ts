@@ -8,7 +8,7 @@ import { count } from '#shared/util/text';
 import type { PoolStatus, StudyStatus } from '#shared/wire/api';
 import { quoteLog, readLogEnd } from '../agents/log.ts';
 import { cancelPending, isPassing, type QueuedJob, queuedJobs, SlurmError, submit } from './commands.ts';
-import { type Demand, decide, type Fate, fateOf, isFailure, type Job, NO_MEMORY } from './decide.ts';
+import { type Demand, decide, endingOf, isFailure, type Job, type JobEnding, NO_MEMORY } from './decide.ts';
 import { type JobSetting, jobIdOf, jobScript, logFile } from './job.ts';
 
 export interface LoopOptions {
@@ -30,7 +30,7 @@ interface Followed {
   isExcused?: boolean;
 }
 
-const ENDINGS: Record<Fate, string> = {
+const ENDINGS: Record<JobEnding, string> = {
   worked: 'has ended',
   idle: 'has ended, having had no shard',
   absent: 'ended without joining the pool',
@@ -38,7 +38,7 @@ const ENDINGS: Record<Fate, string> = {
   overran: 'ran out of time with no shard finished and no checkpoint',
 };
 
-const FIXES: Partial<Record<Fate, string>> = {
+const FIXES: Partial<Record<JobEnding, string>> = {
   crashed: 'If it ran out of memory, raise --mem.',
   overran: 'Raise --time, or have the script save to PAIRGRID_CHECKPOINT.',
 };
@@ -115,7 +115,7 @@ export class SlurmLoop {
 
     const look = {
       studies,
-      fates: this.#fatesOutside(queue),
+      endings: this.#endingsOutside(queue),
       jobs: queue.map((job) => this.#follow(job, pool)),
     };
     const decision = decide(this.#memory, look, this.#options);
@@ -152,7 +152,7 @@ export class SlurmLoop {
     };
   }
 
-  #fatesOutside(queue: readonly QueuedJob[]): Fate[] {
+  #endingsOutside(queue: readonly QueuedJob[]): JobEnding[] {
     const { setting, joinAdvice, tell } = this.#options;
     return [...this.#followed].flatMap(([id, known]) => {
       if (queue.some((job) => job.id === id)) return [];
@@ -160,14 +160,14 @@ export class SlurmLoop {
       const path = logFile(setting, id);
       const log = readLogEnd(path);
       if (known.isExcused && !log) return [];
-      const fate = fateOf(log);
-      const ending = `Job ${id} ${ENDINGS[fate]}.`;
-      tell(isFailure(fate) ? `${ending} Its log is ${path}` : ending);
-      if (isFailure(fate))
+      const ending = endingOf(log);
+      const told = `Job ${id} ${ENDINGS[ending]}.`;
+      tell(isFailure(ending) ? `${told} Its log is ${path}` : told);
+      if (isFailure(ending))
         this.#lastFailure = log
-          ? `${ending} ${path} ends:\n${quoteLog(log)}\n${FIXES[fate] ?? joinAdvice}`
-          : `${ending} It left no log at ${path}. Unless someone cancelled it, set PAIRGRID_HOME to a folder that the nodes share.`;
-      return known.isExcused && fate !== 'worked' ? [] : [fate];
+          ? `${told} ${path} ends:\n${quoteLog(log)}\n${FIXES[ending] ?? joinAdvice}`
+          : `${told} It left no log at ${path}. Unless someone cancelled it, set PAIRGRID_HOME to a folder that the nodes share.`;
+      return known.isExcused && ending !== 'worked' ? [] : [ending];
     });
   }
 

@@ -88,8 +88,8 @@ it.each([
   [
     'blames a shard that was given back',
     'coordinator/core/attempts.ts',
-    "if (outcome.kind === 'failure') blame(step, attempt, outcome)",
-    "if (outcome) blame(step, attempt, { message: '', ...outcome })",
+    "if (outcome.kind === 'failure') recordFailure(step, attempt, outcome)",
+    "if (outcome) recordFailure(step, attempt, { message: '', ...outcome })",
     'blamed for no failure',
   ],
   [
