@@ -1,6 +1,6 @@
 // Starts a coordinator: the ledger, the dispatcher, the agents' links and the API, on one port.
 
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -9,6 +9,7 @@ import { timing } from '#shared/model/limits';
 import { BlobStore } from '#shared/node/blobs';
 import { type Lock, tryLock } from '#shared/node/database';
 import { announce, discoveryIsOn } from '#shared/node/discovery';
+import { localFolder, runsFolder } from '#shared/node/folders';
 import { makePrivateFolder } from '#shared/node/home';
 import type { Logger } from '#shared/node/log';
 import { codeOf, messageOf, OperationError } from '#shared/util/errors';
@@ -26,6 +27,7 @@ import { Supervisor } from './dispatch/supervisor.ts';
 import { STATE_FILES } from './ledger/files.ts';
 import { readOwnerInvite, writeOwnerInvite } from './ledger/identity.ts';
 import { Ledger } from './ledger/ledger.ts';
+import { LocalStore } from './ledger/local-store.ts';
 import { secretFiles } from './ledger/secret-store.ts';
 import { AgentLinks } from './net/agent-links.ts';
 import { Connections } from './net/connections.ts';
@@ -38,11 +40,6 @@ export { parseWebhook } from './api/webhook.ts';
 
 export interface CoordinatorOptions extends ListenOptions {
   leaseMs?: number;
-  /**
-   * For one study on one machine. Earlier studies are cancelled, though their results stay, and stragglers are not
-   * duplicated, since a copy would only compete with them.
-   */
-  local?: boolean;
   /** Each is told when a study ends. */
   webhooks?: URL[];
   log: Logger;
@@ -58,8 +55,38 @@ export interface Coordinator {
   sayGoodbye(): Promise<void>;
 }
 
-/** Another process holds the folder. */
-export class FolderInUseError extends OperationError {}
+/** For the studies of one command on one machine. Stragglers are not duplicated, since a copy would only compete. */
+export interface LocalCoordinator extends Coordinator {
+  store: LocalStore;
+  agentsJoined(count: number): Promise<void>;
+}
+
+/** A ledger, as this process holds it. */
+interface Held {
+  ledger: Ledger;
+  /** Set where other processes have it open too. */
+  shared?: LocalStore;
+  close(): void;
+}
+
+const cannotKeepState = (folder: string, error: unknown): unknown =>
+  codeOf(error)
+    ? new OperationError(
+        `Cannot keep state in ${folder} (${messageOf(error)}). Check the disk's free space and the folder's permissions.`,
+      )
+    : error;
+
+function poolOwner({ folder, log }: CoordinatorOptions, { local }: Listener): Invite {
+  const last = readOwnerInvite(folder);
+  if (last && (last.port !== local.port || last.fingerprint !== local.fingerprint)) {
+    log.warn(
+      'the port or the certificate differs from the last start, so earlier invites may not work; check --listen',
+    );
+  }
+  const owner = { ...local, token: last?.token ?? randomToken() };
+  writeOwnerInvite(folder, owner);
+  return owner;
+}
 
 export async function startCoordinator(options: CoordinatorOptions): Promise<Coordinator> {
   const { folder } = options;
@@ -69,44 +96,53 @@ export async function startCoordinator(options: CoordinatorOptions): Promise<Coo
   try {
     lock = tryLock(join(folder, STATE_FILES.lock));
     if (!lock)
-      throw new FolderInUseError(
+      throw new OperationError(
         `A coordinator is already running on ${folder}. Stop it, or set PAIRGRID_HOME to another folder.`,
       );
     const ledger = new Ledger(join(folder, STATE_FILES.ledger));
     listener = await listen(options);
-    return serve(options, lock, ledger, listener);
+    const close = (): void => {
+      ledger.database.close();
+      lock?.release();
+    };
+    return serve(options, { ledger, close }, listener, poolOwner(options, listener));
   } catch (error) {
     listener?.server.close();
     lock?.release();
-    if (!codeOf(error)) throw error;
-    throw new OperationError(
-      `Cannot keep state in ${folder} (${messageOf(error)}). Check the disk's free space and the folder's permissions.`,
-    );
+    throw cannotKeepState(folder, error);
+  }
+}
+
+/** Any number may run at once in one home. */
+export async function startLocalCoordinator(log: Logger): Promise<LocalCoordinator> {
+  const options = { folder: localFolder(), listen: { host: '127.0.0.1', port: 0 }, log };
+  let listener: Listener | undefined;
+  try {
+    const store = await LocalStore.open(options.folder, runsFolder());
+    listener = await listen(options);
+    const held = { ledger: store.ledger, shared: store, close: () => store.close() };
+    return { ...serve(options, held, listener, { ...listener.local, token: randomToken() }), store };
+  } catch (error) {
+    listener?.server.close();
+    throw cannotKeepState(options.folder, error);
   }
 }
 
 function serve(
   options: CoordinatorOptions,
-  lock: Lock,
-  ledger: Ledger,
+  { ledger, shared, close }: Held,
   { server, local, contact }: Listener,
-): Coordinator {
+  owner: Invite,
+): Omit<LocalCoordinator, 'store'> {
   const { folder, log, leaseMs = timing.leaseMs } = options;
-  const last = readOwnerInvite(folder);
-  if (last && !options.local && (last.port !== local.port || last.fingerprint !== local.fingerprint)) {
-    log.warn(
-      'the port or the certificate differs from the last start, so earlier invites may not work; check --listen',
-    );
-  }
-  const owner = { ...local, token: last?.token ?? randomToken() };
-  writeOwnerInvite(folder, owner);
   const blobs = new BlobStore(join(folder, STATE_FILES.blobs));
   const checkpoints = new BlobStore(join(folder, STATE_FILES.checkpoints));
-  for (const store of [blobs, checkpoints]) store.sweep();
+  for (const store of [blobs, checkpoints]) store.sweep(shared && 2 * timing.requestSilenceMs);
   checkpoints.deleteOlderThan(timing.checkpointMs);
   const connections = new Connections(server);
   const tokens = new Tokens(ledger.database, owner.token, connections);
   const endings = new EventEmitter().setMaxListeners(0);
+  const arrivals = new EventEmitter();
   const activity = new Activity();
   const stopping = new AbortController();
   let settle: ((error: unknown) => void) | undefined;
@@ -125,8 +161,7 @@ function serve(
     links.closeAll('the coordinator is stopping');
     connections.closeAll();
     server.close();
-    ledger.database.close();
-    lock.release();
+    close();
     settle(error);
     settle = undefined;
   }
@@ -137,16 +172,19 @@ function serve(
       supervisor.checkAvailable();
       return id;
     },
-    onMessage: (agentId, tokenId, message) =>
-      supervisor.attempt(() => supervisor.dispatcher.receive(agentId, tokenId, message)),
+    onMessage(agentId, tokenId, message) {
+      supervisor.attempt(() => supervisor.dispatcher.receive(agentId, tokenId, message));
+      if (message.type === 'hello') arrivals.emit('hello');
+    },
     onDisconnect: (agentId) => supervisor.attempt(() => supervisor.dispatcher.disconnect(agentId)),
   });
   const supervisor: Supervisor = new Supervisor({
     ledger,
     log,
     leaseMs,
-    secrets: options.local ? new Map() : secretFiles(join(folder, STATE_FILES.secrets)),
-    duplicatesStragglers: !options.local,
+    secrets: shared ? new Map() : secretFiles(join(folder, STATE_FILES.secrets)),
+    duplicatesStragglers: !shared,
+    resumes: shared?.owns,
     send: (agentId, message) => links.send(agentId, message),
     observe: (effect, state) => activity.observe(effect, state),
     onStudyEnded: (studyId) => {
@@ -157,12 +195,6 @@ function serve(
     onPause: () => links.closeAll('work is paused'),
     onFatal: stop,
   });
-  if (options.local) {
-    const { dispatcher } = supervisor;
-    supervisor.attempt(() =>
-      [...dispatcher.state.studies.keys()].map((id) => dispatcher.steer(id, 'cancel')),
-    );
-  }
 
   const ticker = setInterval(() => {
     connections.closeOverdue();
@@ -178,8 +210,9 @@ function serve(
       request.url = request.url.slice(contact.path.length);
     return request;
   };
+  const claims = shared && { owns: shared.owns, claim: (id: string) => shared.claim(id, owner) };
   const pool: Pool = {
-    commands: new Commands(supervisor, ledger, activity),
+    commands: new Commands(supervisor, ledger, activity, claims),
     queries,
     ledger,
     tokens,
@@ -189,7 +222,7 @@ function serve(
     log,
     endings,
     contact,
-    local: Boolean(options.local),
+    local: Boolean(shared),
   };
   const live = new LiveViews(pool);
   const { fingerprint } = contact;
@@ -210,5 +243,14 @@ function serve(
   });
   // Running out of descriptors must not end the process.
   server.on('error', (error) => log.error({ reason: error.message }, 'cannot accept a connection'));
-  return { owner, contact, stopped, stop: () => stop(), sayGoodbye: () => live.sayGoodbye() };
+  return {
+    owner,
+    contact,
+    stopped,
+    stop: () => stop(),
+    sayGoodbye: () => live.sayGoodbye(),
+    async agentsJoined(count) {
+      while (queries.agents().length < count) await once(arrivals, 'hello');
+    },
+  };
 }

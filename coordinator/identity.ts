@@ -1,2 +1,3 @@
-// A coordinator's invite and certificate, read from its folder. It loads no database.
+// What a coordinator's folder holds, and its invite and certificate. It loads no database.
+export { STATE_FILES } from './ledger/files.ts';
 export { readCertificate, readOwnerInvite } from './ledger/identity.ts';

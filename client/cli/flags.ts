@@ -7,6 +7,8 @@ import { formatBytes } from '#shared/util/text';
 import { reportFormats } from '#shared/wire/views';
 import { repeated, wholeNumber } from '../commands/usage.ts';
 
+export const STUDY_ID = 'a study\'s id, as "list" shows it';
+
 export const withJson = (command: Command): Command =>
   command.option('--json', 'print one JSON document on stdout');
 
@@ -38,16 +40,25 @@ export const withShard = (command: Command): Command =>
     .option('--seed <n>', 'its seed', wholeNumber(2 ** 32 - 1, 0))
     .option('--config <key=value>', 'one of its settings; repeat it for several', repeated);
 
+function checkStudyNamed(command: Command): void {
+  const [hasFile, hasId] = [command.args.length > 0, command.opts().from !== undefined];
+  if (!hasFile && !hasId) command.error("error: missing required argument 'study'");
+  if (hasFile && hasId)
+    throw new InputError('A study and --from both say what to run. Give only one of them.');
+}
+
 export const withStudyFile = (command: Command): Command =>
-  command
-    .argument('<study>', 'a YAML or JSON study file, a TypeScript track file, or a built-in track')
-    .option('--set <key=value>', 'override a key, such as seeds=12 or grid.epochs=2', repeated);
+  withPool(command)
+    .argument('[study]', 'a YAML or JSON study file, a TypeScript track file, or a built-in track')
+    .option('--from <id>', 'in place of a study: an earlier one, with the code that it ran')
+    .option('--set <key=value>', 'override a key, such as seeds=12 or grid.epochs=2', repeated)
+    .hook('preAction', checkStudyNamed);
 
 export const withStudy = (command: Command): Command =>
   withStudyFile(withResults(command))
     .option('--fresh', 'run every shard again, even those with a result')
     .option('--null', 'compare the baseline with itself on other seeds, to show the noise floor')
-    .option('--dry-run', 'print the shard count and the first command, and run nothing');
+    .option('--dry-run', 'print the shard count, what is cached and the first command, and run nothing');
 
 /** How to read a file of results. */
 export const withColumns = (command: Command): Command =>
@@ -63,7 +74,7 @@ export const withColumns = (command: Command): Command =>
 
 export const PYTHON = [
   '--python <path>',
-  'an interpreter or environment (default: the active one, or python3)',
+  "an interpreter or environment (default: the active one; under run, the project's .venv; or python3)",
 ] as const;
 
 export const GPUS = [

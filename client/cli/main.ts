@@ -1,19 +1,30 @@
 #!/usr/bin/env node
 // The pairgrid command: runs the program, and turns what it throws into a message and an exit status.
-import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
-import { codeOf, InputError, InterruptedError, OperationError } from '#shared/util/errors';
-import { printable } from '#shared/util/text';
+import { codeOf, InputError } from '#shared/util/errors';
+import { jsonText, printable } from '#shared/util/text';
+import { asksForJson, EXIT_STATUS, failureOf } from './failure.ts';
 import { buildProgram } from './program.ts';
+
+/** Stdout takes one document. A check that has printed its findings, and then fails, adds no second. */
+let owesDocument = asksForJson(process.argv.slice(2));
+if (owesDocument) {
+  process.stdout.write = new Proxy(process.stdout.write, {
+    apply(write, stream, words) {
+      owesDocument = false;
+      return Reflect.apply(write, stream, words);
+    },
+  });
+}
 
 function exitStatusOf(error: unknown): number {
   // Commander has already printed the help or the version.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  const expected =
-    error instanceof InputError || error instanceof OperationError || error instanceof InterruptedError;
-  process.stderr.write(`pairgrid: ${printable(expected ? error.message : inspect(error))}\n`);
-  if (error instanceof InterruptedError) return 130;
-  return error instanceof InputError ? 2 : 1;
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  const isHelp = error instanceof CommanderError;
+  const failure = failureOf(isHelp ? new InputError('Name a command. "pairgrid --help" lists them.') : error);
+  if (!isHelp) process.stderr.write(`pairgrid: ${printable(failure.message)}\n`);
+  if (owesDocument) process.stdout.write(jsonText({ error: failure }));
+  return EXIT_STATUS[failure.kind];
 }
 
 // A reader such as `head` may leave early, and a terminal may close.

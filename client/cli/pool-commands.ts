@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { limits } from '#shared/model/limits';
 import { steerings } from '#shared/wire/api';
 import { repeated, wholeNumber } from '../commands/usage.ts';
-import { withJson, withPool, withResults, withShard, withStudy } from './flags.ts';
+import { STUDY_ID, withJson, withPool, withResults, withShard, withStudy } from './flags.ts';
 
 const STEERING_HELP = {
   pause: "start no more of a study's shards; those running finish",
@@ -13,7 +13,7 @@ const STEERING_HELP = {
 };
 
 export function addPoolCommands(program: Command): void {
-  withPool(withStudy(program.command('submit').description('send a study to the pool and print its id')))
+  withStudy(program.command('submit').description('send a study to the pool and print its id'))
     .option('--wait', 'follow it to its report')
     .option(
       '--priority <n>',
@@ -22,12 +22,22 @@ export function addPoolCommands(program: Command): void {
     )
     .action(async (study, options) => (await import('../commands/submit.ts')).submit(study, options));
 
-  withPool(
-    withResults(program.command('report').description('print and save the report of a study in the pool')),
-  )
-    .argument('<id>', 'the id that submit printed')
+  withPool(withResults(program.command('report').description('print and save the report of a study')))
+    .argument('<id>', STUDY_ID)
     .option('--wait', 'follow the study until it ends')
     .action(async (id, options) => (await import('../commands/report.ts')).report(id, options));
+
+  withPool(withJson(program.command('list').description('list past studies, local and in the pool'))).action(
+    async (options) => (await import('../commands/list.ts')).list(options),
+  );
+
+  withPool(
+    withJson(program.command('checkout').description('write out the exact code and data that a study ran')),
+  )
+    .argument('<id>', STUDY_ID)
+    .argument('<dir>', 'a new or empty folder')
+    .option('--system <name>', "whose code, where the systems' differ (default: the last idea's)")
+    .action(async (id, dir, options) => (await import('../commands/checkout.ts')).checkout(id, dir, options));
 
   withPool(withJson(program.command('status').description("list the pool's agents and studies"))).action(
     async (options) => (await import('../commands/status.ts')).status(options),
@@ -50,7 +60,7 @@ export function addPoolCommands(program: Command): void {
     .action(async (id, options) => (await import('../commands/console.ts')).openConsole(id, options));
 
   withShard(withPool(program.command('logs').description("print a shard's output")))
-    .argument('<id>', 'the id that submit printed')
+    .argument('<id>', STUDY_ID)
     .option('-f, --follow', 'wait for it to start, and go on until it ends')
     .action(async (id, options) => (await import('../commands/logs.ts')).logs(id, options));
 
@@ -59,7 +69,7 @@ export function addPoolCommands(program: Command): void {
       program.command('why').description("show the history of a study's shards, or what they wait for"),
     ),
   )
-    .argument('<id>', 'the id that submit printed')
+    .argument('<id>', STUDY_ID)
     .option('--system <name>', "only this system's")
     .option('--seed <n>', "only this seed's", wholeNumber(2 ** 32 - 1, 0))
     .option('--config <key=value>', 'only those with this setting', repeated)
@@ -67,7 +77,7 @@ export function addPoolCommands(program: Command): void {
 
   for (const steering of steerings) {
     withPool(withJson(program.command(steering).description(STEERING_HELP[steering])))
-      .argument('<id>', 'the id that submit printed')
+      .argument('<id>', STUDY_ID)
       .action(async (id, options) => (await import('../commands/steer.ts')).steer(steering, id, options));
   }
 

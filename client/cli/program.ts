@@ -12,6 +12,7 @@ import { addRemoteCommands } from './deploy-remote-commands.ts';
 import {
   GPUS,
   PYTHON,
+  STUDY_ID,
   withColumns,
   withJson,
   withLending,
@@ -46,7 +47,8 @@ export function buildProgram(): Command {
     )
     .action(async (study, options) => {
       lowerPriority(options.nice);
-      const forks = (await import('../local/agent-forks.ts')).forkAgents(options.dryRun ? 0 : options.agents);
+      if (options.dryRun) return (await import('../commands/run.ts')).dryRun(study, options);
+      const forks = (await import('../local/agent-forks.ts')).forkAgents(options.agents);
       return (await import('../commands/run.ts')).run(study, options, forks);
     });
 
@@ -94,7 +96,7 @@ export function buildProgram(): Command {
       ),
     ),
   )
-    .argument('<id>', 'the id that run or submit printed')
+    .argument('<id>', STUDY_ID)
     .option('--report <file>', 'check this saved report.json, and not a fresh one')
     .option(
       '--pairs <n>',

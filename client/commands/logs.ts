@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeShard } from '#shared/model/config';
 import { limits, timing } from '#shared/model/limits';
 import { throughOutages } from '#shared/node/outages';
-import { PoolClient } from '#shared/node/pool-client';
+import type { PoolClient } from '#shared/node/pool-client';
 import { InputError, OperationError } from '#shared/util/errors';
 import { EscapeFilter } from '#shared/util/escapes';
 import { formatBytes } from '#shared/util/text';
 import { hasEnded, type ShardStory } from '#shared/wire/api';
-import { findPool } from '../pool/find-pool.ts';
+import { usingStudy } from '../pool/find-study.ts';
 import { chooseShard, nextAttempt } from '../pool/log-choice.ts';
 import { whatHappened } from '../terminal/why.ts';
 import { note, noteOutage } from './output.ts';
@@ -87,16 +87,7 @@ async function printAttempt(reader: Reader, attempt: string): Promise<void> {
   }
 }
 
-export async function logs(
-  id: string,
-  options: ShardFlags & { url?: string; follow?: boolean },
-): Promise<void> {
-  const query = shardQuery(options);
-  const reader = new Reader(new PoolClient(findPool(options.url)), options.follow === true);
-  // Takes an invite given as an argument out of `ps`.
-  process.title = 'pairgrid logs';
-  // A reader such as `head` has seen enough.
-  process.stdout.once('error', () => process.exit());
+async function printShard(reader: Reader, id: string, query: URLSearchParams): Promise<void> {
   const shard = await findShard(reader, id, query);
   let printed: string | undefined;
   let hasWaited = false;
@@ -128,4 +119,18 @@ export async function logs(
       );
     }
   }
+}
+
+export async function logs(
+  id: string,
+  options: ShardFlags & { url?: string; follow?: boolean },
+): Promise<void> {
+  const query = shardQuery(options);
+  // Takes an invite given as an argument out of `ps`.
+  process.title = 'pairgrid logs';
+  // A reader such as `head` has seen enough.
+  process.stdout.once('error', () => process.exit());
+  await usingStudy(id, options.url, ({ client }) =>
+    printShard(new Reader(client, options.follow === true), id, query),
+  );
 }

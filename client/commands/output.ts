@@ -1,5 +1,6 @@
 // What the commands print. Answers go to stdout, and everything else to stderr.
 
+import { mkdirSync } from 'node:fs';
 import { describeConfig } from '#shared/model/config';
 import { defaultOutFolder } from '#shared/node/folders';
 import { throughOutages } from '#shared/node/outages';
@@ -11,8 +12,9 @@ import { hasEnded, type StudyStatus } from '#shared/wire/api';
 import type { CurveFigure } from '#shared/wire/figures';
 import type { Report, Warning } from '#shared/wire/report';
 import type { ReportFormat } from '#shared/wire/views';
-import { cannotWrite, writeResultFiles } from '../results/result-files.ts';
-import { writeShardFiles } from '../results/shard-files.ts';
+import { cannotWrite, holdsReportOf, writeResultFiles } from '../results/result-files.ts';
+import { artifactLines, runsSavedIn, withArtifacts } from '../results/saved-artifacts.ts';
+import { type RunName, writeShardFiles } from '../results/shard-files.ts';
 import { screenOf } from '../terminal/layout.ts';
 import { ProgressDisplay } from '../terminal/progress.ts';
 import { renderSummary, warningLines } from '../terminal/summary.ts';
@@ -21,6 +23,12 @@ export interface ResultOptions {
   json?: boolean;
   format?: ReportFormat | 'text';
   out?: string;
+}
+
+export interface DeliveryOptions extends ResultOptions {
+  /** Rides out a restart of the coordinator. */
+  wait?: boolean;
+  skipsArtifacts?: boolean;
 }
 
 export function note(line: string): void {
@@ -55,14 +63,16 @@ export async function showProgress(
 }
 
 /** Throws unless the study finished. */
-export function checkFinished({ id, name, state, shards, failure }: StudyStatus): void {
+export function checkFinished({ id, name, state, shards, failure }: StudyStatus, isLocal = false): void {
   if (state === 'finished') return;
   const progress = `${shards.done} of ${count(shards.total, 'shard')}`;
   if (!hasEnded(state))
-    throw new OperationError(`Study ${id} has finished ${progress}. Add --wait to follow it.`);
+    throw new OperationError(
+      `Study ${id} has finished ${progress}. "pairgrid report ${id} --wait" follows it.`,
+    );
   if (!failure)
     throw new OperationError(
-      `Study ${id} was cancelled after ${progress}. "pairgrid retry ${id}" carries on.`,
+      `Study ${id} was cancelled after ${progress}. "pairgrid ${isLocal ? 'run --from' : 'retry'} ${id}" carries on.`,
     );
   const { system, config, seed, agent, attempts, message, advice } = failure;
   throw new OperationError(
@@ -75,28 +85,34 @@ export function checkFinished({ id, name, state, shards, failure }: StudyStatus)
   );
 }
 
-/** Prints the report and writes its files. */
-export function deliverReport(
-  report: Report,
-  { json, format = json ? 'json' : 'text', out = defaultOutFolder(report.name) }: ResultOptions,
-  curves: CurveFigure[] = [],
-): void {
+function printReport(report: Report, format: ReportFormat | 'text', curves: CurveFigure[]): void {
   const text =
     format === 'text'
       ? [renderSummary(screenOf(process.stdout), report)]
       : renderReport(report, format, curves);
   for (const piece of text) process.stdout.write(piece);
-  writeResultFiles(out, report, curves);
-  note('');
-  note(`The report is in ${out}`);
 }
 
-/** As `deliverReport`, for a pool's study, whose shards have files of their own. `wait` rides out a restart. */
-export async function deliverStudy(
-  client: PoolClient,
-  id: string,
-  options: ResultOptions & { wait?: boolean },
-): Promise<void> {
+const formatOf = ({ json, format }: ResultOptions): ReportFormat | 'text' =>
+  format ?? (json ? 'json' : 'text');
+
+function noteSaved(report: Report, out: string): void {
+  note('');
+  note(`The report is in ${out}`);
+  for (const line of artifactLines(out, report)) process.stderr.write(`${line}\n`);
+}
+
+/** Prints the report and writes its files. JSON comes last, since a failure has its own document to print. */
+export function deliverReport(report: Report, options: ResultOptions & { out: string }): void {
+  const format = formatOf(options);
+  if (format !== 'json') printReport(report, format, []);
+  writeResultFiles(options.out, report, []);
+  if (format === 'json') printReport(report, format, []);
+  noteSaved(report, options.out);
+}
+
+/** As `deliverReport`, for a coordinator's study, whose shards have files of their own. */
+export async function deliverStudy(client: PoolClient, id: string, options: DeliveryOptions): Promise<void> {
   const ask = <Answer>(work: () => Promise<Answer>): Promise<Answer> =>
     options.wait ? throughOutages(work, { onOutage: noteOutage }) : work();
   const report = await ask(() => client.report(id));
@@ -106,8 +122,23 @@ export async function deliverStudy(
     // A coordinator from before the consoles has no such route.
     (error) => (error instanceof InputError ? [] : Promise.reject(error)),
   );
-  deliverReport(report, { ...options, out }, curves);
-  await ask(() => writeShardFiles(client, id, out)).catch((error) => {
-    throw codeOf(error) ? new OperationError(cannotWrite(out, error)) : error;
-  });
+  const saveShards = async (): Promise<RunName[]> => {
+    // Writing them again would delete the artifacts that are there.
+    if (options.skipsArtifacts && holdsReportOf(out, id)) return runsSavedIn(out, report);
+    mkdirSync(out, { recursive: true });
+    return ask(() => writeShardFiles(client, id, out, { artifacts: !options.skipsArtifacts }));
+  };
+  const format = formatOf(options);
+  if (format !== 'json') printReport(report, format, curves);
+  const saved = await saveShards().then(
+    (runs) => withArtifacts(report, runs),
+    (error) => {
+      // The verdict is worth having without them.
+      writeResultFiles(out, report, curves);
+      throw codeOf(error) ? new OperationError(cannotWrite(out, error)) : error;
+    },
+  );
+  writeResultFiles(out, saved, curves);
+  if (format === 'json') printReport(saved, format, curves);
+  noteSaved(saved, out);
 }

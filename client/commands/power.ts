@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
-import { studyReport } from '#coordinator/storage';
 import { limits } from '#shared/model/limits';
 import { VERSION } from '#shared/node/installation';
-import { PoolClient } from '#shared/node/pool-client';
 import { readTextFile } from '#shared/node/text-file';
 import { type Forecast, forecastsOf } from '#shared/report/forecast';
 import { InputError } from '#shared/util/errors';
@@ -10,8 +8,7 @@ import { count, formatCount, formatNumber, formatSigned, jsonText, oneLine } fro
 import type { AnyReport } from '#shared/wire/report';
 import { compareText } from '../compare/compare.ts';
 import { amountFlag, type Flags, marginOf } from '../compare/flags.ts';
-import { findPool } from '../pool/find-pool.ts';
-import { findOwnRun } from '../pool/own-runs.ts';
+import { usingStudy } from '../pool/find-study.ts';
 import { columns, paragraphs, screenOf, wrap } from '../terminal/layout.ts';
 import { checkFinished, note } from './output.ts';
 
@@ -44,16 +41,10 @@ async function pilotReport(
     throw new InputError(
       `A study's id takes only --effect, --margin and --power. To choose systems or a metric, give its report.json.`,
     );
-  const own =
-    url === undefined &&
-    findOwnRun(pilot, (ledger) => {
-      if (ledger.studyRecords(pilot)[0]?.state === 'finished') return studyReport(ledger, pilot);
-      throw new InputError(`Study ${pilot} has not finished. Run it again to its end.`);
-    });
-  if (own) return own;
-  const client = new PoolClient(findPool(url));
-  checkFinished(await client.study(pilot));
-  return client.report(pilot);
+  return usingStudy(pilot, url, async ({ client, isLocal }) => {
+    checkFinished(await client.study(pilot), isLocal);
+    return client.report(pilot);
+  });
 }
 
 function forecastLines(forecast: Forecast, percent: string): string[] {

@@ -1,30 +1,39 @@
-import { RESULTS_FOLDER } from '#shared/node/folders';
-import { PoolClient } from '#shared/node/pool-client';
+import { defaultOutFolder, RESULTS_FOLDER } from '#shared/node/folders';
 import { InterruptedError } from '#shared/util/errors';
-import { findPool } from '../pool/find-pool.ts';
-import { checkOutFolder } from '../results/result-files.ts';
-import { checkFinished, deliverStudy, note, type ResultOptions, showProgress } from './output.ts';
+import { type FoundStudy, usingStudy } from '../pool/find-study.ts';
+import { checkOutFolder, removeResultFiles } from '../results/result-files.ts';
+import { checkFinished, type DeliveryOptions, deliverStudy, note, showProgress } from './output.ts';
 import { onEndSignal } from './signals.ts';
 
-export async function followToReport(client: PoolClient, id: string, options: ResultOptions): Promise<void> {
+export async function followToReport(
+  { client, isLocal }: Pick<FoundStudy, 'client' | 'isLocal'>,
+  id: string,
+  options: DeliveryOptions,
+): Promise<void> {
   const interrupted = new AbortController();
   const stopListening = onEndSignal(() =>
     interrupted.abort(
-      new InterruptedError(`The study goes on in the pool. Follow it with "pairgrid report ${id} --wait".`),
+      new InterruptedError(
+        `The study goes on ${isLocal ? 'in its own run' : 'in the pool'}. Follow it with "pairgrid report ${id} --wait".`,
+      ),
     ),
   );
-  checkFinished(await showProgress(client, id, interrupted.signal).finally(stopListening));
+  checkFinished(await showProgress(client, id, interrupted.signal).finally(stopListening), isLocal);
   note('');
   await deliverStudy(client, id, options);
 }
 
-export async function report(
-  id: string,
-  options: ResultOptions & { url?: string; wait?: boolean },
-): Promise<void> {
-  const client = new PoolClient(findPool(options.url));
-  checkOutFolder(options.out ?? RESULTS_FOLDER);
-  if (options.wait) return followToReport(client, id, options);
-  checkFinished(await client.study(id));
-  await deliverStudy(client, id, options);
+export async function report(id: string, flags: DeliveryOptions & { url?: string }): Promise<void> {
+  checkOutFolder(flags.out ?? RESULTS_FOLDER);
+  // Who asks for a table or a page is not waiting for gigabytes of checkpoints.
+  const options = { ...flags, skipsArtifacts: !['text', 'json'].includes(flags.format ?? 'text') };
+  await usingStudy(id, options.url, async (found) => {
+    const status = await found.client.study(id);
+    if (options.wait && status.state !== 'finished') {
+      removeResultFiles(options.out ?? defaultOutFolder(status.name));
+      return followToReport(found, id, options);
+    }
+    checkFinished(status, found.isLocal);
+    await deliverStudy(found.client, id, options);
+  });
 }

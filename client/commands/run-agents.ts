@@ -1,5 +1,6 @@
 // The agents that `run` starts for a study. With nobody else to join, what this machine lacks is an error.
-import { availableParallelism } from 'node:os';
+import { existsSync, realpathSync } from 'node:fs';
+import { availableParallelism, homedir } from 'node:os';
 import {
   describeOffer,
   findNvidia,
@@ -10,12 +11,22 @@ import {
   surveyHardware,
 } from '#agent/machine';
 import { venuesFor, whatIsLacking } from '#coordinator/capacity';
+import { type Code, projectOf } from '#shared/model/code';
 import type { Study } from '#shared/model/study';
+import { builtinTrackNames, kitDigest } from '#shared/node/installation';
 import { InputError, OperationError } from '#shared/util/errors';
+import { shellLine } from '#shared/util/text';
 import type { LocalAgent } from '../local/local-pool.ts';
+import { activatedEnvironment, findProjectVenv } from '../local/project-python.ts';
 import { shareCores, shareGpus } from '../local/shares.ts';
 import { type LendingFlags, machineOf, readLending, termsOf } from './lending.ts';
 import { note } from './output.ts';
+
+export interface LocalFlags extends LendingFlags {
+  agents: number;
+  /** The study's folder, from which the project's own environment is looked for. */
+  root?: string;
+}
 
 interface Probes {
   python: Promise<Python | undefined>;
@@ -30,10 +41,29 @@ export function startProbes(flags: LendingFlags): Probes {
   return { python, nvidia: findNvidia() };
 }
 
-async function pythonFor(study: Study, probes: Probes): Promise<Python | undefined> {
+/** Undefined where the project has none, or the user has chosen another. */
+async function projectPython(study: Study, { python, root }: LocalFlags): Promise<Python | undefined> {
+  const cwds = study.systems.flatMap(({ code }) => projectOf(code)?.cwd ?? []);
+  const venv = python === undefined && root !== undefined ? findProjectVenv(root, cwds) : undefined;
+  if (!venv) return undefined;
+  const active = activatedEnvironment(process.env);
+  if (active && realpathSync(active) !== realpathSync(venv)) {
+    note(`Python: the activated ${active}. For the project's own, add ${shellLine(['--python', venv])}`);
+    return undefined;
+  }
+  const found = await findPython(venv).catch(() => {
+    throw new InputError(
+      `The project's environment ${venv} did not start as Python 3.8 or later. Make it again, or name another with --python.`,
+    );
+  });
+  note(`Python: the project's own ${venv}`);
+  return found;
+}
+
+async function pythonFor(study: Study, flags: LocalFlags, probes: Probes): Promise<Python | undefined> {
   const kinds = study.systems.map((system) => system.code.kind);
   if (kinds.includes('builtin')) return undefined;
-  const python = await probes.python;
+  const python = (await projectPython(study, flags)) ?? (await probes.python);
   if (python || !kinds.includes('python')) return python;
   throw new InputError(
     'The study needs Python 3.8 or later, and none was found. Activate an environment, or name one with --python.',
@@ -56,6 +86,23 @@ async function hardwareFor(study: Study, { backend, gpus }: LendingFlags, probes
   return hardware;
 }
 
+function checkCode(code: Code): void {
+  for (const input of projectOf(code)?.inputs ?? []) {
+    if (existsSync(input.replace(/^~(?=\/)/, homedir))) continue;
+    throw new InputError(
+      `The study's "inputs" lists ${input}, which is not on this machine. Put it there, mend the path, or submit the study to a pool that has it.`,
+    );
+  }
+  const isKnown = code.kind !== 'builtin' || builtinTrackNames().includes(code.track);
+  if (
+    'digest' in code &&
+    !(isKnown && code.digest === kitDigest(code.kind === 'builtin' ? code.track : undefined))
+  )
+    throw new OperationError(
+      "The study ran on another version of pairgrid's tracks, which this one cannot repeat. Use that version, or run the study file anew.",
+    );
+}
+
 function checkFit(study: Study, agents: readonly LocalAgent[]): void {
   const offers = agents.map(({ terms, machine }, index) =>
     describeOffer(`local-${index + 1}`, terms, machine),
@@ -75,11 +122,15 @@ function checkFit(study: Study, agents: readonly LocalAgent[]): void {
 
 export async function localAgents(
   study: Study,
-  flags: LendingFlags & { agents: number },
+  flags: LocalFlags,
   probes = startProbes(flags),
 ): Promise<LocalAgent[]> {
   const lending = readLending(flags);
-  const [python, hardware] = await Promise.all([pythonFor(study, probes), hardwareFor(study, flags, probes)]);
+  for (const { code } of study.systems) checkCode(code);
+  const [python, hardware] = await Promise.all([
+    pythonFor(study, flags, probes),
+    hardwareFor(study, flags, probes),
+  ]);
   const shares = shareCores(availableParallelism(), flags.agents).map((cores, index) => {
     const gpus = shareGpus(hardware.gpus, flags.agents, index);
     return { gpus, terms: termsOf(lending, cores, gpus.length) };

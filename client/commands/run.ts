@@ -1,45 +1,61 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { runFolder } from '#shared/node/folders';
-import { InterruptedError } from '#shared/util/errors';
-import { clip } from '#shared/util/text';
-import type { AgentFork } from '../local/agent-forks.ts';
-import { startLocalPool } from '../local/local-pool.ts';
-import { changedSinceLastRun } from '../snapshot/changes.ts';
+import { InterruptedError, messageOf } from '#shared/util/errors';
+import { type Outlook, outlookOf } from '../history/outlook.ts';
+import { type AgentFork, forkAgents } from '../local/agent-forks.ts';
+import { hasLocalHistory, runFolderOfStored } from '../local/local-history.ts';
+import { type LocalAgent, lockRun, startLocalPool } from '../local/local-pool.ts';
 import type { LoadedStudy } from '../study-file/load.ts';
-import type { LendingFlags } from './lending.ts';
 import { checkFinished, deliverStudy, note, showProgress } from './output.ts';
-import { localAgents, startProbes } from './run-agents.ts';
+import { type LocalFlags, localAgents, startProbes } from './run-agents.ts';
 import { onEndSignal } from './signals.ts';
-import { printDryRun, readStudy, type StudyOptions, sendStudy } from './study.ts';
+import { printDryRun, type StudyOptions, sendStudy, usingStudyToSend } from './study.ts';
 
-interface RunOptions extends StudyOptions, LendingFlags {
-  agents: number;
+type RunOptions = StudyOptions & LocalFlags;
+
+/** With agents that leave nothing behind, since only they can say which environment this machine has. */
+async function localOutlook(loaded: LoadedStudy, options: RunOptions): Promise<Outlook | undefined> {
+  const agents = await localAgents(loaded.study, { ...options, root: loaded.root }).catch((error) => {
+    note(`It would not run on this machine. ${messageOf(error)}`);
+    return [];
+  });
+  const scratch = mkdtempSync(join(tmpdir(), 'pairgrid-'));
+  try {
+    const pool = await startLocalPool(scratch, agents, forkAgents(agents.length));
+    return await pool.joined.then(() => outlookOf(pool.client, loaded, options)).finally(pool.stop);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }
 
-function noteChanges({ origin, snapshots: [snapshot] }: LoadedStudy): void {
-  const changed = snapshot ? changedSinceLastRun(runFolder(origin), origin, snapshot) : [];
-  if (changed.length === 0) return;
-  note(`Changed since the last run, whose results therefore do not apply: ${clip(changed.join(', '), 200)}`);
-}
+export const dryRun = (argument: string | undefined, options: RunOptions): Promise<void> =>
+  usingStudyToSend(argument, { ...options, replacesResults: false }, async (loaded) =>
+    printDryRun(loaded, options, hasLocalHistory() ? await localOutlook(loaded, options) : undefined),
+  );
 
-export async function run(argument: string, options: RunOptions, forks: readonly AgentFork[]): Promise<void> {
-  if (options.dryRun) return printDryRun(await readStudy(argument, options), options);
-  const probes = startProbes(options);
-  const loaded = await readStudy(argument, options);
-  const agents = await localAgents(loaded.study, options, probes);
-
+async function runOn(
+  agents: readonly LocalAgent[],
+  forks: readonly AgentFork[],
+  folder: string,
+  loaded: LoadedStudy,
+  options: RunOptions,
+): Promise<void> {
   const interrupted = new AbortController();
   const again = options.fresh ? 'The same command without --fresh' : 'The same command';
   const stopListening = onEndSignal(() =>
     interrupted.abort(new InterruptedError(`Stopped. ${again} carries on from the finished shards.`)),
   );
-  const pool = await startLocalPool(runFolder(loaded.origin), agents, forks);
+  const pool = await startLocalPool(folder, agents, forks);
   const signal = AbortSignal.any([interrupted.signal, pool.broken]);
   try {
-    const { id } = await sendStudy(pool.client, loaded, options, signal);
-    noteChanges(loaded);
+    for (const problem of pool.problems) note(problem);
+    const { id } = await sendStudy(pool.client, loaded, options, { signal, ready: pool.joined });
+    note(`Its id is ${id}.`);
     note(`Console: ${await pool.consoleLink(id)}`);
     const status = await showProgress(pool.client, id, signal);
-    checkFinished(status);
+    checkFinished(status, true);
     if (options.backend !== 'auto' && status.shards.cached > 0)
       note(
         'Cached results may be from another backend, as the report says. --fresh runs them all on this one.',
@@ -54,4 +70,20 @@ export async function run(argument: string, options: RunOptions, forks: readonly
     await pool.stop();
     stopListening();
   }
+}
+
+export async function run(
+  argument: string | undefined,
+  options: RunOptions,
+  forks: readonly AgentFork[],
+): Promise<void> {
+  const probes = startProbes(options);
+  await usingStudyToSend(argument, { ...options, replacesResults: true }, async (loaded) => {
+    const agents = await localAgents(loaded.study, { ...options, root: loaded.root }, probes);
+    const isStored = options.from !== undefined;
+    const folder = isStored ? runFolderOfStored(loaded.study) : runFolder(loaded.origin);
+    // An earlier version of a study may run beside today's.
+    const lock = isStored ? undefined : lockRun(folder);
+    await runOn(agents, forks, folder, loaded, options).finally(() => lock?.release());
+  });
 }

@@ -1,9 +1,10 @@
 // pause, resume, cancel and retry.
 
-import { PoolClient } from '#shared/node/pool-client';
+import { InputError } from '#shared/util/errors';
 import { jsonText, oneLine } from '#shared/util/text';
-import type { Steering } from '#shared/wire/api';
-import { findPool } from '../pool/find-pool.ts';
+import { hasEnded, type Steering } from '#shared/wire/api';
+import { usingStudy } from '../pool/find-study.ts';
+import { readSecrets } from '../study-file/secrets.ts';
 import { progressText } from '../terminal/progress.ts';
 
 export async function steer(
@@ -11,7 +12,15 @@ export async function steer(
   id: string,
   options: { url?: string; json?: boolean },
 ): Promise<void> {
-  const status = await new PoolClient(findPool(options.url)).steer(id, steering);
+  const status = await usingStudy(id, options.url, async ({ client, isLocal }) => {
+    if (isLocal && hasEnded((await client.study(id)).state))
+      throw new InputError(
+        `Study ${id} ran on this machine, and has ended. "pairgrid run --from ${id}" runs what it is missing.`,
+      );
+    // A coordinator from before secrets may have no route for the design either.
+    const design = steering === 'retry' ? await client.design(id).catch(() => undefined) : undefined;
+    return client.steer(id, steering, design?.secrets && readSecrets(design.secrets, process.env));
+  });
   process.stdout.write(
     options.json ? jsonText(status) : `${oneLine(`${status.name}: ${progressText(status)}`)}\n`,
   );

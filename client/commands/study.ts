@@ -1,8 +1,9 @@
 // What `run` and `submit` share: reading the study, saying what is about to run, and sending it.
 
+import { once } from 'node:events';
 import { configJson } from '#shared/model/config';
 import { fillPlaceholders } from '#shared/model/placeholders';
-import type { Study } from '#shared/model/study';
+import { isTwin, type Study } from '#shared/model/study';
 import { defaultOutFolder } from '#shared/node/folders';
 import type { PoolClient } from '#shared/node/pool-client';
 import { Board } from '#shared/plan/board';
@@ -11,24 +12,44 @@ import { largestSize, nextStage, studySize } from '#shared/plan/plan';
 import { nullStudyOf } from '#shared/plan/variants';
 import { count, formatCount, jsonText, printable, shellLine } from '#shared/util/text';
 import type { Submitted } from '#shared/wire/api';
-import { checkOutFolder } from '../results/result-files.ts';
-import { type LoadedStudy, loadStudy } from '../study-file/load.ts';
+import { type Outlook, outlookLines, outlookOf } from '../history/outlook.ts';
+import { likelyOutFolder } from '../results/earlier-results.ts';
+import { checkOutFolder, removeResultFiles } from '../results/result-files.ts';
+import type { LoadedStudy } from '../study-file/load.ts';
+import { readSecrets } from '../study-file/secrets.ts';
+import { type NamingFlags, usingNamedStudy } from './named-study.ts';
 import { note, printWarnings, type ResultOptions } from './output.ts';
 
-export interface StudyOptions extends ResultOptions {
-  set?: string[];
+export interface StudyOptions extends ResultOptions, NamingFlags {
   fresh?: boolean;
   priority?: number;
   null?: boolean;
   dryRun?: boolean;
 }
 
-export async function readStudy(argument: string, options: StudyOptions): Promise<LoadedStudy> {
-  const { set = [], out } = options;
-  const loaded = await loadStudy(argument, set, out);
-  if (options.null) loaded.study = nullStudyOf(loaded.study);
-  checkOutFolder(out ?? defaultOutFolder(loaded.study.name));
-  return loaded;
+/** If it `replacesResults`, an earlier study's are gone from its folder even when this one cannot be read. */
+export async function usingStudyToSend(
+  argument: string | undefined,
+  options: StudyOptions & { replacesResults: boolean },
+  work: (loaded: LoadedStudy) => Promise<void>,
+): Promise<void> {
+  let isRead = false;
+  try {
+    await usingNamedStudy(argument, options, (loaded) => {
+      isRead = true;
+      const isNull = loaded.study.systems.some(isTwin);
+      const study = options.null && !isNull ? nullStudyOf(loaded.study) : loaded.study;
+      const out = options.out ?? defaultOutFolder(study.name);
+      checkOutFolder(out);
+      if (options.replacesResults) removeResultFiles(out);
+      return work({ ...loaded, study });
+    });
+  } catch (error) {
+    const out =
+      !isRead && options.replacesResults && (options.out ?? likelyOutFolder(argument ?? '', options));
+    if (out) removeResultFiles(out);
+    throw error;
+  }
 }
 
 function describeStudy({ study, notes }: LoadedStudy): string[] {
@@ -51,7 +72,7 @@ function firstShard(study: Study): { line: string; words?: string[] } {
   return { line: `${callee}(${JSON.stringify(name)}, ${configJson(config)}, ${seed})` };
 }
 
-export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions): void {
+export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions, outlook?: Outlook): void {
   const { study, snapshots } = loaded;
   const { line, words = null } = firstShard(study);
   const warnings = warningsBeforeRunning(study);
@@ -59,7 +80,7 @@ export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions): void {
     const files = snapshots[0]?.files ?? [];
     const plan = {
       name: study.name,
-      shards: { ...studySize(study), most: largestSize(study) },
+      shards: { ...studySize(study), most: largestSize(study), cached: outlook?.forecast.cached ?? 0 },
       first_command: line,
       first_words: words,
     };
@@ -67,21 +88,34 @@ export function printDryRun(loaded: LoadedStudy, { json }: StudyOptions): void {
     return;
   }
   process.stdout.write(
-    printable([...describeStudy(loaded), `First ${words ? 'command' : 'call'}: ${line}\n`].join('\n')),
+    printable(
+      [
+        ...describeStudy(loaded),
+        ...(outlook ? outlookLines(outlook) : []),
+        `First ${words ? 'command' : 'call'}: ${line}\n`,
+      ].join('\n'),
+    ),
   );
   printWarnings(warnings);
 }
 
-/** Sends whichever of the study's files the pool lacks, and then the study. */
+/** Sends whichever of the study's files the pool lacks, says what is cached once it is `ready`, and sends the study. */
 export async function sendStudy(
   client: PoolClient,
   loaded: LoadedStudy,
   options: StudyOptions,
-  signal?: AbortSignal,
+  { signal, ready }: { signal?: AbortSignal; ready?: Promise<unknown> } = {},
 ): Promise<Submitted> {
   const { study, archives } = loaded;
+  const secrets = study.secrets && readSecrets(study.secrets, process.env);
   for (const line of describeStudy(loaded)) note(line);
   printWarnings(warningsBeforeRunning(study));
   for (const { id, read } of archives) await client.upload(id, read, signal);
-  return client.submit(study, options);
+  // An agent may take long to look at large inputs, and Ctrl-C must not wait for that.
+  const stopped = signal && (signal.aborted ? Promise.resolve() : once(signal, 'abort'));
+  const asked = Promise.resolve(ready).then(() => outlookOf(client, loaded, options));
+  const outlook = await Promise.race([asked, ...(stopped ? [stopped.then(() => undefined)] : [])]);
+  signal?.throwIfAborted();
+  for (const line of outlook ? outlookLines(outlook) : []) note(line);
+  return client.submit(study, options, secrets);
 }

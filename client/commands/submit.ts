@@ -1,15 +1,35 @@
 import { PoolClient } from '#shared/node/pool-client';
 import { InputError } from '#shared/util/errors';
 import { jsonText } from '#shared/util/text';
-import { findPool } from '../pool/find-pool.ts';
+import { outlookOf } from '../history/outlook.ts';
+import { findPool, knownPool } from '../pool/find-pool.ts';
+import type { LoadedStudy } from '../study-file/load.ts';
 import { note } from './output.ts';
 import { followToReport } from './report.ts';
-import { printDryRun, readStudy, type StudyOptions, sendStudy } from './study.ts';
+import { printDryRun, type StudyOptions, sendStudy, usingStudyToSend } from './study.ts';
 
-export async function submit(
-  argument: string,
-  options: StudyOptions & { url?: string; wait?: boolean },
-): Promise<void> {
+interface SubmitOptions extends StudyOptions {
+  wait?: boolean;
+}
+
+/** It needs no pool, and then knows of nothing that is cached. */
+async function dryRun(loaded: LoadedStudy, options: SubmitOptions): Promise<void> {
+  const invite = knownPool(options.url);
+  printDryRun(loaded, options, invite && (await outlookOf(new PoolClient(invite), loaded, options)));
+}
+
+async function send(loaded: LoadedStudy, options: SubmitOptions): Promise<void> {
+  const client = new PoolClient(findPool(options.url));
+  const submitted = await sendStudy(client, loaded, options);
+
+  // Any other format is a document, which the id would spoil.
+  if (!options.json && (options.format ?? 'text') === 'text') process.stdout.write(`${submitted.id}\n`);
+  else if (options.wait) note(`Its id is ${submitted.id}.`);
+  else process.stdout.write(jsonText(submitted));
+  if (options.wait) await followToReport({ client, isLocal: false }, submitted.id, options);
+}
+
+export async function submit(argument: string | undefined, options: SubmitOptions): Promise<void> {
   if (options.out && !options.wait) {
     throw new InputError('--out needs --wait. Or save the files later, with "pairgrid report ID --out DIR".');
   }
@@ -18,14 +38,8 @@ export async function submit(
       `--format needs --wait. Or print the report later, with "pairgrid report ID --format ${options.format}".`,
     );
   }
-  const loaded = await readStudy(argument, options);
-  if (options.dryRun) return printDryRun(loaded, options);
-  const client = new PoolClient(findPool(options.url));
-  const submitted = await sendStudy(client, loaded, options);
-
-  // Any other format is a document, which the id would spoil.
-  if (!options.json && (options.format ?? 'text') === 'text') process.stdout.write(`${submitted.id}\n`);
-  else if (options.wait) note(`Its id is ${submitted.id}.`);
-  else process.stdout.write(jsonText(submitted));
-  if (options.wait) await followToReport(client, submitted.id, options);
+  const { dryRun: isDry, wait } = options;
+  await usingStudyToSend(argument, { ...options, replacesResults: Boolean(wait && !isDry) }, (loaded) =>
+    (isDry ? dryRun : send)(loaded, options),
+  );
 }

@@ -1,6 +1,6 @@
 import { type Amount, formatAmount } from '#shared/model/amount';
 import { limits } from '#shared/model/limits';
-import { PoolClient } from '#shared/node/pool-client';
+import type { PoolClient } from '#shared/node/pool-client';
 import { readTextFile } from '#shared/node/text-file';
 import { InputError, InterruptedError, messageOf, OperationError } from '#shared/util/errors';
 import { count, jsonText } from '#shared/util/text';
@@ -8,9 +8,10 @@ import type { Report } from '#shared/wire/report';
 import { amountFlag } from '../compare/flags.ts';
 import { ownReportShape, parseShape } from '../compare/report-shapes.ts';
 import { forkAgents } from '../local/agent-forks.ts';
+import { runFolderOfStored } from '../local/local-history.ts';
 import { startLocalPool } from '../local/local-pool.ts';
-import { findPool } from '../pool/find-pool.ts';
-import { findOwnRun } from '../pool/own-runs.ts';
+import { usingStudy } from '../pool/find-study.ts';
+import { readSecrets } from '../study-file/secrets.ts';
 import { columns, paragraphs, screenOf, wrap } from '../terminal/layout.ts';
 import { alterations, faultsOf } from '../verify/recompute.ts';
 import { compareReruns, type Rerun } from '../verify/reruns.ts';
@@ -56,13 +57,13 @@ async function check(
   tolerance: Amount,
   signal: AbortSignal,
 ): Promise<Verification> {
-  checkFinished(await client.study(id));
+  const design = await client.design(id);
   const stored = await client.report(id);
   const report = saved ?? stored;
-  const faults = [...alterations(report, stored), ...faultsOf(await client.design(id), report)];
+  const faults = [...alterations(report, stored), ...faultsOf(design, report)];
   let reruns: Rerun[] = [];
   if (pairs > 0) {
-    const { id: rerunId } = await client.rerun(id, pairs);
+    const { id: rerunId } = await client.rerun(id, pairs, readSecrets(design.secrets, process.env));
     note(
       `Running ${count(Math.min(pairs, stored.bench_report.n_seeds), 'pair')} again, as study ${rerunId}.`,
     );
@@ -127,22 +128,22 @@ function verificationText({ verified, runs, faults, tolerance, reruns }: Verific
   ]);
 }
 
-/** A study that `run` made is checked on this machine, in a pool of its own ledger. */
-async function withPoolOf<Result>(
+/** A study that `run` made is checked on this machine, by agents that are started for that. */
+function withPoolOf<Result>(
   id: string,
   options: VerifyOptions,
   signal: AbortSignal,
   work: (client: PoolClient, signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const own =
-    options.url === undefined
-      ? findOwnRun(id, (ledger, folder) => ({ folder, study: ledger.study(id) }))
-      : undefined;
-  if (!own) return work(new PoolClient(findPool(options.url)), signal);
-  const label = own.study.resources?.labels;
-  const agents = await localAgents(own.study, { ...options, label, agents: 1, nice: 0 });
-  const pool = await startLocalPool(own.folder, agents, forkAgents(1));
-  return work(pool.client, AbortSignal.any([signal, pool.broken])).finally(pool.stop);
+  return usingStudy(id, options.url, async ({ client, isLocal }) => {
+    checkFinished(await client.study(id), isLocal);
+    if (!isLocal || options.pairs === 0) return work(client, signal);
+    const study = await client.design(id);
+    const label = study.resources?.labels;
+    const agents = await localAgents(study, { ...options, label, agents: 1, nice: 0, root: process.cwd() });
+    const pool = await startLocalPool(runFolderOfStored(study), agents, forkAgents(1));
+    return work(pool.client, AbortSignal.any([signal, pool.broken])).finally(pool.stop);
+  });
 }
 
 export async function verify(id: string, options: VerifyOptions): Promise<void> {

@@ -1,6 +1,5 @@
-import { PoolClient } from '#shared/node/pool-client';
 import { jsonText } from '#shared/util/text';
-import { findPool } from '../pool/find-pool.ts';
+import { usingStudy } from '../pool/find-study.ts';
 import { screenOf } from '../terminal/layout.ts';
 import { renderWhy } from '../terminal/why.ts';
 import { type ShardFlags, shardQuery } from './shard-flags.ts';
@@ -10,6 +9,6 @@ export async function why(
   { url, json, ...flags }: ShardFlags & { url?: string; json?: boolean },
 ): Promise<void> {
   const query = shardQuery(flags);
-  const stories = await new PoolClient(findPool(url)).shards(id, query);
+  const stories = await usingStudy(id, url, ({ client }) => client.shards(id, query));
   process.stdout.write(json ? jsonText(stories) : renderWhy(screenOf(process.stdout), stories));
 }

@@ -10,6 +10,7 @@ import { text } from 'node:stream/consumers';
 import type { StudyKeys } from '#shared/model/study-keys';
 import { builtFile, PROGRAM } from '#shared/node/installation';
 import type { Report } from '#shared/wire/report';
+import type { Failure } from '../cli/failure.ts';
 
 export interface RunOptions {
   /** Keys laid over the study's own, as `--set` does. */
@@ -71,6 +72,22 @@ function flagsOf(options: RunOptions): string[] {
   ];
 }
 
+/** Undefined if the command died before it could print one. */
+function errorIn(printed: string): StudyError | undefined {
+  try {
+    const { kind, message }: Failure = JSON.parse(printed).error;
+    return new StudyError(kind === 'input' ? kind : 'failed', message);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Nothing is left of a folder that the caller did not ask to keep. */
+const withoutArtifacts = (report: Report): Report => ({
+  ...report,
+  runs: report.runs.map(({ artifacts: _, ...run }) => run),
+});
+
 /**
  * Runs a study file, a TypeScript track file or a built-in track, and gives its report. The work is done by the
  * `pairgrid` command in a process of its own, which leaves the caller's signals, priority and output alone.
@@ -89,18 +106,20 @@ export async function runStudy(study: string, options: RunOptions = {}): Promise
   const stop = (): boolean => child.kill('SIGTERM');
   signal?.addEventListener('abort', stop);
   process.once('exit', stop);
-  const said: string[] = [];
+  let isOver = false;
   createInterface(child.stderr).on('line', (line) => {
-    if (said.length > 0 || line.startsWith('pairgrid: ')) said.push(line);
-    else if (line && !line.endsWith(scratch)) onProgress?.(line);
+    // After either of these come only the error's further lines, or paths that are about to be deleted.
+    isOver ||= line.startsWith('pairgrid: ') || line.endsWith(scratch);
+    if (!isOver && line) onProgress?.(line);
   });
   try {
     const [printed, [status, killedBy]] = await Promise.all([text(child.stdout), once(child, 'close')]);
     signal?.throwIfAborted();
-    if (status === 0) return JSON.parse(printed);
-    const message =
-      said.join('\n').slice('pairgrid: '.length) || `pairgrid ended with ${killedBy ?? `status ${status}`}.`;
-    throw new StudyError(status === 2 ? 'input' : 'failed', message);
+    if (status === 0)
+      return options.out === undefined ? withoutArtifacts(JSON.parse(printed)) : JSON.parse(printed);
+    throw (
+      errorIn(printed) ?? new StudyError('failed', `pairgrid ended with ${killedBy ?? `status ${status}`}.`)
+    );
   } finally {
     signal?.removeEventListener('abort', stop);
     process.off('exit', stop);

@@ -1,13 +1,15 @@
 // A whole pool on this machine: a coordinator in this process, and agent processes on loopback WebSockets.
 
 import { join } from 'node:path';
-import { FolderInUseError, startCoordinator } from '#coordinator/coordinator';
+import { startLocalCoordinator } from '#coordinator/coordinator';
+import { STATE_FILES } from '#coordinator/identity';
+import { type Lock, tryLock } from '#shared/node/database';
 import { cacheFolder } from '#shared/node/folders';
 import { makePrivateFolder } from '#shared/node/home';
 import { createLog } from '#shared/node/log';
 import { PoolClient } from '#shared/node/pool-client';
 import { OperationError } from '#shared/util/errors';
-import { formatAddress, type Invite, parseInvite } from '#shared/wire/invite';
+import { formatAddress } from '#shared/wire/invite';
 import type { AgentFork } from './agent-forks.ts';
 import type { LocalAgentOptions } from './agent-process.ts';
 
@@ -15,6 +17,10 @@ export type LocalAgent = Pick<LocalAgentOptions, 'terms' | 'machine' | 'cacheByt
 
 export interface LocalPool {
   client: PoolClient;
+  /** Of the ledgers from earlier versions that could not be read. */
+  problems: string[];
+  /** Until then the pool knows no environment, and would take every cached result on trust. */
+  joined: Promise<unknown>;
   /** A link to a study's page, which works once. */
   consoleLink(studyId: string): Promise<string>;
   /** Aborts, with the cause, if the pool can no longer finish a study. */
@@ -25,7 +31,17 @@ export interface LocalPool {
   stop(): Promise<void>;
 }
 
-/** `forks` has a process for each of `agents`. */
+/** Keeps a second `run` of a study file from training what the first is. */
+export function lockRun(folder: string): Lock {
+  makePrivateFolder(folder);
+  const lock = tryLock(join(folder, STATE_FILES.lock));
+  if (lock) return lock;
+  throw new OperationError(
+    'This study is already running in another "pairgrid run". Wait for that one, or stop it.',
+  );
+}
+
+/** `folder` takes the log and the agents' outboxes. `forks` has a process for each of `agents`. */
 export async function startLocalPool(
   folder: string,
   agents: readonly LocalAgent[],
@@ -33,20 +49,9 @@ export async function startLocalPool(
 ): Promise<LocalPool> {
   makePrivateFolder(folder);
   const logFile = join(folder, 'log.jsonl');
-  const listen = { host: '127.0.0.1', port: 0 };
-  const coordinator = await startCoordinator({
-    folder,
-    listen,
-    local: true,
-    log: createLog(logFile),
-  }).catch((error) => {
-    if (!(error instanceof FolderInUseError)) throw error;
-    throw new OperationError(
-      'This study is already running in another "pairgrid run". Wait for that one, or stop it.',
-    );
-  });
-  const client = new PoolClient(coordinator.owner);
-  const invite: Invite = parseInvite((await client.invite('agent')).url);
+  const coordinator = await startLocalCoordinator(createLog(logFile));
+  const invite = coordinator.owner;
+  const client = new PoolClient(invite);
   const common = { invite, logFile, folder: join(folder, 'agents'), cacheFolder: cacheFolder() };
   for (const [index, agent] of agents.entries())
     forks[index]?.start({ ...common, ...agent, name: `local-${index + 1}` });
@@ -60,7 +65,7 @@ export async function startLocalPool(
     for (const agent of forks) agent.stop();
   };
   allExited.then(() => {
-    if (isReleased) return;
+    if (isReleased || forks.length === 0) return;
     broken.abort(
       new OperationError(
         `Every agent has exited; see ${logFile}. The same command carries on from the finished shards.`,
@@ -69,6 +74,9 @@ export async function startLocalPool(
   });
   return {
     client,
+    problems: coordinator.store.problems,
+    // One that has died must not be waited for.
+    joined: Promise.race([coordinator.agentsJoined(agents.length), ...forks.map(({ exited }) => exited)]),
     consoleLink: async (studyId) =>
       `http://${formatAddress(coordinator.owner)}/#/studies/${studyId}?code=${(await client.consoleCode()).code}`,
     broken: broken.signal,

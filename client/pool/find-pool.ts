@@ -8,9 +8,13 @@ import { type Invite, parseInvite } from '#shared/wire/invite';
 export const ownInvite = (): Invite | undefined => readOwnerInvite(coordinatorFolder());
 
 /** The pool at `url` or `PAIRGRID_URL`, or else this home's own. */
-export function findPool(url: string | undefined): Invite {
+export function knownPool(url: string | undefined): Invite | undefined {
   const given = url ?? (process.env.PAIRGRID_URL || undefined);
-  const invite = given === undefined ? ownInvite() : parseInvite(given);
+  return given === undefined ? ownInvite() : parseInvite(given);
+}
+
+export function findPool(url: string | undefined): Invite {
+  const invite = knownPool(url);
   if (invite) return invite;
   throw new OperationError(
     `No coordinator has run in ${pairgridHome()}. Start one with "pairgrid coordinator", or give a pool's invite URL in PAIRGRID_URL.`,

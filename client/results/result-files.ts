@@ -7,6 +7,8 @@ import {
   existsSync,
   mkdirSync,
   openSync,
+  readFileSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
@@ -68,5 +70,32 @@ export function writeResultFiles(folder: string, report: Report, curves: CurveFi
     for (const [name, content] of Object.entries(files)) writeText(join(folder, name), content);
   } catch (error) {
     throw new OperationError(cannotWrite(folder, error));
+  }
+}
+
+/** Empty if the folder holds no report of pairgrid's. */
+function savedReport(folder: string): Buffer {
+  try {
+    const bytes = readFileSync(join(folder, 'report.json'));
+    return bytes.subarray(0, 32).includes('"report_version"') ? bytes : Buffer.alloc(0);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+export const holdsReportOf = (folder: string, studyId: string): boolean =>
+  savedReport(folder).includes(`"study_id": ${JSON.stringify(studyId)}`);
+
+/** Before a study runs, so that however it ends, nobody takes an earlier verdict for its own. */
+export function removeResultFiles(folder: string): void {
+  const isOurs = savedReport(folder).length > 0;
+  try {
+    for (const name of RESULT_NAMES) {
+      // A folder called `shards` may be the user's data, so ours has a mark.
+      if (name === 'shards' ? existsSync(join(folder, name, '.pairgrid')) : isOurs)
+        rmSync(join(folder, name), { recursive: true, force: true });
+    }
+  } catch (error) {
+    throw new InputError(cannotWrite(folder, error));
   }
 }

@@ -130,7 +130,8 @@ function withoutAdvice(report: Report): Report {
 export function alterations(saved: Report, stored: Report): string[] {
   const key = (run: Run): string => run.phase + identityOf(run);
   const known = new Map(stored.runs.map((run) => [key(run), run]));
-  const runs = saved.runs.filter((run) => !isDeepStrictEqual(run, known.get(key(run))));
+  // Where a run's files were saved is no part of the ledger.
+  const runs = saved.runs.filter(({ artifacts: _, ...run }) => !isDeepStrictEqual(run, known.get(key(run))));
   return [
     ...runs.map((run) => `The run (${describeShard(run)}) is not as the ledger has it.`),
     ...RECORDED.flatMap((field) => [

@@ -114,6 +114,6 @@ export function recordOf({ pool: { ledger }, id }: Call): StudyRecord {
     'study',
     id,
     ledger.studyRecords().map((study) => study.id),
-    'status',
+    'list',
   );
 }

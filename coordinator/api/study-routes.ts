@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { archivesOf, projectOf } from '#shared/model/code';
 import { randomId } from '#shared/model/ids';
 import { limits, timing } from '#shared/model/limits';
+import { secretsSchema } from '#shared/model/shard';
 import { studySchema } from '#shared/model/study';
 import { VERSION } from '#shared/node/installation';
 import { REPORT_FILES } from '#shared/node/report-formats';
@@ -22,6 +23,7 @@ import { formatAddress } from '#shared/wire/invite';
 import { reportFormats } from '#shared/wire/views';
 import { reportStream } from '../ledger/reports.ts';
 import { Download, HttpError, readJson, Text } from '../net/http.ts';
+import { historyRoutes } from './history-routes.ts';
 import { type Call, READERS, type Route, recordOf, wholeNumberIn } from './route.ts';
 import { shardStories } from './shard-view.ts';
 import { studyView } from './study-view.ts';
@@ -36,25 +38,27 @@ function poolStatus({ pool }: Call): PoolStatus {
   };
 }
 
-const submissionSchema = z.object({
+const secretsBody = z.object({ secrets: secretsSchema.optional() });
+
+const submissionSchema = secretsBody.extend({
   study: studySchema,
   fresh: z.boolean().default(false),
   priority: z.int().min(-limits.priority).max(limits.priority).default(0),
 });
 
 async function submit({ pool, caller, request }: Call): Promise<Submitted> {
-  const { study, ...options } = await readJson(request, submissionSchema);
+  const { study, secrets, ...options } = await readJson(request, submissionSchema);
   const projects = study.systems.flatMap((system) => projectOf(system.code) ?? []);
   const missing = projects.flatMap(archivesOf).find((archive) => !pool.blobs.has(archive));
   if (missing) throw new HttpError(400, `The study names the blob ${missing}. Upload that first.`);
-  const id = pool.commands.submit(study, { ...options, member: caller.id });
+  const id = pool.commands.submit(study, { ...options, member: caller.id }, secrets);
   return { id, warnings: warningsBeforeRunning(study) };
 }
 
 /** Submits a study that runs some of a finished one's pairs again. Nobody can know beforehand which. */
 async function rerun(call: Call): Promise<Submitted> {
   const { pool, caller, request } = call;
-  const { pairs } = await readJson(request, z.object({ pairs: z.int().positive() }));
+  const { pairs, secrets } = await readJson(request, secretsBody.extend({ pairs: z.int().positive() }));
   const record = recordOf(call);
   const { id: original, state } = record;
   if (state !== 'finished')
@@ -68,7 +72,7 @@ async function rerun(call: Call): Promise<Submitted> {
     board.chosen(),
     seeds.filter((_, index) => drawn.has(index)),
   );
-  const id = pool.commands.submit(study, { fresh: true, priority: 0, member: caller.id });
+  const id = pool.commands.submit(study, { fresh: true, priority: 0, member: caller.id }, secrets);
   return { id, warnings: [] };
 }
 
@@ -93,8 +97,16 @@ async function report(call: Call): Promise<Text | Download> {
   return format === 'json' ? new Text('application/json', text) : new Download(REPORT_FILES[format], text);
 }
 
-function steer(call: Call, steering: Steering): StudyStatus {
-  call.pool.commands.steer(recordOf(call).id, steering);
+/** By its first bytes, since a chunked request does not say. */
+async function hasBody({ request }: Call): Promise<boolean> {
+  if (!request.complete) await once(request, 'readable');
+  return request.readableLength > 0;
+}
+
+async function steer(call: Call, steering: Steering): Promise<StudyStatus> {
+  const { secrets } =
+    steering === 'retry' && (await hasBody(call)) ? await readJson(call.request, secretsBody) : {};
+  call.pool.commands.steer(recordOf(call).id, steering, secrets);
   return call.pool.queries.status(recordOf(call));
 }
 
@@ -115,6 +127,7 @@ async function shards(call: Call): Promise<ShardStories> {
 
 export const studyRoutes: Route[] = [
   { method: 'GET', path: '/status', roles: READERS, answer: poolStatus },
+  ...historyRoutes,
   { method: 'POST', path: '/studies', roles: ['member'], answer: submit },
   { method: 'GET', path: '/studies/:id', roles: READERS, answer: study },
   {

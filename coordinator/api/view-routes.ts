@@ -43,7 +43,9 @@ function repeatCommand(
   const settings = Object.entries(own.system.configs[configIndex] ?? {})
     .filter(([key]) => systems.get(name)?.sweptKeys.includes(key))
     .map(([key, literal]) => `--config=${key}=${argumentText(literal)}`);
-  const command = study.about.howToRun.replace(/^pairgrid run /, 'pairgrid repeat ').replace(/ --null$/, '');
+  const command = study.about.howToRun
+    .replace(/^pairgrid (run|submit) /, 'pairgrid repeat ')
+    .replace(/ --null$/, '');
   return `${command} ${shellLine([`--system=${name}`, `--seed=${asRun(own.system, seed).seed}`, ...settings])}`;
 }
 

@@ -1,6 +1,9 @@
 // All that routes may change. Each command is on disk when it returns, or else it throws.
+
 import { randomId } from '#shared/model/ids';
+import type { Secrets } from '#shared/model/shard';
 import type { Study } from '#shared/model/study';
+import { InputError } from '#shared/util/errors';
 import { hasEnded, type Steering } from '#shared/wire/api';
 import type { StudyView } from '#shared/wire/views';
 import type { Terms } from '../core/state.ts';
@@ -8,12 +11,20 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { Activity } from './activity.ts';
 import type { Supervisor } from './supervisor.ts';
 
+/** Where coordinators share a ledger, each changes only the studies that it has claimed. */
+export interface Claims {
+  claim(studyId: string): void;
+  owns(studyId: string): boolean;
+}
+
 export class Commands {
   readonly #supervisor: Supervisor;
   readonly #ledger: Ledger;
   readonly #activity: Activity;
+  readonly #claims: Claims | undefined;
 
-  constructor(supervisor: Supervisor, ledger: Ledger, activity: Activity) {
+  constructor(supervisor: Supervisor, ledger: Ledger, activity: Activity, claims?: Claims) {
+    this.#claims = claims;
     this.#supervisor = supervisor;
     this.#ledger = ledger;
     this.#activity = activity;
@@ -30,14 +41,21 @@ export class Commands {
   }
 
   /** Returns the new study's id. */
-  submit(study: Study, terms: Terms): string {
+  submit(study: Study, terms: Terms, secrets?: Secrets): string {
     const id = randomId();
-    this.commit(() => this.#supervisor.dispatcher.submit(id, study, terms));
+    const howToRun = `pairgrid ${this.#claims ? 'run' : 'submit'} --from ${id}`;
+    const stored = { ...study, about: { ...study.about, howToRun } };
+    this.#claims?.claim(id);
+    this.commit(() => this.#supervisor.dispatcher.submit(id, stored, terms, secrets));
     return id;
   }
 
-  steer(studyId: string, steering: Steering): void {
-    this.commit(() => this.#supervisor.dispatcher.steer(studyId, steering));
+  steer(studyId: string, steering: Steering, secrets?: Secrets): void {
+    if (this.#claims && !this.#claims.owns(studyId))
+      throw new InputError(
+        `Study ${studyId} belongs to another "pairgrid run". Once that has ended, "pairgrid run --from ${studyId}" carries on from its finished shards.`,
+      );
+    this.commit(() => this.#supervisor.dispatcher.steer(studyId, steering, secrets));
   }
 
   drain(agentId: string): void {
@@ -60,7 +78,11 @@ export class Commands {
 
   /** It is only a cache, so a write that is dropped is no error. */
   keepFinalView(studyId: string, view: StudyView): void {
-    this.#supervisor.attempt(() => this.#ledger.keepFinalView(studyId, view));
+    this.#supervisor.attempt(() => {
+      this.#ledger.keepFinalView(studyId, view);
+      // At once, since another process may be waiting to write.
+      this.#supervisor.dispatcher.flush();
+    });
     this.#activity.version++;
   }
 }

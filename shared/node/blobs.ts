@@ -81,7 +81,7 @@ export async function blobIdOf(bytes: Bytes): Promise<string> {
   return hasher.id();
 }
 
-/** A folder of blobs, used by one process. */
+/** A folder of blobs. Several processes may write to it. */
 export class BlobStore {
   readonly #folder: string;
   readonly #incoming: string;
@@ -92,9 +92,10 @@ export class BlobStore {
     this.#incoming = join(folder, 'incoming');
   }
 
-  /** Removes what a process that died was still writing. */
-  sweep(): void {
-    rmSync(this.#incoming, { recursive: true, force: true });
+  /** Removes what a process that died was still writing. Where others may be alive, only what is `idleMs` old. */
+  sweep(idleMs?: number): void {
+    if (idleMs === undefined) rmSync(this.#incoming, { recursive: true, force: true });
+    else new BlobStore(this.#incoming).deleteOlderThan(idleMs);
   }
 
   has(id: string): boolean {
@@ -107,8 +108,10 @@ export class BlobStore {
   }
 
   deleteOlderThan(ms: number): void {
-    for (const name of existsSync(this.#folder) ? readdirSync(this.#folder) : [])
-      if (this.has(name) && Date.now() - statSync(join(this.#folder, name)).mtimeMs > ms) this.delete(name);
+    for (const name of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
+      const info = statSync(join(this.#folder, name), { throwIfNoEntry: false });
+      if (info?.isFile() && Date.now() - info.mtimeMs > ms) this.delete(name);
+    }
   }
 
   /** Kept beside a large blob, so that it is read through for this only once. */

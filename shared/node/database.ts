@@ -11,6 +11,9 @@ const Sqlite: typeof Libsql = createRequire(import.meta.url)('libsql');
 
 type Parameter = string | number | null;
 
+/** How long to wait for another process that is writing. */
+const BUSY_MS = 5000;
+
 export class Database {
   readonly #sqlite: Libsql.Database;
   readonly #statements = new Map<string, Libsql.Statement<[Parameter[]]>>();
@@ -19,11 +22,9 @@ export class Database {
   /** `migrations[n]` takes the schema from version n to n + 1. A released one is never edited. */
   constructor(path: string, migrations: readonly string[], pragmas = '') {
     if (path !== ':memory:') createPrivately(path);
-    this.#sqlite = new Sqlite(path);
+    this.#sqlite = new Sqlite(path, { timeout: BUSY_MS });
     const version = checkedVersion(this.#sqlite, path, migrations.length);
-    this.#sqlite.exec(
-      `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 5000; ${pragmas}`,
-    );
+    this.#sqlite.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; ${pragmas}`);
     for (const [from, migration] of migrations.entries()) {
       if (from >= version)
         this.#sqlite.exec(`BEGIN; ${migration}; PRAGMA user_version = ${from + 1}; COMMIT`);
@@ -32,7 +33,7 @@ export class Database {
 
   /** A consistent copy of a database that another process may be writing. */
   static copy(path: string, copyPath: string, newestVersion = Infinity): void {
-    const sqlite = new Sqlite(path, { timeout: 5000 });
+    const sqlite = new Sqlite(path, { timeout: BUSY_MS });
     checkedVersion(sqlite, path, newestVersion);
     try {
       sqlite.exec(`VACUUM INTO '${copyPath.replaceAll("'", "''")}'`);
@@ -69,6 +70,18 @@ export class Database {
     if (!this.#writing) this.#sqlite.exec('BEGIN IMMEDIATE');
     this.#writing = true;
     this.#prepared(sql).run(parameters);
+  }
+
+  /** Commits what `work` writes, or none of it. It can read the file at `path` as the schema `other`. */
+  withAttached(path: string, work: () => void): void {
+    this.#sqlite.prepare('ATTACH ? AS other').run([path]);
+    try {
+      work();
+      this.commit();
+    } finally {
+      this.rollBack();
+      this.#sqlite.exec('DETACH other');
+    }
   }
 
   /** Returns once every write so far is synced to disk. */
@@ -138,7 +151,7 @@ export function tryLock(path: string, mode: keyof typeof LOCKING = 'exclusive'):
 
 export async function waitForLock(
   path: string,
-  signal: AbortSignal,
+  signal?: AbortSignal,
   mode?: keyof typeof LOCKING,
 ): Promise<Lock> {
   for (;;) {

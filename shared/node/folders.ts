@@ -30,11 +30,17 @@ export const unitSecretsFile = (role: string): string => join(pairgridHome(), 's
 
 export const repeatsFolder = (): string => join(pairgridHome(), 'repeats');
 
+/** The ledger that every `run` of this home shares. A pool has its own, since it trusts other machines. */
+export const localFolder = (): string => join(pairgridHome(), 'local');
+
 export const runsFolder = (): string => join(pairgridHome(), 'runs');
 
-/** Each study path has a ledger of its own, so that runs collide neither with each other nor with a pool. */
+/** What the runs of one study path keep to themselves: a lock, a log, and their agents' outboxes. */
 export const runFolder = (origin: string): string =>
   join(runsFolder(), `${safeSegment(basename(origin))}-${sha256(origin).slice(0, 12)}`);
+
+/** The start of `about.origin`, which is all that a study imported from that folder has. */
+export const originIdOfRunFolder = (name: string): string => name.slice(name.lastIndexOf('-') + 1);
 
 export const RESULTS_FOLDER = 'pairgrid-results';
 

@@ -1,12 +1,15 @@
 // A coordinator's API, as functions.
 
 import { timing } from '../model/limits.ts';
+import type { Secrets } from '../model/shard.ts';
 import type { Study } from '../model/study.ts';
 import {
   type AgentStatus,
+  type CacheForecast,
   hasEnded,
   type Invitation,
   type InvitedRole,
+  type ListedStudy,
   type PoolStatus,
   type Revocation,
   type RunOutputs,
@@ -20,7 +23,7 @@ import type { Invite } from '../wire/invite.ts';
 import type { Report } from '../wire/report.ts';
 import type { ConsoleCode, LogPiece, ShardPlace, ShardView, StudyView } from '../wire/views.ts';
 import type { Bytes } from './blobs.ts';
-import { unreachable } from './dial.ts';
+import { UnreachableError, unreachable } from './dial.ts';
 import { type Patience, throughOutages } from './outages.ts';
 import { request, requestJson } from './request.ts';
 import { downloadBlob, uploadBlob } from './transfer.ts';
@@ -29,78 +32,112 @@ export interface Follower extends Patience {
   onStatus(status: StudyStatus): void;
 }
 
+/** Gives another coordinator of the same ledger, once the first has gone for good. */
+type Successor = () => Promise<Invite | undefined>;
+
 const studyPath = (id: string): string => `/studies/${encodeURIComponent(id)}`;
 
 export class PoolClient {
-  readonly #invite: Invite;
+  #invite: Invite;
+  readonly #successor: Successor | undefined;
 
-  constructor(invite: Invite) {
+  constructor(invite: Invite, successor?: Successor) {
     this.#invite = invite;
+    this.#successor = successor;
+  }
+
+  async #ask<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
+    try {
+      return await requestJson(this.#invite, method, path, body);
+    } catch (error) {
+      const next = error instanceof UnreachableError && (await this.#successor?.());
+      if (!next) throw error;
+      this.#invite = next;
+      return requestJson(next, method, path, body);
+    }
   }
 
   status(): Promise<PoolStatus> {
-    return requestJson(this.#invite, 'GET', '/status');
+    return this.#ask('GET', '/status');
   }
 
   invite(role: InvitedRole, name?: string): Promise<Invitation> {
-    return requestJson(this.#invite, 'POST', '/invites', { role, name });
+    return this.#ask('POST', '/invites', { role, name });
   }
 
   consoleCode(): Promise<ConsoleCode> {
-    return requestJson(this.#invite, 'POST', '/console/codes');
+    return this.#ask('POST', '/console/codes');
   }
 
   tokens(): Promise<TokenRecord[]> {
-    return requestJson(this.#invite, 'GET', '/tokens');
+    return this.#ask('GET', '/tokens');
   }
 
   revoke(id: string, strike: boolean): Promise<Revocation> {
-    return requestJson(this.#invite, 'POST', `/tokens/${encodeURIComponent(id)}/revoke`, { strike });
+    return this.#ask('POST', `/tokens/${encodeURIComponent(id)}/revoke`, { strike });
   }
 
-  submit(study: Study, { fresh, priority }: { fresh?: boolean; priority?: number }): Promise<Submitted> {
-    return requestJson(this.#invite, 'POST', '/studies', { study, fresh, priority });
+  studies(): Promise<ListedStudy[]> {
+    return this.#ask('GET', '/studies');
+  }
+
+  async latestFrom(origin: string): Promise<ListedStudy | undefined> {
+    return (
+      await this.#ask<ListedStudy[]>('GET', `/studies?${new URLSearchParams({ latest_from: origin })}`)
+    )[0];
+  }
+
+  forecast(study: Study, fresh?: boolean): Promise<CacheForecast> {
+    return this.#ask('POST', '/forecast', { study, fresh });
+  }
+
+  submit(
+    study: Study,
+    { fresh, priority }: { fresh?: boolean; priority?: number },
+    secrets?: Secrets,
+  ): Promise<Submitted> {
+    return this.#ask('POST', '/studies', { study, fresh, priority, secrets });
   }
 
   design(id: string): Promise<Study> {
-    return requestJson(this.#invite, 'GET', `${studyPath(id)}/design`);
+    return this.#ask('GET', `${studyPath(id)}/design`);
   }
 
-  rerun(id: string, pairs: number): Promise<Submitted> {
-    return requestJson(this.#invite, 'POST', `${studyPath(id)}/rerun`, { pairs });
+  rerun(id: string, pairs: number, secrets?: Secrets): Promise<Submitted> {
+    return this.#ask('POST', `${studyPath(id)}/rerun`, { pairs, secrets });
   }
 
-  steer(id: string, steering: Steering): Promise<StudyStatus> {
-    return requestJson(this.#invite, 'POST', `${studyPath(id)}/${steering}`);
+  steer(id: string, steering: Steering, secrets?: Secrets): Promise<StudyStatus> {
+    return this.#ask('POST', `${studyPath(id)}/${steering}`, secrets && { secrets });
   }
 
   shards(id: string, filter: URLSearchParams): Promise<ShardStories> {
-    return requestJson(this.#invite, 'GET', `${studyPath(id)}/shards?${filter}`);
+    return this.#ask('GET', `${studyPath(id)}/shards?${filter}`);
   }
 
   view(id: string): Promise<StudyView> {
-    return requestJson(this.#invite, 'GET', `${studyPath(id)}/view`);
+    return this.#ask('GET', `${studyPath(id)}/view`);
   }
 
   shard(study: string, { system, config_index, seed }: ShardPlace): Promise<ShardView> {
     const query = new URLSearchParams({ system, config_index: String(config_index), seed: String(seed) });
-    return requestJson(this.#invite, 'GET', `${studyPath(study)}/shard?${query}`);
+    return this.#ask('GET', `${studyPath(study)}/shard?${query}`);
   }
 
   log(attempt: string, from: number): Promise<LogPiece> {
-    return requestJson(this.#invite, 'GET', `/attempts/${encodeURIComponent(attempt)}/log?from=${from}`);
+    return this.#ask('GET', `/attempts/${encodeURIComponent(attempt)}/log?from=${from}`);
   }
 
   drain(agent: string): Promise<AgentStatus> {
-    return requestJson(this.#invite, 'POST', `/agents/${encodeURIComponent(agent)}/drain`);
+    return this.#ask('POST', `/agents/${encodeURIComponent(agent)}/drain`);
   }
 
   study(id: string, waitMs = 0): Promise<StudyStatus> {
-    return requestJson(this.#invite, 'GET', `${studyPath(id)}?wait_ms=${waitMs}`);
+    return this.#ask('GET', `${studyPath(id)}?wait_ms=${waitMs}`);
   }
 
   report(id: string): Promise<Report> {
-    return requestJson(this.#invite, 'GET', `${studyPath(id)}/report`);
+    return this.#ask('GET', `${studyPath(id)}/report`);
   }
 
   async *outputs(id: string): AsyncGenerator<RunOutputs> {

@@ -68,6 +68,12 @@ export interface StudyStatus {
   failure: StudyFailure | null;
 }
 
+export interface ListedStudy
+  extends Pick<StudyStatus, 'id' | 'name' | 'state' | 'submitted_at' | 'submitted_by'> {
+  /** Of its first idea. Null unless it finished. */
+  conclusion: VerdictFigure['conclusion'] | null;
+}
+
 /** What a webhook is sent. */
 export interface StudyEnded {
   event: 'study.ended';

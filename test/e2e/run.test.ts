@@ -22,7 +22,7 @@ it('trains a track, prints a summary and writes the files', async () => {
   expect(JSON.parse(workspace.read(`${out}/bench_report.json`))).toEqual(report.bench_report);
   expect(workspace.read(`${out}/runs.csv`).trim().split('\n')).toHaveLength(25);
   expect(workspace.read(`${out}/report.md`)).toContain(report.how_to_run);
-  expect(report.how_to_run).toBe(`pairgrid run ${SMALL.join(' ')}`);
+  expect(report.how_to_run).toBe(`pairgrid run --from ${report.provenance.study_id}`);
   expect(report.provenance.runtime.backend).toEqual(['wasm']);
 });
 

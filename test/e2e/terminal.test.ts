@@ -77,7 +77,7 @@ it.skipIf(!hasTmux)(
     tmux('send-keys', 'Enter');
     await shows(/baseline +›◐/);
     tmux('send-keys', 'Enter');
-    await shows(/pairgrid repeat study.json --system=baseline --seed=0[\s\S]*\nhello baseline\n/);
+    await shows(/pairgrid repeat --from \w+ --system=baseline --seed=0[\s\S]*\nhello baseline\n/);
 
     tmux('resize-window', '-x', '50', '-y', '30');
     await shows(/^.{43} ● live\n─{50}\n(.*\n){27}q quit.*\n$/);

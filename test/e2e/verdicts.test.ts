@@ -75,7 +75,10 @@ it('shows the noise floor with --null, and reuses the runs of the baseline', asy
     Array(8).fill('baseline-again'),
   );
   expect(floor.systems[1].per_seed).not.toEqual(floor.systems[0].per_seed);
-  expect(floor).toMatchObject({ name: 'study-null', how_to_run: 'pairgrid run study.yaml --null' });
+  expect(floor).toMatchObject({
+    name: 'study-null',
+    how_to_run: `pairgrid run --from ${floor.provenance.study_id}`,
+  });
 });
 
 it('verifies a study of a pool on other agents, and catches an edited report and a result that does not repeat', async () => {

@@ -96,7 +96,9 @@ describe("a study's view", () => {
     const shard = await served.api('GET', `/studies/${id}/shard?system=idea&config_index=1&seed=1000`);
     expect(shard).toMatchObject({
       log: { text: 'all of it' },
-      command: 'pairgrid repeat toy --system=idea --seed=1000 --config=lr=0.2',
+      command: expect.stringMatching(
+        /^pairgrid repeat --from \w+ --system=idea --seed=1000 --config=lr=0.2$/,
+      ),
     });
     expect(shard.attempts.map((attempt) => attempt.failure)).toEqual(
       Array(3).fill({ ...failure, log: undefined }),

@@ -1,0 +1,57 @@
+// What a study will take from the cache, and why not more.
+import type { PoolClient } from '#shared/node/pool-client';
+import { count, formatCount, formatDuration } from '#shared/util/text';
+import type { CacheForecast } from '#shared/wire/api';
+import type { LoadedStudy } from '../study-file/load.ts';
+import { type Change, changesSince } from './changes.ts';
+
+const MOST_NAMED = 8;
+
+export interface Outlook {
+  forecast: CacheForecast;
+  /** The last study from the same file. */
+  since?: { id: string; changes: Change[] };
+}
+
+async function sinceLatest(client: PoolClient, { study, archives }: LoadedStudy): Promise<Outlook['since']> {
+  const latest = study.about.origin && (await client.latestFrom(study.about.origin));
+  if (!latest) return undefined;
+  const read = (id: string) => archives.find((archive) => archive.id === id)?.read() ?? client.blob(id);
+  return { id: latest.id, changes: await changesSince(await client.design(latest.id), study, read) };
+}
+
+/** Undefined if the pool cannot say, as an earlier version cannot. That is no reason not to run. */
+export async function outlookOf(
+  client: PoolClient,
+  loaded: LoadedStudy,
+  { fresh, from }: { fresh?: boolean; from?: string },
+): Promise<Outlook | undefined> {
+  const forecast = await client.forecast(loaded.study, fresh).catch(() => undefined);
+  if (!forecast) return undefined;
+  const isExplained = fresh || from !== undefined || forecast.cached + forecast.set_aside >= forecast.shards;
+  return {
+    forecast,
+    since: isExplained ? undefined : await sinceLatest(client, loaded).catch(() => undefined),
+  };
+}
+
+function cacheLine({ shards, cached, set_aside, seconds }: CacheForecast): string {
+  const rest = shards - cached;
+  return [
+    `${formatCount(cached)} of ${count(shards, 'shard')} cached.`,
+    set_aside > 0 && `${formatCount(set_aside)} set aside, because the environment has changed.`,
+    rest > 0 &&
+      seconds !== null &&
+      `The ${formatCount(rest)} to run should take about ${formatDuration(Math.max(1, seconds))}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function outlookLines({ forecast, since }: Outlook): string[] {
+  const changeLine = ({ systems, changed }: Change): string => {
+    const more = changed.length > MOST_NAMED ? `, and ${formatCount(changed.length - MOST_NAMED)} more` : '';
+    return `Changed since the last run (${since?.id}), for ${systems.join(', ')}: ${changed.slice(0, MOST_NAMED).join(', ')}${more}`;
+  };
+  return [cacheLine(forecast), ...(since?.changes ?? []).map(changeLine)];
+}

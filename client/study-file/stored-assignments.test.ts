@@ -1,0 +1,97 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { configIdentity } from '#shared/model/config';
+import { shardKeys } from '#shared/node/shard-keys';
+import { nullStudyOf } from '#shared/plan/variants';
+import { loadStudy } from './load.ts';
+import { withAssignments } from './stored-assignments.ts';
+
+const BASE = 'command: sh train.sh {system} {seed} {lr}\nmetric: loss\n';
+const STUDIES = {
+  plain: `${BASE}grid: { lr: [0.1, 1.0], epochs: 2, layers: [[1, 2]], opt: { beta: 0.0 } }
+systems: { baseline: {}, idea: { grid: { warmup: [1, 2] } } }
+max_seeds: 16
+extend_grid: 1
+margin: 1%
+timeout: 90s
+extract: { loss: 'loss (\\S+)' }
+reduce: { loss: { mean_last: 3 } }
+resources: { gpus: 1, gpu_memory: 2GiB, labels: [big] }
+signature: [{ metric: norm, expect: lower, by: 5% }]`,
+  tasks: `${BASE}grid: { lr: [0.1, 0.2] }
+tasks: { small: { grid: { width: 1 } }, large: { grid: { width: 9 } } }
+systems: { old: {}, new: { grid: { width: 3 } } }
+protocol: reuse
+signature: [{ metric: norm, expect: 1, tolerance: 0.1 }]`,
+  listed: `${BASE}grid: { lr: 0.1 }
+systems: { baseline: {}, idea: { configs: [{ a: 1, b: 1 }, { a: 2, b: 2 }] } }
+tuning_seeds: [50, 60]
+select_on: val_acc`,
+};
+
+/** The study as its file gives it, and as --from does. */
+async function bothWays(text, assignments, vary = (study) => study) {
+  const folder = mkdtempSync(join(tmpdir(), 'pairgrid-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, 'train.sh'), '');
+  writeFileSync(join(folder, 'study.yaml'), text);
+  const argument = text.includes('\n') ? join(folder, 'study.yaml') : text;
+  const { study, archives } = await loadStudy(argument, []);
+  const read = (id) => archives.find((archive) => archive.id === id).read();
+  const stored = JSON.parse(JSON.stringify(vary(study)));
+  const again = await withAssignments(stored, 'x', assignments, read);
+  return [again, vary((await loadStudy(argument, assignments)).study)].map(({ about: _, ...each }) => ({
+    ...each,
+    systems: each.systems.map((system) => ({
+      ...system,
+      configs: system.configs.map(configIdentity).sort(),
+      key: shardKeys(each)(system.name, {}, 0),
+    })),
+  }));
+}
+
+const ASSIGNMENTS = [
+  ['name=other'],
+  ['seeds=12'],
+  ['grid.lr=[0.5, 0.7]', 'grid.extra=1.0'],
+  ['metric=accuracy'],
+  ['margin=0.5', 'timeout=1h', 'tuning_seeds=2'],
+  ['diverged_if=nan', 'setup=sh train.sh', 'reduce.loss=min'],
+  ['systems.third.grid.depth=4'],
+  ['command=sh train.sh --fast {seed}'],
+];
+
+it.each(Object.keys(STUDIES).flatMap((name) => ASSIGNMENTS.map((set) => [name, set])))(
+  'gives the study %s with %j as its file would',
+  async (name, assignments) => {
+    const [stored, filed] = await bothWays(STUDIES[name], assignments);
+    expect(stored).toEqual(filed);
+  },
+);
+
+it('keeps a null study one, and a built-in track', async () => {
+  for (const [stored, filed] of [
+    await bothWays(STUDIES.plain, ['grid.lr=[0.3, 0.4]'], nullStudyOf),
+    await bothWays('bloch_gauge_pde', ['grid.epochs=1']),
+  ])
+    expect(stored).toEqual(filed);
+});
+
+it.each([
+  ['data=rows', 'changes which files are shipped'],
+  ['systems.idea.git=main', 'changes which files are shipped'],
+  ['seedz=3', 'Did you mean "seeds"'],
+  ['command=sh train.sh {nope}', 'which a config of baseline lacks'],
+  ['command=python gone.py', 'gone.py'],
+])('refuses --set %s', (assignment, message) =>
+  expect(bothWays(STUDIES.plain, [assignment])).rejects.toThrow(message),
+);
+
+it('asks whose command to change, where the systems have their own', async () => {
+  const study = STUDIES.listed.replace('baseline: {}', 'baseline: { command: sh train.sh }');
+  await expect(bothWays(study, ['command=sh train.sh 1'])).rejects.toThrow('systems.NAME.command');
+  const [stored, filed] = await bothWays(study, ['systems.idea.command=sh train.sh 1']);
+  expect(stored).toEqual(filed);
+});

@@ -1,0 +1,86 @@
+// A stored study with --set laid over it. Its keys are worked out again, and then read as a file's are.
+import { isDeepStrictEqual } from 'node:util';
+import { type Config, configIdentity } from '#shared/model/config';
+import { isTwin, type Study, studySchema } from '#shared/model/study';
+import { baselineOf } from '#shared/model/tasks';
+import { checkSize, largestSize } from '#shared/plan/plan';
+import { nullStudyOf } from '#shared/plan/variants';
+import { InputError } from '#shared/util/errors';
+import { designOf } from './design.ts';
+import { isMapping, type Keys, type Layer, setLayer } from './layer.ts';
+import { StudySource } from './source.ts';
+import { codeKeys, type ReadArchive, systemsWithCode } from './stored-code.ts';
+import { designKeys } from './stored-keys.ts';
+
+const SHIPPING_KEYS = ['code', 'data', 'git', 'track'];
+
+function refuseShippingKeys({ keys, locate }: Layer, id: string): void {
+  const systems = Object.values(isMapping(keys.systems) ? keys.systems : {}).filter(isMapping);
+  const key = [keys, ...systems].flatMap(Object.keys).find((each) => SHIPPING_KEYS.includes(each));
+  if (key === undefined) return;
+  throw new InputError(
+    `${locate([])}: "${key}" changes which files are shipped, and --from runs those that study ${id} stored. Run the study file instead; "pairgrid checkout ${id} DIR" writes the stored files out.`,
+  );
+}
+
+const layerOf = (keys: Keys, id: string): Layer => ({ keys, locate: () => `Study ${id}`, typed: false });
+
+const haveSameConfigs = (a: readonly Config[], b: readonly Config[] = []): boolean =>
+  isDeepStrictEqual(a.map(configIdentity).sort(), b.map(configIdentity).sort());
+
+/** A null study's twin is then a system like any other, with all its baseline's configs. */
+function withPlainTwins(study: Study): Study {
+  const systems = study.systems.map((system) =>
+    isTwin(system) ? { ...system, configs: baselineOf(study, system).configs } : system,
+  );
+  return { ...study, systems: systems as Study['systems'] };
+}
+
+export async function withAssignments(
+  submitted: Study,
+  id: string,
+  assignments: readonly string[],
+  read: ReadArchive,
+): Promise<Study> {
+  const stored = withPlainTwins(submitted);
+  const layers = assignments.map(setLayer);
+  for (const layer of layers) refuseShippingKeys(layer, id);
+  const isSet = (key: string): boolean => layers.some(({ keys }) => Object.hasOwn(keys, key));
+  const configsOf = (name: string): Config[] | undefined =>
+    stored.systems.find((system) => system.name === name)?.configs;
+
+  const unchanged = designOf(
+    new StudySource([
+      layerOf(
+        designKeys(stored, () => false),
+        id,
+      ),
+    ]),
+  );
+  if (!unchanged.systems.every(({ name, configs }) => haveSameConfigs(configs, configsOf(name))))
+    throw new InputError(
+      `The configs of study ${id} fit no grid, so --set cannot be laid over them. Run its study file instead; "pairgrid checkout ${id} DIR" writes its code out.`,
+    );
+
+  const source = new StudySource([
+    layerOf(designKeys(stored, isSet), id),
+    layerOf(codeKeys(stored, isSet), id),
+    ...layers,
+  ]);
+  const design = designOf(source);
+  const name = source.file.name ?? stored.name;
+  const systems = (await systemsWithCode(stored, source, design, read)).map((system) => {
+    // In their first order, which settles a tie in tuning.
+    const configs = configsOf(system.name);
+    return haveSameConfigs(system.configs, configs) ? { ...system, configs } : system;
+  });
+  const about = { ...stored.about, prediction: isSet('signature') ? undefined : stored.about.prediction };
+  const parsed = studySchema.safeParse({ ...stored, ...design, name, systems, about });
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw new InputError(`With --set, the study's ${issue?.path.join('.')} is not valid: ${issue?.message}.`);
+  }
+  const study = stored.systems.some(isTwin) ? { ...nullStudyOf(parsed.data), name } : parsed.data;
+  checkSize(largestSize(study));
+  return study;
+}

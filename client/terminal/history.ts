@@ -1,0 +1,20 @@
+// Past and present studies, the newest last.
+import type { ListedStudy } from '#shared/wire/api';
+import { columns, paragraphs, type Screen } from './layout.ts';
+
+export interface HistoryEntry extends ListedStudy {
+  where: 'local' | 'pool';
+}
+
+export function renderHistory(screen: Screen, studies: readonly HistoryEntry[]): string {
+  if (studies.length === 0) return 'No study yet. Start one with: pairgrid run STUDY\n';
+  const rows = studies.map(({ id, name, state, conclusion, submitted_at, submitted_by, where }) => [
+    id,
+    name,
+    state,
+    conclusion?.replaceAll('_', ' ') ?? '',
+    new Date(submitted_at).toLocaleString('sv-SE').slice(0, -3),
+    where === 'local' ? where : `${where}, by ${submitted_by}`,
+  ]);
+  return paragraphs([columns(screen, ['id', 'name', 'state', 'conclusion', 'submitted', 'where'], rows)]);
+}
