@@ -77,6 +77,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
     files: uploader,
     checkCards: (anew) => (anew ? conditionWatch.cards.lookAgain() : conditionWatch.cards.refresh()),
     isBackendBroken,
+    onEnvironmentChanged: () => dispatch({ type: 'environmentChanged' }),
     onLeft: (gpuIds) => conditionWatch.cards.noteLeft(gpuIds),
   });
   const conditionWatch: ConditionWatch = new ConditionWatch({
@@ -176,6 +177,10 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
         question: effect.question,
         peek: slots.peek(effect.attemptId, effect.from),
       });
+    else if (effect.type === 'inspect')
+      void slots
+        .inspect(machine.builtinOnly ? [] : effect.codes)
+        .then((findings) => dispatch({ type: 'inspected', question: effect.question, findings }));
     else if (effect.type === 'saveOutcome') outbox.save(effect.attemptId, effect.outcome, effect.canWait);
     else if (effect.type === 'dropOutcome') drop(effect.attemptId);
     else link.close();

@@ -49,6 +49,7 @@ function slotsIn(folder: string, { machine, readArchive, keepOutput }: RunAloneO
     checkCards: async () => {},
     isBackendBroken: async () => false,
     onLeft() {},
+    onEnvironmentChanged() {},
   });
 }
 

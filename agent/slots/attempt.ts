@@ -1,15 +1,18 @@
 // One attempt at a shard, from its slot's folders to its outcome.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { projectOf } from '#shared/model/code';
+import { changedInputs, type Environment, inputsOf } from '#shared/model/environment';
 import { timing } from '#shared/model/limits';
 import type { Checkpoint, Outcome, Outputs } from '#shared/model/shard';
 import type { Logger } from '#shared/node/log';
 import { messageOf } from '#shared/util/errors';
 import { formatDuration } from '#shared/util/text';
-import type { Assignment, Peek } from '#shared/wire/protocol';
+import type { Assignment, Finding, Peek } from '#shared/wire/protocol';
 import { failure } from '../core/outcome.ts';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
 import { SecretMask } from '../core/secrets.ts';
+import type { Environments } from '../io/environments/environments.ts';
 import { DataChanged } from '../io/files/data-links.ts';
 import type { Projects } from '../io/files/projects.ts';
 import { pathsWithSecrets } from '../io/files/secret-files.ts';
@@ -29,12 +32,23 @@ export interface AttemptContext {
   log: Logger;
   processes: Processes;
   projects: Projects;
+  environments: Environments;
   pool: SlotSource;
   files: AttemptFiles;
   /** Resolves once the cards are known to be free, or this attempt has been handed back. */
   checkCards(anew?: boolean): Promise<void>;
   /** Tests the backend on these GPUs again, and stops offering it if it is broken. */
   isBackendBroken(gpus: readonly string[]): Promise<boolean>;
+}
+
+function environmentIn(found: Finding | undefined): Environment | undefined {
+  if (!found || 'environment' in found) return found?.environment;
+  throw new RunFailure(
+    'crash',
+    'lacks' in found
+      ? `The input ${found.lacks}. Put it on this machine, or mend "inputs".`
+      : "Something else changed this machine's packages right after the study's setup. Have each setup make a .venv of its own.",
+  );
 }
 
 export class Attempt {
@@ -48,6 +62,7 @@ export class Attempt {
   #hasStarted = false;
   #isHandedBack = false;
   #resumed: Checkpoint | undefined;
+  #environment: Environment | undefined;
 
   constructor(context: AttemptContext, assignment: Assignment, observer: AttemptObserver) {
     this.#context = context;
@@ -71,16 +86,18 @@ export class Attempt {
   }
 
   async #run(): Promise<Outcome> {
-    const { pool, projects } = this.#context;
+    const { pool, projects, environments } = this.#context;
     const { shard, seat } = this.#assignment;
     const { code } = shard;
     const { signal } = this.#stop;
-    const slot = await pool.take(shard, seat);
+    // Before the slot is chosen, since a change retires the warm ones.
+    const found = await environments.current(code);
+    const slot = await pool.take(shard, seat, String(environments.generation));
     this.#slot = slot;
     let outcome: Outcome;
     let reusable = !code.isolate;
     try {
-      await this.#prepare(slot);
+      await this.#prepare(slot, found);
       outcome = await this.#runIn(slot);
     } catch (error) {
       reusable = false;
@@ -115,8 +132,8 @@ export class Attempt {
     return this.#context.isBackendBroken(seat.gpus);
   }
 
-  async #prepare(slot: Slot): Promise<void> {
-    const { machine, projects, checkCards } = this.#context;
+  async #prepare(slot: Slot, found: Finding | undefined): Promise<void> {
+    const { machine, projects, environments, checkCards } = this.#context;
     const { shard, seat } = this.#assignment;
     const { code } = shard;
     // The offer already says so, but this must hold whatever a coordinator sends.
@@ -124,6 +141,8 @@ export class Attempt {
       throw new RunFailure('error', 'This agent runs only built-in tracks.');
     if (seat.gpus.length > 0) await checkCards();
     await slot.makeFolders(shard, projects, this.#stop.signal);
+    // A warm runner has loaded what was there before. A new one loads what is there now, after any setup.
+    this.#environment = environmentIn(slot.runner ? found : await environments.current(code));
     await this.#resume(slot);
     // Again, since fetching and setting up may have taken long.
     if (seat.gpus.length > 0) await checkCards();
@@ -133,7 +152,8 @@ export class Attempt {
 
   async #resume({ checkpoint: folder }: Slot): Promise<void> {
     const { checkpoint } = this.#assignment;
-    if (!checkpoint) return;
+    if (!checkpoint || inputsOf(checkpoint.environment ?? '') !== inputsOf(this.#environment?.id ?? ''))
+      return;
     try {
       await folder.restore(
         () => this.#context.files.readCheckpoint(checkpoint.blob, this.#stop.signal),
@@ -170,10 +190,24 @@ export class Attempt {
       this.#hasStarted = true;
       const measured = await runner.run(shard, recording);
       await slot.folder?.checkData();
+      await this.#checkInputs();
       return recording.succeeded(measured);
     } finally {
       cancelTimer?.();
     }
+  }
+
+  /** Nobody can say which version of a file that changed meanwhile the shard has read. */
+  async #checkInputs(): Promise<void> {
+    const before = this.#environment;
+    if (!before || inputsOf(before.id) === undefined) return;
+    const found = await this.#context.environments.current(this.#assignment.shard.code);
+    const [path] = found && 'environment' in found ? changedInputs(before, found.environment) : [];
+    if (path === undefined) return;
+    throw new RunFailure(
+      'error',
+      `The input ${path} changed while the shard ran. If the code writes there, have it write elsewhere, or list under "inputs" only what it reads.`,
+    );
   }
 
   #startTimeout(ms: number | undefined): (() => void) | undefined {
@@ -203,7 +237,10 @@ export class Attempt {
         this.#hasStarted && (await this.#mayLeave(slot)) && (await slot.checkpoint.pack(attemptId));
       if (!bytes) return { kind: 'returned' };
       const blob = await this.#context.files.keep(attemptId, bytes);
-      return { kind: 'returned', checkpoint: { blob, seconds, deviceClasses } };
+      return {
+        kind: 'returned',
+        checkpoint: { blob, seconds, deviceClasses, environment: this.#environment?.id },
+      };
     } catch (error) {
       this.#context.log.warn(
         { reason: messageOf(error) },
@@ -230,8 +267,12 @@ export class Attempt {
       seconds: outcome.seconds + this.#resumed.seconds,
       resumedFrom: this.#resumed.deviceClasses,
     };
+    const environment = this.#environment && {
+      environment: this.#environment.id,
+      environmentRecord: this.#environment,
+    };
     try {
-      return Object.assign(outcome, resumed, await collecting);
+      return Object.assign(outcome, resumed, environment, await collecting);
     } catch (error) {
       const reason = SecretMask.of(this.#assignment.shard.secrets).hide(messageOf(error));
       return failure('crash', `Cannot keep the shard's log and artifacts: ${reason}.`);

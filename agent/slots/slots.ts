@@ -1,11 +1,16 @@
 // An agent's running attempts, and the upkeep of what they leave behind.
+
 import { join } from 'node:path';
+import { type Code, projectOf } from '#shared/model/code';
 import { type Condition, seatIdOf, whyBusy } from '#shared/model/devices';
+import { namedInterpreter, usesPython } from '#shared/model/environment';
 import { timing } from '#shared/model/limits';
 import type { Outcome } from '#shared/model/shard';
-import type { Assignment, Peek } from '#shared/wire/protocol';
+import type { Assignment, Finding, Peek } from '#shared/wire/protocol';
+import { Environments, type EnvironmentsOptions } from '../io/environments/environments.ts';
 import type { ArchiveCache } from '../io/files/archive-cache.ts';
 import { Projects } from '../io/files/projects.ts';
+import type { Machine } from '../io/machine/machine.ts';
 import { Processes } from '../io/processes.ts';
 import { Attempt, type AttemptContext } from './attempt.ts';
 import { Batch } from './batch.ts';
@@ -13,13 +18,27 @@ import type { AttemptObserver } from './recording.ts';
 import { slotKey } from './slot.ts';
 import { SlotPool } from './slot-pool.ts';
 
-export interface SlotsOptions extends Omit<AttemptContext, 'processes' | 'projects' | 'pool'> {
+export interface SlotsOptions
+  extends Omit<AttemptContext, 'processes' | 'projects' | 'environments' | 'pool'> {
   count: number;
   /** This agent's own. */
   folder: string;
   cache: ArchiveCache;
   cacheBytes: number;
   onLeft(gpuIds: readonly string[]): void;
+  onEnvironmentChanged(): void;
+}
+
+function pythonOf(
+  code: Code,
+  machine: Machine,
+  projects: Projects,
+): ReturnType<EnvironmentsOptions['pythonOf']> {
+  const project = projectOf(code);
+  // An agent that runs no member's code starts no program that a member has named, either.
+  if (!project || !usesPython(code) || machine.builtinOnly) return null;
+  if (!projects.isReady(project)) return undefined;
+  return projects.pythonLaunch(project, namedInterpreter(code));
 }
 
 export class Slots {
@@ -29,7 +48,7 @@ export class Slots {
   readonly #attempts = new Map<string, Attempt>();
   readonly #upkeep: NodeJS.Timeout;
 
-  constructor({ count, folder, cache, cacheBytes, onLeft, ...given }: SlotsOptions) {
+  constructor({ count, folder, cache, cacheBytes, onLeft, onEnvironmentChanged, ...given }: SlotsOptions) {
     const { machine, log } = given;
     const processes = new Processes(machine.graceMs);
     const projects = new Projects({
@@ -41,7 +60,11 @@ export class Slots {
       log,
     });
     const pool = new SlotPool(join(folder, 'work'), count, (slot) => onLeft(slot.gpus));
-    this.#context = { ...given, processes, projects, pool };
+    const environments = new Environments({
+      pythonOf: (code) => pythonOf(code, machine, projects),
+      onChange: onEnvironmentChanged,
+    });
+    this.#context = { ...given, processes, projects, environments, pool };
     projects.trim();
     this.#upkeep = setInterval(async () => {
       // Between two shards of a study, its files may look unused for a moment.
@@ -53,7 +76,7 @@ export class Slots {
 
   #contextFor({ attemptId, shard, seat }: Assignment): AttemptContext {
     if (!seat.lanes) return this.#context;
-    const key = `${seatIdOf(attemptId, seat)} ${slotKey(shard, seat.gpus)}`;
+    const key = `${seatIdOf(attemptId, seat)} ${slotKey(shard, seat.gpus, String(this.#context.environments.generation))}`;
     const batch = this.#batches.get(key) ?? new Batch(this.#context.pool, () => this.#batches.delete(key));
     this.#batches.set(key, batch);
     return { ...this.#context, pool: batch };
@@ -64,6 +87,9 @@ export class Slots {
     this.#attempts.set(assignment.attemptId, attempt);
     return attempt.outcome.finally(() => this.#attempts.delete(assignment.attemptId));
   }
+
+  inspect = (codes: readonly Code[]): Promise<Finding[]> =>
+    Promise.all(codes.map((code) => this.#context.environments.inspect(code)));
 
   peek(attemptId: string, from: number | undefined): Peek | undefined {
     return this.#attempts.get(attemptId)?.peek(from);

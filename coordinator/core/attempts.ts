@@ -61,10 +61,23 @@ function accept(step: Step, attempt: Attempt, result: Result): void {
   if (isSurprise) inspectAgain(step, agentId);
   const runtime = environment === undefined ? result.runtime : undefined;
   shareResult(step, key, { attemptId, studyId, agentId, deviceClass, metrics, environment, runtime });
+  const own = itemIn(step.state, studyId, key)?.results.filter((each) => each.studyId === studyId) ?? [];
+  // Or a pair whose environment never holds still would train for ever.
+  if (new Set(own.map((each) => each.environment)).size > limits.failuresPerShard) {
+    const message = `Its packages or inputs changed ${limits.failuresPerShard} times before the rest of its pair could run. If the code installs packages, do that in "setup".`;
+    failStudy(step, attempt, own.length, { kind: 'failure', reason: 'error', message });
+  }
+}
+
+function failStudy(step: Step, { studyId, key, agentId }: Attempt, attempts: number, failure: Failure): void {
+  const shard = itemIn(step.state, studyId, key)?.shard;
+  const agentName = step.state.agents.get(agentId)?.offer.name ?? agentId;
+  if (shard) step.effects.push({ type: 'failStudy', studyId, shard, agentName, attempts, failure });
+  closeStudy(step, studyId);
 }
 
 function recordFailure(step: Step, attempt: Attempt, failure: Failure): void {
-  const { state, effects } = step;
+  const { state } = step;
   const { studyId, agentId, key } = attempt;
   endAttempt(step, attempt, 'failure', failure);
   const item = itemIn(state, studyId, key);
@@ -75,7 +88,5 @@ function recordFailure(step: Step, attempt: Attempt, failure: Failure): void {
   if (attempts === limits.failuresPerShard - 1 && !failure.exhausted && failure.reason !== 'timeout')
     dropCheckpoint(step, key);
   if (attempts < limits.failuresPerShard) return;
-  const agentName = state.agents.get(agentId)?.offer.name ?? agentId;
-  effects.push({ type: 'failStudy', studyId, shard: item.shard, agentName, attempts, failure });
-  closeStudy(step, studyId);
+  failStudy(step, attempt, attempts, failure);
 }

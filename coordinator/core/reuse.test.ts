@@ -118,6 +118,19 @@ describe('after an upgrade', () => {
   });
 });
 
+it('fails a study whose packages change with every run, and does not train for ever', () => {
+  const lab = new Lab();
+  lab.arrive('a', OLD);
+  const study = { ...studyOf(), tuningSeeds: [], seeds: [0] };
+  for (const each of study.systems) each.configs.length = 1;
+  let [next] = lab.submit('s', study);
+  for (let version = 0; next && version < 20; version++) {
+    lab.has.a = environmentOf(`3.${version}`);
+    [next] = assignments(lab.finish(next));
+  }
+  expect(lab.status('s').failure.message).toContain('changed 3 times');
+});
+
 it('gives a slow agent time to say that it still has the environment, but not for ever', () => {
   const lab = new Lab();
   lab.arrive('slow', OLD);

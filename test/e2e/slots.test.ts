@@ -34,7 +34,7 @@ class Bench extends Workspace {
     this.cache = new ArchiveCache(join(this.root, 'cache'), (id) => this.#archives.get(id)());
     const options = { folder: this.home, cache: this.cache, cacheBytes: Infinity, machine, log };
     const files = new Uploader(join(this.root, 'outgoing'), undefined, log, new Set());
-    this.slots = new Slots({ ...options, count: 1, files, onLeft() {} });
+    this.slots = new Slots({ ...options, count: 1, files, onLeft() {}, onEnvironmentChanged() {} });
     this.projects = new Projects({ ...options, folder: join(this.home, 'projects') });
     onTestFinished(() => this.slots.close());
     return this;
@@ -240,16 +240,16 @@ describe.skipIf(!hasPythonModules('pip', 'setuptools.command.bdist_wheel'))(
       const codeWith = (k, setup) => bench.code(dep(k), { setup, ownPackages: true }, TOOL);
       const editable = await codeWith(2, [...PIP.split(' '), '-e', './lib']);
       const plain = await codeWith(3, ['sh', '-c', `${PIP} ./lib`]);
-      expect(bench.projects.readyPython(plain.project)).toBeUndefined();
+      expect(bench.projects.isReady(plain.project)).toBe(false);
       const losses = [];
       for (const code of [editable, plain, editable, await bench.code({ a: '' }, {}, TOOL)])
         losses.push(await bench.loss(code));
       expect(losses).toEqual([2, 3, 2, 1]);
 
-      const { program, env, cwd } = bench.projects.readyPython(plain.project);
+      const { program, env, cwd } = bench.projects.pythonLaunch(plain.project);
       expect(execFileSync(program, ['-c', 'import dep; print(dep.K)'], { env, cwd }).toString()).toBe('3\n');
       writeFileSync(join(bench.packages, 'new.py'), '');
-      expect(bench.projects.readyPython(plain.project)).toBeUndefined();
+      expect(bench.projects.isReady(plain.project)).toBe(false);
     });
 
     it("fails every time once it has changed the machine's, and may make a .venv", async () => {

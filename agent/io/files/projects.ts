@@ -109,18 +109,16 @@ export class Projects {
     });
   }
 
-  /**
-   * How the project's shards would start Python, before any arguments and without their secrets. Undefined on a
-   * machine that has none, and while the project's `setup` has not run or is stale.
-   */
-  readyPython(project: Project): Launch | undefined {
+  /** Whether its `setup`, if it has one, has run and still stands. */
+  isReady = (project: Project): boolean => !project.setup || this.#isReady(project, this.#folderOf(project));
+
+  /** How a ready project's shards would start Python, with no arguments yet. Null if they would find none. */
+  pythonLaunch(project: Project, named?: string): Launch | null {
     const { machine } = this.#options;
-    const folder = this.#folderOf(project);
-    if (project.setup && !this.#isReady(project, folder)) return undefined;
     // Without a setup the answer must not depend on whether the snapshot has been fetched yet.
-    const folders = project.setup ? foldersIn(folder, project) : {};
-    if (!machine.python && !venvPython(folders)) return undefined;
-    return launchOf(machine, ['python'], { ...folders, gpus: [], env: project.env });
+    const folders = project.setup ? foldersIn(this.#folderOf(project), project) : {};
+    if (!named && !machine.python && !venvPython(folders)) return null;
+    return launchOf(machine, [named ?? 'python'], { ...folders, gpus: [], env: project.env });
   }
 
   /** Call it when a shard has written to the data. */

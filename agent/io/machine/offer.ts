@@ -57,6 +57,7 @@ export function describeOffer(name: string, terms: Terms, machine: Machine): Off
     deviceClasses,
     gpus,
     queues: true,
+    environments: true,
     replicaClasses: venues.flatMap(
       (venue, index) => (backends[index]?.backend === 'tensorflow' && venue.deviceClasses.builtin) || [],
     ),
