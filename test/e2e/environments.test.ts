@@ -92,7 +92,7 @@ it('keeps a secret through a restart, and leaves it in no file of the pool', asy
   const secret = 'hf_Zq81VeryPrivate';
   const space = new Workspace().write({
     'study.yaml': 'command: sh train.sh {system} {seed}\nmetric: loss\nseeds: 1\nsecrets: [HF_TOKEN]\n',
-    'train.sh': 'echo "token $HF_TOKEN"; echo loss=${#HF_TOKEN}',
+    'train.sh': 'echo "token $HF_TOKEN"; echo loss=$(printf %s "$HF_TOKEN" | wc -c)',
   });
   const holders = (folder) =>
     readdirSync(folder, { recursive: true }).filter(
