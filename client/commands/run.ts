@@ -24,7 +24,7 @@ async function localOutlook(loaded: LoadedStudy, options: RunOptions): Promise<O
   const scratch = mkdtempSync(join(tmpdir(), 'pairgrid-'));
   try {
     const pool = await startLocalPool(scratch, agents, forkAgents(agents.length));
-    return await pool.joined.then(() => outlookOf(pool.client, loaded, options)).finally(pool.stop);
+    return await outlookOf(pool.client, loaded, options, pool.joined).finally(pool.stop);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -113,7 +113,7 @@ export async function sendStudy(
   for (const { id, read } of archives) await client.upload(id, read, signal);
   // An agent may take long to look at large inputs, and Ctrl-C must not wait for that.
   const stopped = signal && (signal.aborted ? Promise.resolve() : once(signal, 'abort'));
-  const asked = Promise.resolve(ready).then(() => outlookOf(client, loaded, options));
+  const asked = outlookOf(client, loaded, options, ready);
   const outlook = await Promise.race([asked, ...(stopped ? [stopped.then(() => undefined)] : [])]);
   signal?.throwIfAborted();
   for (const line of outlook ? outlookLines(outlook) : []) note(line);

@@ -25,14 +25,15 @@ export async function outlookOf(
   client: PoolClient,
   loaded: LoadedStudy,
   { fresh, from }: { fresh?: boolean; from?: string },
+  agentsJoined?: Promise<unknown>,
 ): Promise<Outlook | undefined> {
+  // This needs no agent, so it is done while they start.
+  const since = fresh || from !== undefined ? undefined : sinceLatest(client, loaded).catch(() => undefined);
+  await agentsJoined;
   const forecast = await client.forecast(loaded.study, fresh).catch(() => undefined);
   if (!forecast) return undefined;
-  const isExplained = fresh || from !== undefined || forecast.cached + forecast.set_aside >= forecast.shards;
-  return {
-    forecast,
-    since: isExplained ? undefined : await sinceLatest(client, loaded).catch(() => undefined),
-  };
+  const isExplained = forecast.cached + forecast.set_aside >= forecast.shards;
+  return { forecast, since: isExplained ? undefined : await since };
 }
 
 function cacheLine({ shards, cached, set_aside, seconds }: CacheForecast): string {
