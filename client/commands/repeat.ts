@@ -4,6 +4,7 @@ import { describeOffer } from '#agent/machine';
 import type { AttemptObserver } from '#agent/run-alone';
 import { runAlone } from '#agent/run-alone';
 import { venuesFor } from '#coordinator/capacity';
+import { NAMELESS } from '#shared/model/code';
 import { configValues, describeShard } from '#shared/model/config';
 import { metricValue } from '#shared/model/metrics';
 import type { Result, Shard } from '#shared/model/shard';
@@ -14,6 +15,7 @@ import type { LocalAgent } from '../local/local-pool.ts';
 import { chooseShard } from '../repeat/choose.ts';
 import { cannotWrite, checkOutFolder } from '../results/result-files.ts';
 import { loadStudy } from '../study-file/load.ts';
+import { readSecrets } from '../study-file/secrets.ts';
 import { columns, paragraphs, screenOf } from '../terminal/layout.ts';
 import type { LendingFlags } from './lending.ts';
 import { note } from './output.ts';
@@ -75,8 +77,10 @@ function resultText({ metrics, seconds }: Result, diverged: boolean): string {
 export async function repeat(argument: string, options: RepeatOptions): Promise<void> {
   const { set = [], out, python, backend, gpus: chosenGpus } = options;
   const settings = settingsOf(options);
-  const { study, archives } = await loadStudy(argument, set, out);
-  const shard = chooseShard(study, { ...options, settings });
+  const { study, archives, root } = await loadStudy(argument, set, out);
+  const chosen = chooseShard(study, { ...options, settings });
+  const secrets = study.secrets && readSecrets(study.secrets, process.env);
+  const shard = { ...chosen, secrets };
   if (out !== undefined) checkOutFolder(out);
   // Labels choose among a pool's machines, and this one has been chosen by hand.
   const label = study.resources?.labels;
@@ -85,11 +89,16 @@ export async function repeat(argument: string, options: RepeatOptions): Promise<
     backend,
     gpus: chosenGpus,
     label,
+    root,
     agents: 1,
     nice: 0,
   })) as [LocalAgent];
   const { deviceClass, gpus } = seatOf(shard, agent);
-  const identity = { system: shard.system, config: configValues(shard.config), seed: shard.seed };
+  const identity = {
+    system: shard.system === NAMELESS ? (options.system ?? '') : shard.system,
+    config: configValues(shard.config),
+    seed: shard.seed,
+  };
   note(`${study.name}: ${describeShard(identity)}, on ${deviceClass}`);
 
   const interrupted = new AbortController();

@@ -13,6 +13,9 @@ export interface Draft {
   rate?: { key: string; middle: number };
   /** The reference comes first. They are the systems' names, or else the values of `key`. */
   systems?: { key?: string; values: string[] };
+  /** The branch that the reference runs, against the working tree. */
+  git?: string;
+  code?: { patterns: string[]; others: string[] };
   otherNames: string[];
   otherFlags: Flag[];
   /** What was not found, and what to do about it. */
@@ -68,7 +71,7 @@ function metricsOf(reported: Reported[], todo: string[]): Pick<Draft, 'metric' |
   return { metric, selectOn, otherNames: [...new Set(others.map(({ name }) => name))] };
 }
 
-function functionDraft(script: string, source: PythonSource, body: string): Draft {
+function functionDraft(script: string, source: PythonSource, body: string, git?: string): Draft {
   const todo: string[] = [];
   const reads = [
     ...source.code.matchAll(/\bconfig(?:\[["'](\w+)["']\]|\.get\(["'](\w+)["'](?:,([^)]*))?\))/g),
@@ -86,7 +89,8 @@ function functionDraft(script: string, source: PythonSource, body: string): Draf
   const names = [...new Set(compared)];
   // One name is tested for, and the other system is whatever is left.
   if (names.length === 1) names.push(names[0] === 'baseline' ? 'idea' : 'baseline');
-  if (names.length === 0) todo.push('Found no test such as system == "idea". Make the two systems differ.');
+  if (names.length === 0 && !git)
+    todo.push('Found no test such as system == "idea". Make the two systems differ.');
   return {
     entry: { key: 'python', value: `${script}:run` },
     rate,
@@ -103,7 +107,7 @@ function systemsOf({ key, choices, fallback = '' }: Flag): Draft['systems'] {
   return key === 'system' ? { values } : { key, values };
 }
 
-function flagDraft(script: string, source: PythonSource): Draft {
+function flagDraft(script: string, source: PythonSource, git?: string): Draft {
   const todo: string[] = [];
   const flags = flagsOf(source);
   const among = (keys: string[]): Flag[] =>
@@ -112,14 +116,20 @@ function flagDraft(script: string, source: PythonSource): Draft {
     );
   const [rate] = among(RATE_KEYS);
   const [seed] = among(SEED_KEYS);
-  const system = among(SYSTEM_KEYS).find(({ key, choices }) => key === 'system' || choices.length > 1);
+  const picker = among(SYSTEM_KEYS).find(({ key, choices }) => key === 'system' || choices.length > 1);
+  // Against a branch, the edit is the idea, and a second difference would confound it.
+  const system = git && picker?.key !== 'system' ? undefined : picker;
+  if (picker && !system)
+    todo.push(
+      `Both sides leave ${picker.spelling} alone. If the idea is one of its choices, pass it from each system's grid.`,
+    );
 
   if (!rate) todo.push('Found no learning-rate flag, so nothing is tuned. Add one to command and to grid.');
   if (!seed && !source.code.includes('PAIRGRID_SEED'))
     todo.push('Found no seed flag. Pass {seed} in command, or seed the script from PAIRGRID_SEED.');
   if (system && system.choices.length !== 2)
     todo.push(`Check that systems has the values of ${system.spelling} that you mean to compare.`);
-  if (!system && !source.code.includes('PAIRGRID_SYSTEM'))
+  if (!system && !git && !source.code.includes('PAIRGRID_SYSTEM'))
     todo.push(
       'Found no flag that picks a method, so baseline and idea are the same. Make them differ under systems.',
     );
@@ -145,19 +155,19 @@ function flagDraft(script: string, source: PythonSource): Draft {
   };
 }
 
-/** `script` is relative to the study's folder, with forward slashes. */
-export function pythonDraft(script: string, text: string): Draft {
+/** `script` is relative to the study's folder, with forward slashes. `git` is the branch to compare with. */
+export function pythonDraft(script: string, text: string, git?: string): Draft {
   const source = new PythonSource(text);
   const [body] = source.blocks(/def run\(\s*system\b[^,]*,\s*config\b[^()]*,\s*seed\b/);
-  return body === undefined ? flagDraft(script, source) : functionDraft(script, source, body);
+  return body === undefined ? flagDraft(script, source, git) : functionDraft(script, source, body, git);
 }
 
 /** For a script that is not read. */
-export function plainDraft(script: string): Draft {
+export function plainDraft(script: string, git?: string): Draft {
   const nothing = { otherNames: [], otherFlags: [] };
   if (isTrack(script)) return { entry: { key: 'track', value: `./${script}` }, ...nothing, todo: [] };
   return {
-    entry: commandOf(script, ['--system {system}', '--lr {lr}', '--seed {seed}']),
+    entry: commandOf(script, [...(git ? [] : ['--system {system}']), '--lr {lr}', '--seed {seed}']),
     rate: { key: 'lr', middle: USUAL_RATE },
     ...nothing,
     todo: [

@@ -44,7 +44,37 @@ function gridLines({ rate }: Draft): string[] {
   return [heading, 'grid:', `  ${key}: [${rates.map((each) => float(each, middle < 0.01)).join(', ')}]`];
 }
 
-function systemLines({ systems, entry }: Draft): string[] {
+function codeLines({ code }: Draft): string[] {
+  if (!code) return [];
+  const { patterns, others } = code;
+  return [
+    '# Only these are shipped, so nothing else can change a result or make it run again.',
+    ...(others.length > 0
+      ? [comment(`The code does not mention these. Add any that it reads: ${clip(others.join(', '), 300)}`)]
+      : []),
+    `code: ${stringify(patterns, { collectionStyle: 'flow', flowCollectionPadding: false, singleQuote: true, lineWidth: 0 }).trimEnd()}`,
+  ];
+}
+
+function branchLines({ systems, entry }: Draft, git: string): string[] {
+  const [baseline = 'baseline', ...ideas] = systems?.values ?? ['baseline', 'idea'];
+  return [
+    comment(
+      `${git} against the working tree. The baseline is trained once, however often you edit the idea.`,
+    ),
+    'systems:',
+    `  ${scalar(baseline)}:`,
+    `    git: ${scalar(git)}`,
+    ...ideas.map((idea) => `  ${scalar(idea)}: {}`),
+    ...(entry.key === 'command' || systems
+      ? []
+      : ['# uses_system: false # if run ignores system. A merged idea is then a cached baseline']),
+  ];
+}
+
+function systemLines(draft: Draft): string[] {
+  const { systems, entry, git } = draft;
+  if (git) return branchLines(draft, git);
   if (!systems) {
     const use = entry.key === 'command' ? 'and put {warmup} in command' : 'which run finds in config';
     return [
@@ -82,6 +112,13 @@ export function renderStudy(draft: Draft): string {
             '# seeds: 12',
             '# grid: { lr: [3e-4, 1e-3, 3e-3] }',
           ],
+          // Its systems' names are not known without running it.
+          draft.git
+            ? [
+                comment(`To run the baseline from ${draft.git}, and the rest from the working tree:`),
+                `# systems: { baseline: { git: ${JSON.stringify(draft.git)} } }`,
+              ]
+            : [],
         ]
       : [
           metricLines(draft),
@@ -94,6 +131,7 @@ export function renderStudy(draft: Draft): string {
     todo.map((line) => comment(`Check: ${line}`)),
     [`${entry.key}: ${scalar(entry.value)}`],
     ...keys,
+    codeLines(draft),
     flagLines(draft),
   ];
   return `${sections

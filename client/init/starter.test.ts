@@ -1,10 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { packageRoot } from '#shared/node/installation';
+import { Repository } from '../../test/support/repository.ts';
+import { hasGit } from '../../test/support/tools.ts';
 import { Workspace } from '../../test/support/workspace.ts';
+import { writeStarter } from './starter.ts';
 
 it('writes a study for the obvious script without running it, and replaces one only when forced', async () => {
   const workspace = new Workspace().write({ 'train.py': 'open("ran", "w")', 'model.py': '' });
@@ -52,4 +55,20 @@ it.each([
     stdout: '',
     stderr: expect.stringContaining(cause),
   });
+});
+
+it.skipIf(!hasGit)('drafts the default branch against the working tree, once its code has changed', () => {
+  const repository = new Repository(
+    { 'train.py': 'import model', 'model.py': 'a', 'README.md': '' },
+    'stable',
+  );
+  const draft = () => parse(readFileSync(writeStarter(repository.folder, { force: true }).study, 'utf8'));
+  repository.write({ 'README.md': 'notes' });
+  expect(draft().systems).toBeUndefined();
+  repository.write({ 'model.py': 'b' });
+  const expected = { code: ['**/*.py'], systems: { baseline: { git: 'stable' }, idea: {} } };
+  expect(draft()).toMatchObject(expected);
+  repository.git('checkout', '-b', 'wider');
+  repository.commit();
+  expect(draft()).toMatchObject(expected);
 });

@@ -82,5 +82,6 @@ export function chooseShard(
     configIndex: Math.max(0, system.configs.indexOf(config)),
     needs: neededMetrics(study),
     resources: study.resources,
+    artifacts: study.artifacts?.paths,
   };
 }

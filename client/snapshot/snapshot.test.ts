@@ -3,11 +3,11 @@ import { expect, it } from 'vitest';
 import { MiB } from '#shared/model/limits';
 import { Workspace } from '../../test/support/workspace.ts';
 import { isStudyFile } from '../study-file/recognise.ts';
-import { takeSnapshot } from './snapshot.ts';
+import { checkBytes, takeSnapshot } from './snapshot.ts';
 
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));
 const pathsOf = (folder) =>
-  takeSnapshot(folder, { paths: new Set(), isStudyFile }).entries.map(({ path }) => path);
+  takeSnapshot(folder, { excluded: [], isStudyFile }).entries.map(({ path }) => path);
 
 it('never holds git, environments, secrets, results or studies', () => {
   const workspace = new Workspace().write({
@@ -40,7 +40,7 @@ it('never holds git, environments, secrets, results or studies', () => {
   ]);
 });
 
-it("follows git's rules, from the repository's root down", () => {
+it("follows git's rules from the repository's root down, even where git cannot be asked", () => {
   const workspace = new Workspace().write({
     '.git/info/exclude': 'private.txt',
     '.gitignore': '*.pt\r\n/top.txt\r\nscratch/\r\n',
@@ -56,7 +56,7 @@ it("follows git's rules, from the repository's root down", () => {
       'scratch/s/a.py',
     ),
   });
-  const { entries, leftOut } = takeSnapshot(workspace.path('study'), { paths: new Set(), isStudyFile });
+  const { entries, leftOut } = takeSnapshot(workspace.path('study'), { excluded: [], isStudyFile });
   expect(entries.map(({ path }) => path)).toEqual(['keep.pt', 'top.txt']);
   expect(leftOut).toEqual(['README.md', 'a.pt', 'cache', 'private.txt']);
   expect(pathsOf(workspace.path('scratch/s'))).toEqual(['a.py']);
@@ -67,16 +67,15 @@ it('follows a link inside the folder, and none that leads outside, to a secret o
   const links = { b: 'a.py', c: '../outside.txt', d: '.env', e: '.', f: 'nowhere' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, workspace.path('study', name));
   expect(pathsOf(workspace.path('study'))).toEqual(['a.py', 'b']);
-  expect(takeSnapshot(workspace.path('study'), { paths: new Set(), isStudyFile }).outsideLinks).toEqual([
-    'c',
-  ]);
+  expect(takeSnapshot(workspace.path('study'), { excluded: [], isStudyFile }).outsideLinks).toEqual(['c']);
 });
 
 it('refuses more than 200 MiB, and lists the largest paths', () => {
   const workspace = new Workspace().write(empty('train.py', 'ckpt/a.pt', 'ckpt/b.pt', 'big.bin'));
   truncateSync(workspace.path('ckpt/b.pt'), 150 * MiB);
   truncateSync(workspace.path('big.bin'), 51 * MiB);
-  expect(() => pathsOf(workspace.folder)).toThrow(
+  const { entries } = takeSnapshot(workspace.folder, { excluded: [], isStudyFile });
+  expect(() => checkBytes(workspace.folder, entries)).toThrow(
     /limit of 200 MiB.*\n +150 MiB {2}ckpt\/ \(2 files; the largest is ckpt\/b.pt\)\n +51 MiB {2}big.bin\n.*\n.*"data:"/,
   );
 });

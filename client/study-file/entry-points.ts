@@ -1,13 +1,14 @@
-// A study's `command`, `python`, `setup` and `data`, checked against its systems and its folder.
+// A study's `command`, `python` and `data`, checked against its systems.
 
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
 import { staysInside } from '#shared/model/code';
 import { keysOf } from '#shared/model/config';
-import { argumentText, placeholdersOf } from '#shared/model/placeholders';
+import { argumentText, FOLDER_PLACEHOLDERS, placeholdersOf } from '#shared/model/placeholders';
 import { isEnvironment } from '#shared/node/environments';
 import { didYouMean } from '#shared/util/suggest';
 import { isSecret } from '../snapshot/not-code.ts';
+import { isWithin } from '../snapshot/paths.ts';
 import type { SystemDesign } from './design.ts';
 import type { Path } from './layer.ts';
 import type { StudySource } from './source.ts';
@@ -15,6 +16,18 @@ import { shellScriptOf, splitWords, WordsError } from './words.ts';
 
 export type EntryPoint =
   { kind: 'command'; words: string[] } | { kind: 'python'; file: string; function: string };
+
+export interface Folder {
+  root: string;
+  /** Read in place, on purpose. */
+  inputs: readonly string[];
+}
+
+/** Where a system's `command` or `python` is written. */
+export function entryPath(source: StudySource, system: string, key: string): Path {
+  const own = source.file.systems?.[system];
+  return (own?.command ?? own?.python) === undefined ? [key] : ['systems', system, key];
+}
 
 export function wordsOf(source: StudySource, path: Path, written: string | (string | number)[]): string[] {
   try {
@@ -25,20 +38,31 @@ export function wordsOf(source: StudySource, path: Path, written: string | (stri
   }
 }
 
-/** The path of an existing file or folder inside `root`, relative to it and with `/` separators. */
-export function innerPath(source: StudySource, path: Path, root: string, written: string): string {
+/** Relative to `root` and with `/` separators. Empty for `root` itself. */
+export function normalPath(root: string, written: string): string {
   const typed = isAbsolute(written)
     ? relative(root, written).replaceAll(sep, '/')
     : written.replaceAll('\\', '/');
-  const inner = posix.normalize(typed).replace(/\/+$/, '');
+  return posix.normalize(typed).replace(/^\.\/?$|\/+$/, '');
+}
+
+export function innerPath(source: StudySource, path: Path, root: string, written: string): string {
+  const inner = normalPath(root, written);
   if (!staysInside(inner) || inner.startsWith('~')) {
     source.fail(
       path,
       `names ${written}, which is not inside the study's folder. Move it there, or for data, link it there with ln -s.`,
     );
   }
-  if (!existsSync(join(root, inner)))
-    source.fail(path, `names ${written}, which is not in ${root}. Paths are relative to the study file.`);
+  return inner;
+}
+
+export const notInFolder = (written: string, root: string): string =>
+  `names ${written}, which is not in ${root}. Paths are relative to the study file.`;
+
+export function existingPath(source: StudySource, path: Path, root: string, written: string): string {
+  const inner = innerPath(source, path, root, written);
+  if (!existsSync(join(root, inner))) source.fail(path, notInFolder(written, root));
   return inner;
 }
 
@@ -47,9 +71,9 @@ export function dataPaths(source: StudySource, root: string): string[] {
     if (isSecret(written))
       source.fail(
         ['data', index],
-        `names ${written}, and such files are never shipped. Set its variables on each agent.`,
+        `names ${written}, and such files are never shipped. Name its variables under "secrets".`,
       );
-    return innerPath(source, ['data', index], root, written);
+    return existingPath(source, ['data', index], root, written);
   });
   return [...new Set(paths)].filter((path) => !paths.some((outer) => path.startsWith(`${outer}/`))).sort();
 }
@@ -63,16 +87,24 @@ function checkPlaceholders(
   const keys = keysOf(configs);
   for (const key of new Set(placeholdersOf(words))) {
     if (key === 'system' || key === 'seed' || configs.every((config) => Object.hasOwn(config, key))) continue;
+    if (!keys.includes(key) && FOLDER_PLACEHOLDERS.some((folder) => folder === key)) continue;
     if (!/^[\p{L}\p{N}_./-]+$/u.test(key))
       source.fail(path, 'has a { that starts no placeholder such as {lr}. Write a plain brace as {{.');
     const hint = keys.includes(key)
       ? 'Give it to all its configs.'
-      : `Add it to "grid". ${didYouMean(key, ['system', 'seed', ...keys])}`;
+      : `Add it to "grid". ${didYouMean(key, ['system', 'seed', ...keys, ...FOLDER_PLACEHOLDERS])}`;
     source.fail(path, `uses {${key}}, which a config of ${name} lacks. ${hint}`);
   }
 
   const script = shellScriptOf(words);
   for (const key of placeholdersOf(script === undefined ? [] : [script])) {
+    if (!keys.includes(key) && FOLDER_PLACEHOLDERS.some((folder) => folder === key)) {
+      const variable = `$PAIRGRID_${key.toUpperCase()}`;
+      source.fail(
+        path,
+        `puts {${key}} in a shell's script, where a space in that path would be syntax. Write "${variable}" there.`,
+      );
+    }
     const values = key === 'system' ? [name] : configs.map((config) => argumentText(config[key] ?? '0'));
     const unsafe = values.find((value) => !/^[\w.,:+=@%/-]+$/.test(value));
     if (unsafe === undefined) continue;
@@ -84,19 +116,14 @@ function checkPlaceholders(
 }
 
 /** A shard runs in a copy of the folder, so a path that misses that copy is wrong, or reads code that is not frozen. */
-function checkPaths(source: StudySource, path: Path, root: string, words: string[]): void {
-  const live = words.find((word) => word.startsWith(root + sep) && !isEnvironment(dirname(dirname(word))));
+function checkPaths(source: StudySource, path: Path, { root, inputs }: Folder, words: string[]): void {
+  const isLive = (word: string): boolean =>
+    word.startsWith(root + sep) &&
+    !isEnvironment(dirname(dirname(word))) &&
+    !inputs.some((input) => isWithin(input, word));
+  const live = words.find(isLive);
   if (live)
     source.fail(path, `names ${live}, which would bypass the snapshot. Write it as ${relative(root, live)}.`);
-  const [program = '', script = ''] = words;
-  if (!/^python[\d.]*$/.test(program) || !/^[^{]*\.py$/.test(script) || isAbsolute(script)) return;
-  if (script.startsWith('..'))
-    source.fail(
-      path,
-      `runs ${script}, which is outside the study's folder. Put the study file beside or above the script.`,
-    );
-  // A setup may yet make it.
-  if (source.file.setup === undefined) innerPath(source, path, root, script);
 }
 
 function pythonEntry(source: StudySource, path: Path, root: string, written: string): EntryPoint {
@@ -111,18 +138,16 @@ function pythonEntry(source: StudySource, path: Path, root: string, written: str
 }
 
 /** The system's own, or else the study's. */
-export function entryPointOf(source: StudySource, root: string, system: SystemDesign): EntryPoint {
+export function entryPointOf(source: StudySource, folder: Folder, system: SystemDesign): EntryPoint {
   const { runsAs: name = system.name } = system;
-  const own = source.file.systems?.[name];
-  const hasOwn = own?.command !== undefined || own?.python !== undefined;
-  const { command, python } = hasOwn ? own : source.file;
-  const at = (key: string): Path => (hasOwn ? ['systems', name, key] : [key]);
+  const at = (key: string): Path => entryPath(source, name, key);
+  const { command, python } = (at('command').length > 1 && source.file.systems?.[name]) || source.file;
   if (command !== undefined && python !== undefined)
     source.fail(at('python'), 'and "command" are both given. Keep one of them.');
   if (python !== undefined) {
     if (source.file.extract)
       source.fail(['extract'], 'reads the output of a "command". A "python" function returns its metrics.');
-    return pythonEntry(source, at('python'), root, python);
+    return pythonEntry(source, at('python'), folder.root, python);
   }
   if (command === undefined) {
     return source.fail(
@@ -132,6 +157,6 @@ export function entryPointOf(source: StudySource, root: string, system: SystemDe
   }
   const words = wordsOf(source, at('command'), command);
   checkPlaceholders(source, at('command'), words, system);
-  checkPaths(source, at('command'), root, words);
+  checkPaths(source, at('command'), folder, words);
   return { kind: 'command', words };
 }

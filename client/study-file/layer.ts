@@ -2,7 +2,7 @@
 // In a layer, an integer is a bigint and a float a number, so that 0.0 stays apart from 0.
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { InputError, messageOf } from '#shared/util/errors';
-import { knownKeys } from './schema.ts';
+import { foldSpelling, withPlainSpaces } from './spelling.ts';
 
 export type Path = readonly PropertyKey[];
 export type Keys = Record<string, unknown>;
@@ -29,41 +29,6 @@ export function trackLayer(label: string, defaults: Keys): Layer {
   return { keys: keys as Keys, locate: () => label, typed: false };
 }
 
-const SPELLINGS = new Map([
-  ['min', 'minimize'],
-  ['minimise', 'minimize'],
-  ['max', 'maximize'],
-  ['maximise', 'maximize'],
-]);
-
-function foldWord(node: unknown): void {
-  if (isScalar(node) && typeof node.value === 'string') node.value = node.value.toLowerCase();
-}
-
-export const foldKey = (key: string): string => key.trim().toLowerCase().replace(/[- ]/g, '_');
-
-/** Our own keys and words are read in any letter case. Users' names are not touched. */
-function foldCase(node: unknown, known: readonly string[]): void {
-  if (!isMap(node)) return;
-  for (const { key, value } of node.items) {
-    if (!isScalar(key)) continue;
-    const folded = foldKey(String(key.value));
-    if (!known.includes(folded) || (folded !== key.value && node.has(folded))) continue;
-    key.value = folded;
-    if (folded === 'systems' && isMap(value))
-      for (const item of value.items) foldCase(item.value, knownKeys.system);
-    if (folded === 'tasks' && isMap(value)) for (const item of value.items) foldCase(item.value, ['grid']);
-    if (folded === 'signature' && isSeq(value))
-      for (const item of value.items) foldCase(item, knownKeys.signature);
-    if (folded === 'resources') foldCase(value, knownKeys.resources);
-    if (folded === 'reduce' && isMap(value)) for (const item of value.items) foldWord(item.value);
-    if (!isScalar(value) || typeof value.value !== 'string') continue;
-    const word = value.value.trim().toLowerCase();
-    if (['goal', 'select_goal', 'protocol'].includes(folded)) value.value = SPELLINGS.get(word) ?? word;
-    if (folded === 'expect' && ['lower', 'higher'].includes(word)) value.value = word;
-  }
-}
-
 /** YAML reads `0,001` as text and `[0,001]` as two numbers, and neither is what its writer meant. */
 function refuseCommaNumbers(document: Document, text: string, at: (offset: number) => string): void {
   const refuse = (start: number, end: number): never => {
@@ -82,6 +47,18 @@ function refuseCommaNumbers(document: Document, text: string, at: (offset: numbe
       const source = text.slice(range[0], range[1]);
       const mixedSpacing = /[[ ]-?\d+,\d/.test(source) && /\d, +-?\d/.test(source);
       if (mixedSpacing || /\d,0\d/.test(source)) refuse(range[0], range[1]);
+    },
+  });
+}
+
+function refuseBareGlobs(document: Document, at: (offset: number) => string): void {
+  visit(document, {
+    Alias(_role, alias) {
+      if (!/[*./]/.test(alias.source) || alias.resolve(document)) return;
+      const glob = `*${alias.source}`;
+      throw new InputError(
+        `${at(alias.range?.[0] ?? 0)}: YAML takes ${glob} for an alias. Put it in quotes: '${glob}'`,
+      );
     },
   });
 }
@@ -114,7 +91,8 @@ function checkExpansion(value: unknown): void {
   }
 }
 
-function yamlLayer(text: string, label: (line: number) => string): Layer {
+function yamlLayer(written: string, label: (line: number) => string): Layer {
+  const text = withPlainSpaces(written);
   const lineCounter = new LineCounter();
   const at = (offset: number): string => label(lineCounter.linePos(offset).line);
   const options = {
@@ -134,8 +112,9 @@ function yamlLayer(text: string, label: (line: number) => string): Layer {
         : 'Check the indentation and brackets, and quote text that holds ": " or starts with a symbol.';
     throw new InputError(`${at(problem.pos[0])}: ${problem.message}, near "${line}". ${fix}`);
   }
-  foldCase(document.contents, knownKeys.study);
+  foldSpelling(document);
   refuseCommaNumbers(document, text, at);
+  refuseBareGlobs(document, at);
   let keys: unknown;
   try {
     keys = document.toJS();

@@ -81,6 +81,60 @@ const entryPoints = {
     .describe('FILE:FUNCTION. It takes (system, config, seed) and returns a dict of metrics.'),
 };
 
+const flag = z.boolean('must be true or false.');
+
+/** One, or a list. */
+const texts = (example: string) => {
+  const message = `must be a list, such as ${example}.`;
+  return z.union([z.string(), z.array(z.string())], message);
+};
+
+/** A system's own go before the study's. */
+const runKeys = {
+  setup: command.optional().describe('A command that runs once for each snapshot on each agent.'),
+  cwd: text.optional().describe("The folder where the code runs. Default: the study file's."),
+  env: z
+    .record(
+      z.string(),
+      z.union([z.string(), z.number(), z.boolean()], 'must be text. Write an empty value as "".'),
+      'must be a mapping, such as { WANDB_MODE: disabled }.',
+    )
+    .optional()
+    .describe("Environment variables. They are part of a result's key."),
+  uses_system: flag
+    .optional()
+    .describe(
+      "Whether the code looks at its system's name. If not, equal code shares its results under any name.",
+    ),
+};
+
+const fileKeys = {
+  code: texts("['**/*.py', configs]")
+    .optional()
+    .describe('Globs and folders. Only these are shipped, so nothing else can change a result.'),
+  secrets: texts('[HF_TOKEN]')
+    .optional()
+    .describe("Variables from the submitter's environment. Their values are never stored with a result."),
+  inputs: texts('[/data/imagenet]')
+    .optional()
+    .describe(
+      'Files and folders that are read in place on each agent. If they change, everything runs again.',
+    ),
+  artifacts: z
+    .union(
+      [
+        texts('[out/*.pt]'),
+        z.strictObject({ paths: texts('[out/*.pt]'), keep: z.enum(['paired', 'all']).optional() }),
+      ],
+      'must be a list, such as [out/*.pt], or { paths: [out/*.pt], keep: all }. "keep" is paired or all.',
+    )
+    .optional()
+    .describe('Files to keep from the working folder. Default: from the paired runs only.'),
+};
+
+/** Other tools' configs have these keys too, with other kinds of value. */
+export const commonKeysSchema = z.object({ ...fileKeys, cwd: runKeys.cwd, env: runKeys.env });
+
 const system = mapping(
   {
     ...entryPoints,
@@ -90,6 +144,12 @@ const system = mapping(
       .min(1, 'must list at least one config.')
       .optional()
       .describe('Whole configs, each laid over the grids.'),
+    git: z
+      .string('must be a branch, a tag or a commit, such as main. Leave it out for the working tree.')
+      .trim()
+      .optional()
+      .describe('A branch, tag or commit to run. Default: the working tree.'),
+    ...runKeys,
   },
   '{ grid: { warmup: 100 } }',
 );
@@ -211,8 +271,9 @@ export const studyFileSchema = mapping(
       .union([z.string(), z.array(z.string())], 'must be a list of paths, such as [./data].')
       .optional()
       .describe('Large inputs, shipped once to each machine and found at the same relative path.'),
-    setup: command.optional().describe('A command that runs once for each snapshot on each agent.'),
-    isolate: z.boolean('must be true or false.').optional().describe('Gives each shard a new process.'),
+    ...fileKeys,
+    ...runKeys,
+    isolate: flag.optional().describe('Gives each shard a new process.'),
     timeout: z
       .union([z.number(), z.string()], 'must be a duration, such as 90s or 2h.')
       .optional()

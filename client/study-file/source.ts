@@ -2,7 +2,7 @@
 import { InputError } from '#shared/util/errors';
 import { isMapping, type Keys, type Layer, mapLeaves, type Path } from './layer.ts';
 import { isRange } from './range.ts';
-import { type StudyFile, studyFileSchema } from './schema.ts';
+import { knownKeys, type StudyFile, studyFileSchema } from './schema.ts';
 
 export const valueAt = (tree: unknown, path: Path): unknown =>
   path.reduce<unknown>(
@@ -56,11 +56,32 @@ export class StudySource {
     const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
     if (issue?.code !== 'unrecognized_keys') this.fail(issue?.path ?? [], issue?.message ?? 'is not valid.');
     const [key = ''] = issue.keys;
-    const belongsInGrid = issue.path.length === 0 && valueAt(this.exact, ['grid', key]) !== undefined;
-    this.fail(
-      [...issue.path, key],
-      belongsInGrid ? `is not a known key. Did you mean "grid.${key}"?` : issue.message,
-    );
+    const hints = [
+      valueAt(this.exact, ['grid', key]) !== undefined && `is not a known key. Did you mean "grid.${key}"?`,
+      key === 'git' && 'belongs to a system, as in "systems: { baseline: { git: main }, idea: {} }".',
+    ];
+    const isStudysKey = issue.path[0] === 'systems' && knownKeys.study.includes(key);
+    const hint =
+      issue.path.length === 0
+        ? hints.find(Boolean)
+        : isStudysKey && 'is shared by all systems. Move it to the top level.';
+    this.fail([...issue.path, key], hint || issue.message);
+  }
+
+  /** A key that a system may have for itself: its own, or else the study's. */
+  keyOf<Key extends 'setup' | 'cwd' | 'uses_system'>(
+    system: string,
+    key: Key,
+  ): { value: StudyFile[Key]; path: Path } {
+    const own = this.file.systems?.[system]?.[key] as StudyFile[Key];
+    return own === undefined
+      ? { value: this.file[key], path: [key] }
+      : { value: own, path: ['systems', system, key] };
+  }
+
+  /** Whether any system has the key for itself. */
+  someSystemHas(key: 'git' | 'setup'): boolean {
+    return Object.values(this.file.systems ?? {}).some((system) => system?.[key] !== undefined);
   }
 
   /** Whether the user typed the key for this study, and so expects it to have an effect. */

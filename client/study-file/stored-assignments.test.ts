@@ -29,6 +29,15 @@ signature: [{ metric: norm, expect: 1, tolerance: 0.1 }]`,
 systems: { baseline: {}, idea: { configs: [{ a: 1, b: 1 }, { a: 2, b: 2 }] } }
 tuning_seeds: [50, 60]
 select_on: val_acc`,
+  nameless: `command: sh train.sh {seed}
+metric: loss
+code: [train.sh]
+setup: sh train.sh
+env: { A: 1 }
+inputs: [/data/a]
+secrets: [TOKEN]
+artifacts: { paths: [out], keep: all }
+systems: { baseline: {}, idea: {} }`,
 };
 
 /** The study as its file gives it, and as --from does. */
@@ -59,6 +68,7 @@ const ASSIGNMENTS = [
   ['metric=accuracy'],
   ['margin=0.5', 'timeout=1h', 'tuning_seeds=2'],
   ['diverged_if=nan', 'setup=sh train.sh', 'reduce.loss=min'],
+  ['env.B=2', 'inputs=[~/b]', 'secrets=[KEY]', 'artifacts=[a.pt]'],
   ['systems.third.grid.depth=4'],
   ['command=sh train.sh --fast {seed}'],
 ];
@@ -94,4 +104,11 @@ it('asks whose command to change, where the systems have their own', async () =>
   await expect(bothWays(study, ['command=sh train.sh 1'])).rejects.toThrow('systems.NAME.command');
   const [stored, filed] = await bothWays(study, ['systems.idea.command=sh train.sh 1']);
   expect(stored).toEqual(filed);
+});
+
+it("keeps each system's own setup and variables", async () => {
+  const study = STUDIES.nameless.replace('idea: {}', 'idea: { setup: make, env: { A: 2 } }');
+  const [stored, filed] = await bothWays(study, ['seeds=12']);
+  expect(stored).toEqual(filed);
+  await expect(bothWays(study, ['setup=make all'])).rejects.toThrow('systems.NAME.setup');
 });

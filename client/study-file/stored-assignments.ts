@@ -1,5 +1,7 @@
 // A stored study with --set laid over it. Its keys are worked out again, and then read as a file's are.
+import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { projectOf } from '#shared/model/code';
 import { type Config, configIdentity } from '#shared/model/config';
 import { isTwin, type Study, studySchema } from '#shared/model/study';
 import { baselineOf } from '#shared/model/tasks';
@@ -8,6 +10,7 @@ import { nullStudyOf } from '#shared/plan/variants';
 import { InputError } from '#shared/util/errors';
 import { designOf } from './design.ts';
 import { isMapping, type Keys, type Layer, setLayer } from './layer.ts';
+import { artifactsOf, secretsOf } from './run-keys.ts';
 import { StudySource } from './source.ts';
 import { codeKeys, type ReadArchive, systemsWithCode } from './stored-code.ts';
 import { designKeys } from './stored-keys.ts';
@@ -16,6 +19,10 @@ const SHIPPING_KEYS = ['code', 'data', 'git', 'track'];
 
 function refuseShippingKeys({ keys, locate }: Layer, id: string): void {
   const systems = Object.values(isMapping(keys.systems) ? keys.systems : {}).filter(isMapping);
+  if ([keys.inputs ?? []].flat().some((input) => !/^~/.test(String(input)) && !isAbsolute(String(input))))
+    throw new InputError(
+      `${locate([])}: with --from there is no study's folder to start from. Give each input's full path.`,
+    );
   const key = [keys, ...systems].flatMap(Object.keys).find((each) => SHIPPING_KEYS.includes(each));
   if (key === undefined) return;
   throw new InputError(
@@ -75,7 +82,9 @@ export async function withAssignments(
     return haveSameConfigs(system.configs, configs) ? { ...system, configs } : system;
   });
   const about = { ...stored.about, prediction: isSet('signature') ? undefined : stored.about.prediction };
-  const parsed = studySchema.safeParse({ ...stored, ...design, name, systems, about });
+  const cwds = systems.map(({ code }) => projectOf(code)?.cwd ?? '');
+  const keys = { name, systems, secrets: secretsOf(source), artifacts: artifactsOf(source, cwds), about };
+  const parsed = studySchema.safeParse({ ...stored, ...design, ...keys });
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     throw new InputError(`With --set, the study's ${issue?.path.join('.')} is not valid: ${issue?.message}.`);

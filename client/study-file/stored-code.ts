@@ -1,18 +1,21 @@
 // The keys of a stored study that say how its files are run, and each system's code once --set has changed them.
 
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Code, projectOf } from '#shared/model/code';
+import { type Code, NAMELESS, projectOf } from '#shared/model/code';
 import type { Study, System } from '#shared/model/study';
-import { unpackTree } from '#shared/node/archive';
+import { listTree, unpackTree } from '#shared/node/archive';
 import type { Bytes } from '#shared/node/blobs';
 import { InputError } from '#shared/util/errors';
 import type { Design, SystemDesign } from './design.ts';
-import { entryPointOf, wordsOf } from './entry-points.ts';
+import { entryPointOf } from './entry-points.ts';
 import { type Keys, trackLayer } from './layer.ts';
+import { isNameless } from './names.ts';
 import { readingOf } from './reading-rules.ts';
+import { surroundingsOf } from './run-keys.ts';
+import { checkShipped, type ProjectCode } from './shipped.ts';
 import type { StudySource } from './source.ts';
 import { ownName } from './stored-keys.ts';
 import { checkAgainstBuiltin, checkAgainstTrack, chooseTrack } from './track-defaults.ts';
@@ -24,24 +27,38 @@ function entryKeys(code: Code): Keys {
   return code.kind === 'python' ? { python: `${code.file}:${code.function}` } : {};
 }
 
-/** An entry point that all the systems share is the study's. */
-export function codeKeys({ systems }: Study, isSet: (key: string) => boolean): Keys {
+/** What all the systems share is the study's. */
+export function codeKeys(study: Study, isSet: (key: string) => boolean): Keys {
+  const { systems } = study;
   const [{ code }] = systems;
   const { extract, reduce, divergedIf } = code.reading;
-  const isShared = systems.every((system) => isDeepStrictEqual(entryKeys(system.code), entryKeys(code)));
-  const replaced = ['command', 'python'].find(isSet);
-  if (replaced && !isShared)
-    throw new InputError(
-      `That study's systems run different programs, so "${replaced}" does not say whose to change. Use --set systems.NAME.${replaced}=…`,
-    );
-  const own = Object.fromEntries(systems.map((system) => [ownName(system), entryKeys(system.code)]));
+  const shared: Keys = {};
+  const own = new Map(systems.map((system): [string, Keys] => [ownName(system), {}]));
+  function place(names: string[], keysOf: (code: Code) => Keys): void {
+    const replaced = names.find(isSet);
+    if (systems.every((system) => isDeepStrictEqual(keysOf(system.code), keysOf(code)))) {
+      if (!replaced || replaced === 'env') Object.assign(shared, keysOf(code));
+      return;
+    }
+    if (replaced)
+      throw new InputError(
+        `That study's systems differ in this, so "${replaced}" does not say whose to change. Use --set systems.NAME.${replaced}=…`,
+      );
+    for (const system of systems) Object.assign(own.get(ownName(system)) ?? {}, keysOf(system.code));
+  }
+  place(['command', 'python'], entryKeys);
+  for (const key of ['setup', 'cwd', 'env'] as const)
+    place([key], (each) => ({ [key]: projectOf(each)?.[key] }));
   return {
-    ...(isShared ? !replaced && entryKeys(code) : { systems: own }),
+    ...shared,
+    systems: Object.fromEntries(own),
     ...(Object.keys(extract).length > 0 && { extract }),
     reduce,
     diverged_if: divergedIf,
     isolate: systems.some((system) => system.code.isolate),
-    setup: projectOf(code)?.setup,
+    inputs: projectOf(code)?.inputs,
+    secrets: study.secrets,
+    artifacts: study.artifacts,
   };
 }
 
@@ -52,10 +69,10 @@ function storedSystem(
   design: SystemDesign,
 ): Omit<System, 'name' | 'configs'> {
   const same = systems.find((system) => ownName(system) === ownName(design));
-  if (same) return { code: same.code, source: same.source };
-  const [{ code, source: origin }] = systems;
+  if (same) return same;
+  const [{ code }] = systems;
   if (systems.every((system) => projectOf(system.code)?.snapshot === projectOf(code)?.snapshot))
-    return { code, source: origin };
+    return systems[0];
   return source.fail(
     ['systems', ownName(design)],
     "is not a system of that study, and the others' code differs, so it has none. Run the study file instead.",
@@ -68,20 +85,34 @@ async function checkTrack(code: Code, source: StudySource, design: Design, root:
   const track = name && (await chooseTrack([trackLayer(name, { ...source.exact, track: name })], root));
   if (!track) return;
   if (isBuiltin) checkAgainstBuiltin(source, design, track.defaults);
-  checkAgainstTrack(track, design);
+  checkAgainstTrack(track, design.systems);
 }
 
-function codeOf(code: Code, source: StudySource, system: SystemDesign, root: string): Code {
+function codeOf(stored: Study, code: Code, source: StudySource, system: SystemDesign, root: string): Code {
   const common = { reading: readingOf(source), isolate: source.file.isolate ?? false };
   if (code.kind === 'builtin') return { ...code, ...common };
-  const { setup } = source.file;
-  const project = {
-    ...code.project,
-    setup: setup === undefined ? undefined : wordsOf(source, ['setup'], setup),
-  };
+  const isApart = stored.systems.some(
+    (each) => each.source?.ref !== undefined || projectOf(each.code)?.ownPackages,
+  );
+  const project = { ...code.project, ...surroundingsOf(source, root, ownName(system), isApart) };
   if (code.kind === 'track') return { ...code, ...common, project };
-  const entry = entryPointOf(source, root, system);
+  const entry = entryPointOf(source, { root, inputs: [] }, system);
   return { ...entry, ...common, project, isolate: common.isolate && entry.kind === 'python' };
+}
+
+async function checkFiles(
+  source: StudySource,
+  system: string,
+  code: ProjectCode,
+  root: string,
+): Promise<void> {
+  const entries = await listTree(root, '', 'skip');
+  const version = {
+    entries,
+    source: { commit: null, dirty: false },
+    has: (path: string) => existsSync(join(root, path)),
+  };
+  checkShipped({ source, root, system, version, data: code.project.data.map(({ path }) => path) }, code);
 }
 
 /** Checks each against its stored files, as a study file is checked against its folder. */
@@ -95,14 +126,18 @@ export async function systemsWithCode(
   try {
     const systems: System[] = [];
     for (const system of design.systems) {
-      const { code, source: origin } = storedSystem(stored, source, system);
+      const { code, source: origin, runsAs } = storedSystem(stored, source, system);
       const snapshot = projectOf(code)?.snapshot;
       const root = join(scratch, snapshot ?? 'none');
       if (mkdirSync(root, { recursive: true })) {
         if (snapshot) await unpackTree(read(snapshot), root);
         await checkTrack(code, source, design, root);
       }
-      systems.push({ ...system, source: origin, code: codeOf(code, source, system, root) });
+      const changed = codeOf(stored, code, source, system, root);
+      const name = ownName(system);
+      if (changed.kind !== 'builtin') await checkFiles(source, name, changed, root);
+      const nameless = changed.kind !== 'builtin' && isNameless(source, name, changed, runsAs === NAMELESS);
+      systems.push({ ...system, source: origin, code: changed, ...(nameless && { runsAs: NAMELESS }) });
     }
     return systems;
   } finally {

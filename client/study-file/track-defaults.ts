@@ -1,13 +1,17 @@
 // What a track contributes to a study: its entry point, defaults for its keys, and words for its report.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { basename, extname, join } from 'node:path';
 import { inspect } from 'node:util';
 import { configValues, keysOf } from '#shared/model/config';
 import type { About } from '#shared/model/study';
+import { unpackTree } from '#shared/node/archive';
 import { InputError, messageOf } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
 import type { Track } from '#tracks/kit/index';
-import type { Design } from './design.ts';
-import { innerPath } from './entry-points.ts';
+import type { Version } from '../snapshot/freeze.ts';
+import type { Design, SystemDesign } from './design.ts';
+import { existingPath } from './entry-points.ts';
 import { systemGrid } from './grid.ts';
 import { type Layer, trackLayer } from './layer.ts';
 import { StudySource } from './source.ts';
@@ -16,8 +20,14 @@ export const TRACK_FILE = /\.[cm]?[jt]s$/i;
 
 type Declaration = Omit<Track, 'run'>;
 
+export interface TrackEntry {
+  kind: 'track';
+  file: string;
+  replicas?: true;
+}
+
 export interface ChosenTrack {
-  entry: { kind: 'builtin'; track: string } | { kind: 'track'; file: string; replicas?: true };
+  entry: { kind: 'builtin'; track: string } | TrackEntry;
   check?: Track['check'];
   defaults: Layer;
   about: Pick<About, 'track' | 'model' | 'domain' | 'prediction' | 'limitations'>;
@@ -40,19 +50,29 @@ async function readDeclaration(path: string): Promise<Declaration> {
   }
 }
 
+const PROJECT_KEYS = ['setup', 'cwd', 'env', 'uses_system'] as const;
+
 function refuseOtherKeys(chosen: StudySource, isBuiltin: boolean): void {
   const { file } = chosen;
   for (const key of [
     'command',
     'python',
     'extract',
-    ...(isBuiltin ? (['data', 'setup', 'tasks'] as const) : []),
+    ...(isBuiltin
+      ? ([...PROJECT_KEYS, 'data', 'tasks', 'code', 'secrets', 'inputs', 'artifacts'] as const)
+      : []),
   ] as const) {
     if (file[key] !== undefined) chosen.fail([key], 'does not go with this "track". Remove one of the two.');
   }
   for (const [name, system] of Object.entries(file.systems ?? {})) {
     if (system?.command ?? system?.python)
       chosen.fail(['systems', name], 'cannot have its own program in a study of a "track".');
+    const key = isBuiltin && (['git', ...PROJECT_KEYS] as const).find((each) => system?.[each] !== undefined);
+    if (key)
+      chosen.fail(
+        ['systems', name, key],
+        'does not go with a built-in track, which has no files of yours. Remove it.',
+      );
   }
 }
 
@@ -69,6 +89,32 @@ function describe(
     defaults: trackLayer(label, JSON.parse(JSON.stringify(keys))),
     about: { track: name, model, domain, limitations, prediction: chosen.signature ? undefined : prediction },
   };
+}
+
+function entryOf(file: string, declaration: Declaration): TrackEntry {
+  const { replicas = false } = declaration;
+  if (typeof replicas !== 'boolean')
+    throw new InputError(`${file}: "replicas" is ${inspect(replicas)}. Make it true or false.`);
+  return { kind: 'track', file, ...(replicas && { replicas }) };
+}
+
+/** The working tree's track gives the defaults, but whether a commit's can run as replicas is its own to say. */
+export async function trackEntryOf(
+  working: TrackEntry,
+  { source, files, read }: Version,
+): Promise<TrackEntry> {
+  const { file } = working;
+  if (source.ref === undefined || !files.includes(file)) return working;
+  const folder = await mkdtemp(join(tmpdir(), 'pairgrid-track-'));
+  try {
+    await unpackTree(read(), folder);
+    return entryOf(file, await readDeclaration(join(folder, file)));
+  } catch {
+    // It may import what only a setup or the data supplies. If it is broken, its first shard says how.
+    return { kind: 'track', file };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
 /** Undefined where the layers name no track. */
@@ -90,13 +136,10 @@ export async function chooseTrack(layers: readonly Layer[], root: string): Promi
       `is "${name}", which is neither a .ts file nor a built-in track. ${didYouMean(name, builtinTracks.keys())}`,
     );
   }
-  const file = innerPath(chosen, ['track'], root, name);
+  const file = existingPath(chosen, ['track'], root, name);
   const declaration = await readDeclaration(join(root, file));
-  const { replicas = false } = declaration;
-  if (typeof replicas !== 'boolean')
-    throw new InputError(`${file}: "replicas" is ${inspect(replicas)}. Make it true or false.`);
   return {
-    entry: { kind: 'track', file, ...(replicas && { replicas }) },
+    entry: entryOf(file, declaration),
     check: declaration.check,
     ...describe(file, declaration, chosen.file),
   };
@@ -118,7 +161,7 @@ export function checkAgainstBuiltin(source: StudySource, design: Design, default
   }
 }
 
-export function checkAgainstTrack({ check, about }: ChosenTrack, { systems }: Design): void {
+export function checkAgainstTrack({ check, about }: ChosenTrack, systems: readonly SystemDesign[]): void {
   for (const { name, runsAs = name, configs } of check ? systems : []) {
     try {
       for (const config of configs) check?.(runsAs, configValues(config) as Record<string, number>);

@@ -1,6 +1,7 @@
 // A finished study on one screen. The verdict follows its evidence, so it is what stays in view.
 
 import { describeConfig } from '#shared/model/config';
+import { codeSentence, linesPhrase, reportCode } from '#shared/report/code';
 import { type Finding, findings } from '#shared/report/findings';
 import {
   devicePhrases,
@@ -22,6 +23,7 @@ export const CONCLUSION_STYLES = {
   inconclusive: 'yellow',
 } as const;
 const LABEL_WIDTH = 14;
+const MOST_FILES = 8;
 
 function tableLines(screen: Screen, table: Table): string[] {
   const rest =
@@ -45,6 +47,21 @@ function configLines(screen: Screen, { systems }: Report): string[] {
   const rows = systems.map(({ name, best_cfg }) => [name, describeConfig(best_cfg)]);
   if (rows.every(([, config]) => !config)) return [];
   return [screen.paint('bold', 'Compared'), ...columns(screen, [], rows)];
+}
+
+/** The patch itself is in the report's files. */
+function codeLines(screen: Screen, report: Report): string[] {
+  const lines = reportCode(report).flatMap((code) => {
+    const { files = [], omitted = 0 } = code.diff ?? {};
+    const shown = files.slice(0, MOST_FILES).map((file) => `${file.path} ${linesPhrase(file)}`);
+    const rest = files.length + omitted - shown.length;
+    if (rest > 0) shown.push(`and ${count(rest, 'more file')}`);
+    return [
+      ...wrap(screen, '  ', codeSentence(code)),
+      ...shown.flatMap((line) => wrap(screen, '    ', line)),
+    ];
+  });
+  return lines.length > 0 ? [screen.paint('bold', 'Code'), ...lines] : [];
 }
 
 function findingLines(screen: Screen, { idea, comparison, figures }: Finding): string[] {
@@ -102,6 +119,7 @@ export function renderSummary(screen: Screen, report: Report): string {
         .flatMap((phrase) => wrap(screen, '  ', phrase))
         .map((line) => screen.paint('dim', line)),
     ],
+    codeLines(screen, report),
     ...laidOut(tuningTables(report)),
     configLines(screen, report),
     ...laidOut(computeTables(report)),

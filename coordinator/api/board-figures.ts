@@ -1,7 +1,9 @@
 // The figures of a study that has no report yet. They hold measurements, and never a verdict.
+
 import { formatAmount } from '#shared/model/amount';
 import { limits } from '#shared/model/limits';
 import { isPending, type ReadonlyBoard } from '#shared/plan/board';
+import { codeFigures } from '#shared/report/code';
 import type { SweepLayout } from '#shared/report/figures/sweep';
 import { predictionPhrase } from '#shared/report/sentences';
 import { finiteOrNull } from '#shared/stats/comparison';
@@ -50,6 +52,7 @@ export function boardFigures(
     pairs: pairsFigure(board),
     curves,
     verdicts: [],
+    code: codeFigures(study.systems),
     signatures: study.signature.map((check) => ({
       prediction: predictionPhrase({
         ...check,

@@ -36,8 +36,11 @@ export function adviceOn(
   if (complaints.length === 0 || !projectOf(systems[0].code)) return undefined;
   const missed = about.leftOut?.find((path) => mentions(complaints.join('\n'), path));
   if (missed) {
-    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs and links to other folders. If the code reads it, ship it with "data: [${missed}]". If it only writes there, have it make the folder.`;
+    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs, links to other folders and whatever "code" does not list. If the code reads it, add it to "code", or ship it with "data: [${missed}]". If it only writes there, have it make the folder.`;
   }
+  const { ref } = systems.find(({ source }) => source?.ref !== undefined)?.source ?? {};
+  if (ref !== undefined && !complaints.some((line) => /no module named/i.test(line)))
+    return `A system with "git: ${ref}" sees only what is committed there. Ship any other input with "data:".`;
   if (complaints.some((line) => /no module named/i.test(line))) return undefined;
   return 'A shard sees only the study\'s folder, without its git-ignored files. Ship any other input with "data:".';
 }

@@ -13,7 +13,13 @@ export interface TreeEntry {
   path: string;
   bytes: number;
   isFolder: boolean;
+  /** The file that holds its content, if that is not at `path`. */
+  from?: string;
+  /** In place of that file's. */
+  mode?: number;
 }
+
+export const fileOf = (root: string, { path, from }: TreeEntry): string => from ?? join(root, path);
 
 /** What is at `path` and under it, sorted. A link is read as its target, or else passed over. */
 export async function listTree(
@@ -41,7 +47,7 @@ const ECHOES = ['ERR_STREAM_PREMATURE_CLOSE', 'ABORT_ERR'];
 
 const EXECUTABLE = 0o755;
 const PLAIN = 0o644;
-const modeLike = (mode: number): number => (mode & 0o100 ? EXECUTABLE : PLAIN);
+export const modeLike = (mode: number): number => (mode & 0o100 ? EXECUTABLE : PLAIN);
 
 /** With a code, as the system's own errors about a file have. */
 const fileError = (message: string): Error => Object.assign(new Error(message), { code: 'EINVAL' });
@@ -57,16 +63,17 @@ async function* exactly(size: number, file: string): AsyncGenerator<Buffer> {
 }
 
 async function addEntries(archive: Pack, root: string, entries: readonly TreeEntry[]): Promise<void> {
-  for (const { path: name, isFolder } of entries) {
+  for (const each of entries) {
+    const { path: name, isFolder } = each;
     if (!staysInside(name)) throw fileError(`the name ${name} cannot be used on every system`);
-    const { size, mode } = await stat(join(root, name));
-    const header = { name, mode: modeLike(mode), mtime: new Date(0) };
+    const { size, mode } = await stat(fileOf(root, each));
+    const header = { name, mode: modeLike(each.mode ?? mode), mtime: new Date(0) };
     if (isFolder) {
       archive.entry({ ...header, type: 'directory' }, '');
       continue;
     }
     const entry = archive.entry({ ...header, size });
-    await pipeline(exactly(size, join(root, name)), entry);
+    await pipeline(exactly(size, fileOf(root, each)), entry);
   }
   archive.finalize();
 }

@@ -1,9 +1,10 @@
 // What is wrong with a study before any shard has run.
 
-import { keysOf } from '../model/config.ts';
+import { NAMELESS } from '../model/code.ts';
+import { configIdentity, keysOf } from '../model/config.ts';
 import { placeholdersOf } from '../model/placeholders.ts';
 import { isTwin, looksOf, type Study, type System } from '../model/study.ts';
-import { byTask, comparisonsOf } from '../model/tasks.ts';
+import { bareName, byTask, comparisonsOf } from '../model/tasks.ts';
 import { fewestPairs } from '../stats/power.ts';
 import { count, formatP } from '../util/text.ts';
 import type { Warning } from '../wire/report.ts';
@@ -87,7 +88,23 @@ function commandWarnings({ systems }: Study): Warning[] {
   return withoutRepeats(warnings);
 }
 
+/** Code that is not told its name has nothing else to tell two such systems apart by. */
+function identicalSystems({ systems }: Study): Warning[] {
+  const nameless = systems.filter((system) => system.runsAs === NAMELESS && !isTwin(system));
+  const identities = nameless.map(({ code, configs }) =>
+    JSON.stringify([code, configs.map(configIdentity).sort()]),
+  );
+  const warnings = nameless.flatMap((system, index): Warning[] => {
+    const first = nameless[identities.indexOf(identities[index] ?? '')];
+    if (!first || first === system) return [];
+    const message = `${bareName(system)} has the same code and configs as ${bareName(first)}, so they cannot differ. Change a shipped file, or give one of them its own "git" or "grid".`;
+    return [{ code: 'identical_systems', message }];
+  });
+  return withoutRepeats(warnings);
+}
+
 export const warningsBeforeRunning = (study: Study): Warning[] => [
+  ...identicalSystems(study),
   ...commandWarnings(study),
   ...designWarnings(study),
 ];

@@ -1,5 +1,6 @@
 // A study's findings, ready to draw. However large the study, each is small. A number that is missing or not finite is null.
 
+import type { Diff } from '../model/source.ts';
 import type { Goal } from '../model/study-keys.ts';
 import type { Conclusion } from '../stats/comparison.ts';
 import type { ConfigValues, Warning } from './report.ts';
@@ -66,6 +67,14 @@ export interface SignatureFigure {
   } | null;
 }
 
+export interface CodeFigure {
+  name: string;
+  /** Such as "main at 1a2b3c4d5e6f". */
+  origin: string;
+  /** From the baseline's files. */
+  diff?: Diff;
+}
+
 export interface Table {
   title: string;
   header: string[];
@@ -89,6 +98,8 @@ export interface Figures {
   verdicts: VerdictFigure[];
   /** Where there are several verdicts. */
   ranking?: Table;
+  /** Empty unless a system runs a commit. A view that an earlier version stored has none. */
+  code?: CodeFigure[];
   signatures: SignatureFigure[];
   warnings: Warning[];
 }

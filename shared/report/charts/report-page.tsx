@@ -3,9 +3,11 @@
 import { count, oneLine } from '../../util/text.ts';
 import type { CurveFigure } from '../../wire/figures.ts';
 import type { AnyReport } from '../../wire/report.ts';
+import { snapshotFacts } from '../code.ts';
 import { reportFigures } from '../figures/report.ts';
 import { devicePhrases } from '../sentences.ts';
 import { computeTables, pairTables, tuningTables } from '../tables.ts';
+import { CodePanel } from './code.tsx';
 import { Facts } from './facts.tsx';
 import { Charts, FurtherCurves, SystemsPanel, Warnings } from './findings.tsx';
 import { Panel } from './panel.tsx';
@@ -14,12 +16,11 @@ import { TablePanel } from './table.tsx';
 import { Verdicts } from './verdicts.tsx';
 
 function provenanceOf(report: AnyReport): [label: string, value: string][] {
-  const { pairgrid, study_id, snapshot, git, runtime, read_from } = report.provenance;
+  const { pairgrid, study_id, runtime, read_from } = report.provenance;
   const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
   const facts: [string, string | null][] = [
     ['Study', study_id],
-    ['Snapshot', snapshot],
-    ['Commit', git && `${git.commit}${git.dirty ? ', with uncommitted changes' : ''}`],
+    ...snapshotFacts(report),
     ['Hardware', devicePhrases(report).join('; ')],
     ['Software', [`pairgrid ${pairgrid}`, ...versions].join(', ')],
     ...Object.entries(read_from).map(([name, line]): [string, string] => [`${name} is read from`, line]),
@@ -46,6 +47,7 @@ export function ReportPage({ report, curves }: { report: AnyReport; curves: Curv
       <Warnings warnings={figures.warnings} />
       <Charts figures={figures} />
       <FurtherCurves figures={figures} />
+      <CodePanel code={figures.code} />
       <div class="panels">
         <SystemsPanel figures={figures} />
         <SignaturesPanel signatures={figures.signatures} />

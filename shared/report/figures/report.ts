@@ -3,6 +3,7 @@
 import { limits } from '../../model/limits.ts';
 import type { CurveFigure, Figures } from '../../wire/figures.ts';
 import type { AnyReport } from '../../wire/report.ts';
+import { reportCode } from '../code.ts';
 import { findings } from '../findings.ts';
 import { observationPhrase, predictionPhrase } from '../sentences.ts';
 import { rankingTables } from '../tables.ts';
@@ -47,6 +48,7 @@ export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Fi
       interval: comparison.ci95,
       facts: figures,
     })),
+    code: reportCode(report),
     ranking: rankingTables(report)[0],
     signatures: (signature?.checks ?? []).map((check) => ({
       prediction: predictionPhrase(check),

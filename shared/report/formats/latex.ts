@@ -1,7 +1,9 @@
 // The comparison as a booktabs table, for a paper.
+
 import { labelOf, sweptKeys } from '../../model/config.ts';
 import { count, formatNumber, formatP, formatSigned } from '../../util/text.ts';
 import type { AnyReport, SystemSummary } from '../../wire/report.ts';
+import { codeSentence, linesPhrase, reportCode } from '../code.ts';
 import { type Finding, findings } from '../findings.ts';
 import { latexText as text } from './latex-text.ts';
 
@@ -73,6 +75,10 @@ export function reportLatex(report: AnyReport): string {
   return [
     '% Needs \\usepackage{booktabs}.',
     ...report.warnings.map(({ message }) => `% Warning: ${text(message)}`),
+    ...reportCode(report).flatMap((code) => [
+      `% Code of ${text(codeSentence(code))}`,
+      ...(code.diff?.files ?? []).map((file) => `%   ${text(file.path)} ${linesPhrase(file)}`),
+    ]),
     '\\begin{table}[t]',
     '  \\centering',
     '  \\small',

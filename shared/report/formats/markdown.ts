@@ -1,8 +1,9 @@
 // report.md
 
-import { count, oneLine } from '../../util/text.ts';
+import { count, oneLine, printable } from '../../util/text.ts';
 import type { Table } from '../../wire/figures.ts';
 import type { AnyReport } from '../../wire/report.ts';
+import { CUT_SHORT, codeSentence, linesPhrase, reportCode, snapshotFacts } from '../code.ts';
 import { findings } from '../findings.ts';
 import { devicePhrases, observationPhrase, predictionPhrase, systemSentence } from '../sentences.ts';
 import { computeTables, pairTables, rankingTables, tuningTables } from '../tables.ts';
@@ -39,12 +40,39 @@ function signatureSection({ bench_report: { mechanism_signature: signature } }: 
 
 const bullets = (items: string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
 
+/** The fence is longer than any that the patch holds. */
+function patchBlock(patch: string): string {
+  const shown = printable(patch);
+  const fence = '`'.repeat(
+    (shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3),
+  );
+  return `${fence}diff\n${shown}${fence}`;
+}
+
+function codeSection(report: AnyReport): string[] {
+  const code = reportCode(report);
+  const changes = code.flatMap(({ name, diff }) =>
+    diff?.files.length
+      ? [
+          `### Changes in ${text(name)}`,
+          grid(
+            ['file', 'lines'],
+            diff.files.map((file) => [file.path, linesPhrase(file)]),
+          ),
+          ...(diff.omitted > 0 ? [`And ${count(diff.omitted, 'more file')}.`] : []),
+          patchBlock(diff.patch),
+          ...(diff.truncated ? [CUT_SHORT] : []),
+        ]
+      : [],
+  );
+  return code.length > 0 ? ['## Code', bullets(code.map(codeSentence)), ...changes] : [];
+}
+
 function provenanceSection(report: AnyReport): string[] {
-  const { snapshot, git, runtime, read_from } = report.provenance;
+  const { runtime, read_from } = report.provenance;
   const versions = Object.entries(runtime).map(([name, each]) => `${name} ${each.join(' and ')}`);
   const facts = [
-    snapshot && `Snapshot: ${snapshot}`,
-    git && `Commit: ${git.commit}${git.dirty ? ', with uncommitted changes' : ''}`,
+    ...snapshotFacts(report).map(([label, value]) => `${label}: ${value}`),
     ...devicePhrases(report),
     versions.length > 0 && `Runtime: ${versions.join(', ')}`,
     ...Object.entries(read_from).map(([name, line]) => `${name} is read from lines like: ${line}`),
@@ -65,6 +93,7 @@ export function reportMarkdown(report: AnyReport): string {
     ]),
     '## Systems',
     bullets(report.systems.map((system) => systemSentence(system, report.metric))),
+    ...codeSection(report),
     ...[...tuningTables(report), ...pairTables(report), ...computeTables(report)].flatMap(tableSection),
     ...signatureSection(report),
     ...(warnings.length > 0 ? ['## Warnings', bullets(warnings)] : []),
