@@ -2,18 +2,18 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { archivesOf, type Project, projectOf } from '#shared/model/code';
 import type { Study, System } from '#shared/model/study';
+import { bareName } from '#shared/model/tasks';
 import { unpackTree } from '#shared/node/archive';
 import type { PoolClient } from '#shared/node/pool-client';
 import { codeOf, InputError, messageOf, OperationError } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
 import { jsonText, oneLine } from '#shared/util/text';
 import { usingStudy } from '../pool/find-study.ts';
-import { ownName } from '../study-file/stored-keys.ts';
 import { note } from './output.ts';
 
 /** By default the last idea, since a baseline's code is usually a commit that git still has. */
 function chooseSystem({ systems }: Study, name: string | undefined): System {
-  const system = systems.findLast((each) => name === undefined || [each.name, ownName(each)].includes(name));
+  const system = systems.findLast((each) => name === undefined || [each.name, bareName(each)].includes(name));
   if (system) return system;
   const hint = didYouMean(
     name ?? '',
@@ -58,7 +58,7 @@ export async function checkout(
     const { snapshot, cwd = null } = project;
     const others = study.systems.filter((each) => projectOf(each.code)?.snapshot !== snapshot);
     if (options.system === undefined && others.length > 0)
-      note(`--system chooses other code: that of ${[...new Set(others.map(ownName))].join(' or ')}.`);
+      note(`--system chooses other code: that of ${[...new Set(others.map(bareName))].join(' or ')}.`);
     process.stdout.write(
       options.json
         ? jsonText({ study: id, system, folder, snapshot, cwd, data: project.data.map(({ path }) => path) })

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Code, NAMELESS, projectOf } from '#shared/model/code';
 import type { Study, System } from '#shared/model/study';
+import { bareName } from '#shared/model/tasks';
 import { listTree, unpackTree } from '#shared/node/archive';
 import type { Bytes } from '#shared/node/blobs';
 import { InputError } from '#shared/util/errors';
@@ -17,7 +18,6 @@ import { readingOf } from './reading-rules.ts';
 import { surroundingsOf } from './run-keys.ts';
 import { checkShipped, type ProjectCode } from './shipped.ts';
 import type { StudySource } from './source.ts';
-import { ownName } from './stored-keys.ts';
 import { checkAgainstBuiltin, checkAgainstTrack, chooseTrack } from './track-defaults.ts';
 
 export type ReadArchive = (id: string) => Bytes;
@@ -33,7 +33,7 @@ export function codeKeys(study: Study, isSet: (key: string) => boolean): Keys {
   const [{ code }] = systems;
   const { extract, reduce, divergedIf } = code.reading;
   const shared: Keys = {};
-  const own = new Map(systems.map((system): [string, Keys] => [ownName(system), {}]));
+  const own = new Map(systems.map((system): [string, Keys] => [bareName(system), {}]));
   function place(names: string[], keysOf: (code: Code) => Keys): void {
     const replaced = names.find(isSet);
     if (systems.every((system) => isDeepStrictEqual(keysOf(system.code), keysOf(code)))) {
@@ -44,7 +44,7 @@ export function codeKeys(study: Study, isSet: (key: string) => boolean): Keys {
       throw new InputError(
         `That study's systems differ in this, so "${replaced}" does not say whose to change. Use --set systems.NAME.${replaced}=…`,
       );
-    for (const system of systems) Object.assign(own.get(ownName(system)) ?? {}, keysOf(system.code));
+    for (const system of systems) Object.assign(own.get(bareName(system)) ?? {}, keysOf(system.code));
   }
   place(['command', 'python'], entryKeys);
   for (const key of ['setup', 'cwd', 'env'] as const)
@@ -68,13 +68,13 @@ function storedSystem(
   source: StudySource,
   design: SystemDesign,
 ): Omit<System, 'name' | 'configs'> {
-  const same = systems.find((system) => ownName(system) === ownName(design));
+  const same = systems.find((system) => bareName(system) === bareName(design));
   if (same) return same;
   const [{ code }] = systems;
   if (systems.every((system) => projectOf(system.code)?.snapshot === projectOf(code)?.snapshot))
     return systems[0];
   return source.fail(
-    ['systems', ownName(design)],
+    ['systems', bareName(design)],
     "is not a system of that study, and the others' code differs, so it has none. Run the study file instead.",
   );
 }
@@ -94,7 +94,7 @@ function codeOf(stored: Study, code: Code, source: StudySource, system: SystemDe
   const isApart = stored.systems.some(
     (each) => each.source?.ref !== undefined || projectOf(each.code)?.ownPackages,
   );
-  const project = { ...code.project, ...surroundingsOf(source, root, ownName(system), isApart) };
+  const project = { ...code.project, ...surroundingsOf(source, root, bareName(system), isApart) };
   if (code.kind === 'track') return { ...code, ...common, project };
   const entry = entryPointOf(source, { root, inputs: [] }, system);
   return { ...entry, ...common, project, isolate: common.isolate && entry.kind === 'python' };
@@ -134,7 +134,7 @@ export async function systemsWithCode(
         await checkTrack(code, source, design, root);
       }
       const changed = codeOf(stored, code, source, system, root);
-      const name = ownName(system);
+      const name = bareName(system);
       if (changed.kind !== 'builtin') await checkFiles(source, name, changed, root);
       const nameless = changed.kind !== 'builtin' && isNameless(source, name, changed, runsAs === NAMELESS);
       systems.push({ ...system, source: origin, code: changed, ...(nameless && { runsAs: NAMELESS }) });

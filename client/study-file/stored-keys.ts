@@ -1,14 +1,12 @@
 // From a stored study's design back to the keys of a study file that gives it.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { Amount } from '#shared/model/amount';
-import { looksOf, type Study, type System } from '#shared/model/study';
+import { looksOf, type Study } from '#shared/model/study';
+import { bareName } from '#shared/model/tasks';
 import type { Keys } from './layer.ts';
 import { DEFAULT_TUNING_SEEDS, seedList } from './seeds.ts';
 import { gridKeys } from './stored-grids.ts';
-
-/** As its study file has it, without its task. */
-export const ownName = ({ name, task }: Pick<System, 'name' | 'task'>): string =>
-  task === undefined ? name : name.slice(task.length + 1);
 
 const amountKey = (amount: Amount | undefined): string | number | undefined =>
   amount && (amount.percent ? `${amount.value}%` : amount.value);
@@ -31,10 +29,10 @@ function signatureKey({ signature, systems }: Study): Keys[] {
     const amounts =
       'tolerance' in check ? { tolerance: amountKey(check.tolerance) } : { by: amountKey(check.by) };
     const text = JSON.stringify({ ...check, ...amounts });
-    if (system) checks.set(text, [...(checks.get(text) ?? []), ownName(system)]);
+    if (system) checks.set(text, [...(checks.get(text) ?? []), bareName(system)]);
   }
   return [...checks].flatMap(([text, names]) =>
-    isDeepStrictEqual(names, firstTask.slice(1).map(ownName))
+    isDeepStrictEqual(names, firstTask.slice(1).map(bareName))
       ? [JSON.parse(text)]
       : names.map((system) => ({ ...JSON.parse(text), system })),
   );
@@ -50,7 +48,7 @@ export function designKeys(study: Study, isSet: (key: string) => boolean): Keys 
     goal: isSet('metric') ? undefined : goal,
     select_on: selectsOnOther ? selectOn : undefined,
     select_goal: !isSet('select_on') && (selectsOnOther || selectGoal !== goal) ? selectGoal : undefined,
-    ...gridKeys(study.systems.map((system) => ({ ...system, name: ownName(system) }))),
+    ...gridKeys(study.systems.map((system) => ({ ...system, name: bareName(system) }))),
     seeds: study.seeds,
     tuning_seeds: tuningSeedsKey(study),
     max_seeds: looksOf(study)?.most,

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
@@ -142,4 +142,22 @@ it('answers for the studies that an earlier version kept in a ledger each', asyn
   expect(report).toMatchObject(saved);
   expect(logs.stdout).toBe('hello idea\nloss=7\n');
   expect(space.read('then/train.sh')).toContain('hello');
+});
+
+it('refuses a missing input or secret before any training, and keeps a secret out of the home', async () => {
+  const space = new Workspace().write({
+    'study.yaml': `${STUDY.replace('6', '2')}secrets: [TOKEN]\n`,
+    'train.sh': `[ -n "$TOKEN" ] || exit 1\n${script(1)}`,
+  });
+  const env = { TOKEN: 'not-a-real-token' };
+  const id = (await space.json(['run', 'study.yaml'], env)).provenance.study_id;
+  const [noSecret, noInput, verification] = await Promise.all([
+    space.run(['run', '--from', id]),
+    space.run(['run', 'study.yaml', '--set', 'inputs=/no/such/rows'], env),
+    space.json(['verify', id, '--pairs', '1'], env),
+  ]);
+  expect(noSecret).toMatchObject({ status: 2, stderr: expect.stringContaining('export TOKEN=') });
+  expect(noInput).toMatchObject({ status: 2, stderr: expect.stringContaining('/no/such/rows') });
+  expect(verification.verified).toBe(true);
+  expect(spawnSync('grep', ['-r', env.TOKEN, space.home]).status).toBe(1);
 });
