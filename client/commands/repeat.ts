@@ -14,19 +14,18 @@ import { formatDuration, formatNumber, jsonText } from '#shared/util/text';
 import type { LocalAgent } from '../local/local-pool.ts';
 import { chooseShard } from '../repeat/choose.ts';
 import { cannotWrite, checkOutFolder } from '../results/result-files.ts';
-import { loadStudy } from '../study-file/load.ts';
+import type { LoadedStudy } from '../study-file/load.ts';
 import { readSecrets } from '../study-file/secrets.ts';
 import { columns, paragraphs, screenOf } from '../terminal/layout.ts';
 import type { LendingFlags } from './lending.ts';
+import { type NamingFlags, usingNamedStudy } from './named-study.ts';
 import { note } from './output.ts';
 import { localAgents } from './run-agents.ts';
 import { type ShardFlags, settingsOf } from './shard-flags.ts';
 import { onEndSignal } from './signals.ts';
 
-interface RepeatOptions extends ShardFlags, Pick<LendingFlags, 'python' | 'backend' | 'gpus'> {
-  set?: string[];
+interface RepeatOptions extends ShardFlags, NamingFlags, Pick<LendingFlags, 'python' | 'backend' | 'gpus'> {
   json?: boolean;
-  out?: string;
 }
 
 /** Where `run` would put it on an idle machine. */
@@ -74,10 +73,9 @@ function resultText({ metrics, seconds }: Result, diverged: boolean): string {
   ]);
 }
 
-export async function repeat(argument: string, options: RepeatOptions): Promise<void> {
-  const { set = [], out, python, backend, gpus: chosenGpus } = options;
+async function repeatShard({ study, archives, root }: LoadedStudy, options: RepeatOptions): Promise<void> {
+  const { out, python, backend, gpus: chosenGpus } = options;
   const settings = settingsOf(options);
-  const { study, archives, root } = await loadStudy(argument, set, out);
   const chosen = chooseShard(study, { ...options, settings });
   const secrets = study.secrets && readSecrets(study.secrets, process.env);
   const shard = { ...chosen, secrets };
@@ -137,3 +135,6 @@ export async function repeat(argument: string, options: RepeatOptions): Promise<
       : resultText(outcome, diverged),
   );
 }
+
+export const repeat = (argument: string | undefined, options: RepeatOptions): Promise<void> =>
+  usingNamedStudy(argument, options, (loaded) => repeatShard(loaded, options));

@@ -21,6 +21,7 @@ import { InputError, messageOf, OperationError } from '#shared/util/errors';
 import { jsonText } from '#shared/util/text';
 import type { CurveFigure } from '#shared/wire/figures';
 import type { Report } from '#shared/wire/report';
+import { SHARDS_MARKER } from './shard-files.ts';
 
 /** All that pairgrid ever puts in a results folder. */
 export const RESULT_NAMES = [
@@ -92,7 +93,7 @@ export function removeResultFiles(folder: string): void {
   try {
     for (const name of RESULT_NAMES) {
       // A folder called `shards` may be the user's data, so ours has a mark.
-      if (name === 'shards' ? existsSync(join(folder, name, '.pairgrid')) : isOurs)
+      if (name === 'shards' ? existsSync(join(folder, name, SHARDS_MARKER)) : isOurs)
         rmSync(join(folder, name), { recursive: true, force: true });
     }
   } catch (error) {

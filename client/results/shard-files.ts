@@ -10,7 +10,7 @@ import { csvLine } from '#shared/report/formats/csv';
 import type { RunOutputs } from '#shared/wire/api';
 
 /** Marks a `shards` folder as ours to replace. */
-const MARKER = '.pairgrid';
+export const SHARDS_MARKER = '.pairgrid';
 
 /** A name that had to be changed gets a hash, so that two cannot end up the same. */
 function segment(text: string): string {
@@ -33,7 +33,7 @@ async function writeShardFolder(client: PoolClient, out: string, run: RunOutputs
   const shards = join(out, 'shards');
   if (!existsSync(shards)) {
     mkdirSync(shards);
-    writeFileSync(join(shards, MARKER), '');
+    writeFileSync(join(shards, SHARDS_MARKER), '');
   }
   mkdirSync(join(out, folderOf(run)), { recursive: true });
   if (log)
@@ -56,7 +56,7 @@ export async function writeShardFiles(
 ): Promise<RunName[]> {
   const shards = join(out, 'shards');
   const curvesFile = join(out, 'curves.csv');
-  if (existsSync(join(shards, MARKER))) rmSync(shards, { recursive: true });
+  if (existsSync(join(shards, SHARDS_MARKER))) rmSync(shards, { recursive: true });
   writeFileSync(curvesFile, csvLine(['system', 'config', 'seed', 'metric', 'step', 'value']));
 
   // Blobs wait for the end of the list, which would time out behind a long download.

@@ -89,7 +89,7 @@ describe('warnings', () => {
         systems: [
           ['baseline', '1'],
           ['idea', '3'],
-        ].map(([name, epochs]) => ({ name, configs: [{ lr: '0.2', epochs }] })),
+        ].map(([name, epochs]) => ({ ...system(name), configs: [{ lr: '0.2', epochs }] })),
       },
     ],
     ['selected_on_test', { selectOn: 'test_loss' }],

@@ -32,6 +32,7 @@ it('keeps the code that ran, after the working tree has moved on', async () => {
   expect(space.read('../then/rows/a.txt')).toBe('a');
   expect(await space.run(['checkout', id, '.'])).toMatchObject({ status: 2 });
 
+  expect(await space.json(['repeat', '--from', id, '--system=idea', '--seed=3'])).toMatchObject({ metrics });
   const again = await space.json(['run', '--from', id, '--set', 'seeds=7']);
   expect([again.worked, cachedIn(again)]).toEqual([true, 12]);
   expect((await space.json(['list'])).map(({ conclusion }) => conclusion)).toEqual([

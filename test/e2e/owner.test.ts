@@ -181,3 +181,18 @@ it('opens a pool of format 3 whole: a study that grew, and one that was paused a
   await study.run(['resume', known.paused]);
   expect(scoresOf(await study.json(['report', known.paused, '--wait']))).toEqual(scoresOf(known.report));
 });
+
+// Nor this one.
+it("opens a pool of format 4 whole: commits, environments, artifacts, and a paused study's secret", async () => {
+  const fixture = join(import.meta.dirname, '../fixtures/pool-v4');
+  const known = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'));
+  const study = new GatedStudy();
+  cpSync(join(fixture, 'coordinator'), join(study.home, 'coordinator'), { recursive: true });
+  await study.startCoordinator();
+
+  expect(await study.json(['report', known.finished, '--out', 'out'])).toMatchObject(known.report);
+  expect(study.read('out/shards/idea/default/seed-1/artifacts/model')).toBe('1\n');
+  study.start(['agent']);
+  await study.run(['resume', known.paused]);
+  expect(scoresOf(await study.json(['report', known.paused, '--wait']))).toEqual([[2.5], [1.57391]]);
+});
