@@ -28,6 +28,7 @@ import { STATE_FILES } from './ledger/files.ts';
 import { readOwnerInvite, writeOwnerInvite } from './ledger/identity.ts';
 import { Ledger } from './ledger/ledger.ts';
 import { LocalStore } from './ledger/local-store.ts';
+import { OtherRuns } from './ledger/other-runs.ts';
 import { secretFiles } from './ledger/secret-store.ts';
 import { AgentLinks } from './net/agent-links.ts';
 import { Connections } from './net/connections.ts';
@@ -185,6 +186,7 @@ function serve(
     secrets: shared ? new Map() : secretFiles(join(folder, STATE_FILES.secrets)),
     duplicatesStragglers: !shared,
     resumes: shared?.owns,
+    otherRuns: shared && new OtherRuns(shared),
     send: (agentId, message) => links.send(agentId, message),
     observe: (effect, state) => activity.observe(effect, state),
     onStudyEnded: (studyId) => {

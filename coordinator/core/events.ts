@@ -64,6 +64,8 @@ export type Event =
       recorded?: RecordedAttempt;
       outcome: Outcome;
     }
+  /** Of other coordinators on the same ledger: by key, what they run, and what is now known of those that they finished. */
+  | { type: 'otherRunsHeard'; running: ReadonlySet<string>; results: Map<string, KnownResult[]> }
   | { type: 'tick' }
   /** Comes after a batch of other events, so that work is placed once for all of them. */
   | { type: 'place' };

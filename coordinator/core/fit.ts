@@ -62,6 +62,9 @@ export const isMissing = (state: State, item: WorkItem, platform: Platform): boo
   !resultOn(item.group.study, item, platform) &&
   !runningPlatforms(state, item).some((running) => isSamePlatform(running, platform));
 
+export const runsElsewhere = (state: State, { shard, group }: WorkItem): boolean =>
+  !group.study.fresh && state.runningElsewhere.has(shard.key);
+
 const failuresOn = (agent: Agent, { items }: Group): number =>
   items.reduce((sum, item) => sum + item.failedOn.filter((id) => id === agent.id).length, 0);
 
@@ -126,7 +129,7 @@ export function belongsElsewhere(
 
 /** Whether the agent should run the item on that platform. A result is checked by another agent, if there is one. */
 export function isOpenTo(state: State, item: WorkItem, agent: Agent, platform: Platform): boolean {
-  if (!isMissing(state, item, platform)) return false;
+  if (!isMissing(state, item, platform) || runsElsewhere(state, item)) return false;
   if (item.avoids !== agent.id) return true;
   const bound = boundPlatforms(state, item.group);
   return ![...state.agents.values()].some(

@@ -235,6 +235,8 @@ export interface State extends Settings {
   /** By the id of a study or a forecast. */
   readonly inspections: Map<string, Inspection>;
   questionsAsked: number;
+  /** The keys that other coordinators on the same ledger have under way. */
+  runningElsewhere: ReadonlySet<string>;
   readonly itemsByKey: Index<WorkItem>;
   /** By shard key. */
   readonly checkpoints: Map<string, SavedCheckpoint>;
@@ -261,6 +263,7 @@ export function initialState({ epoch, leaseMs, duplicatesStragglers }: Settings)
     studies: new Map(),
     inspections: new Map(),
     questionsAsked: 0,
+    runningElsewhere: new Set(),
     itemsByKey: new Index(),
     checkpoints: new Map(),
     leases: new Map(),

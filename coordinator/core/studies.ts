@@ -122,6 +122,7 @@ export const isWanted = (state: State, attempt: Attempt): boolean =>
 
 /** The first valid result of a platform wins. */
 function takeResult(item: WorkItem, result: KnownResult): void {
+  if (item.results.some(({ attemptId }) => attemptId === result.attemptId)) return;
   if (mayUse(item, result.studyId) && hasMetrics(result.metrics, item.shard.needs)) item.results.push(result);
 }
 

@@ -4,7 +4,7 @@ import { whyBusy } from '#shared/model/devices';
 import { MiB } from '#shared/model/limits';
 import { formatBytes } from '#shared/util/text';
 import type { Offer } from '#shared/wire/protocol';
-import { boundPlatforms, hasFailures, openVenues, takesWork } from './fit.ts';
+import { boundPlatforms, hasFailures, openVenues, runsElsewhere, takesWork } from './fit.ts';
 import { awaitsAnswers, environmentsOn } from './inspections.ts';
 import { demandOf } from './memory-needs.ts';
 import type { Agent, Group, Inspection, State } from './state.ts';
@@ -87,6 +87,8 @@ export function groupWaitsFor(state: State, group: Group): string {
     )
   )
     return lackingAgent(state, group);
+  if (group.items.some((item) => runsElsewhere(state, item)))
+    return 'another run in this home, which is training the same shard';
   const slot = demandOf(group).gpus ? 'room on a GPU' : 'a free slot';
   const [bound] = boundPlatforms(state, group);
   if (bound) {

@@ -16,6 +16,7 @@ import { initialState, type OpenStudy, type Settings, type State, type Terms } f
 import { windowRoom } from '../core/studies.ts';
 import { demandOfStudy } from '../core/venues.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import type { OtherRuns } from '../ledger/other-runs.ts';
 import type { SecretStore } from '../ledger/secret-store.ts';
 import { adviceOn } from './advice.ts';
 import { RunningStudy } from './running-study.ts';
@@ -27,6 +28,7 @@ export interface DispatcherOptions extends Settings {
   secrets: SecretStore;
   /** Which of the ledger's unended studies it takes up, where other processes run theirs. Default: all. */
   resumes?(studyId: string): boolean;
+  otherRuns?: Pick<OtherRuns, 'look'>;
   /** Monotonic. */
   nowMs(): number;
   /** Asks for a `flush` soon. Whatever happens before it shares one commit. */
@@ -191,12 +193,24 @@ export class Dispatcher {
 
   /** Tops the windows up, places work, syncs the ledger, and only then lets messages out. */
   flush(): void {
+    if (this.#running.size > 0) this.#hearOtherRuns();
     for (const [studyId, { running, open }] of this.#running) this.#topUp(studyId, running, open);
     this.#apply({ type: 'place' });
     this.#ledger.database.commit();
     const due = this.#afterCommit;
     this.#afterCommit = [];
     for (const tell of due) tell();
+  }
+
+  #hearOtherRuns(): void {
+    const news = this.#options.otherRuns?.look();
+    if (!news) return;
+    const wanted = news.finished.filter((key) => this.state.itemsByKey.count(key) > 0);
+    this.#apply({
+      type: 'otherRunsHeard',
+      running: news.running,
+      results: this.#ledger.resultsFor(wanted, ''),
+    });
   }
 
   #open(studyId: string, { study = this.#ledger.study(studyId), afterRestart = false } = {}): void {

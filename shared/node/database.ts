@@ -65,10 +65,15 @@ export class Database {
     return JSON.parse(`[${this.first<{ rows: string | null }>(sql, ...parameters)?.rows ?? ''}]`);
   }
 
-  /** Not durable until `commit`. */
-  write(sql: string, ...parameters: Parameter[]): void {
+  /** Keeps other processes from writing until `commit`. */
+  begin(): void {
     if (!this.#writing) this.#sqlite.exec('BEGIN IMMEDIATE');
     this.#writing = true;
+  }
+
+  /** Not durable until `commit`. */
+  write(sql: string, ...parameters: Parameter[]): void {
+    this.begin();
     this.#prepared(sql).run(parameters);
   }
 

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { GatedStudy, scoresOf } from '../support/gated-study.ts';
 import { resultsOf, Workspace } from '../support/workspace.ts';
 
 const STUDY = 'command: sh train.sh {system} {seed}\nmetric: loss\nseeds: 6\n';
@@ -52,8 +53,8 @@ it('shares one cache among runs at once, and answers for a study while it runs',
   });
   const env = { GATE: join(space.root, 'gate') };
   const [held, killed] = [
-    space.start(['run', 'b.yaml'], env),
-    space.start(['run', 'c.yaml', '--set', 'seeds=[9]'], env),
+    space.start(['run', 'b.yaml', '--fresh'], env),
+    space.start(['run', 'c.yaml', '--set', 'seeds=[9]', '--fresh'], env),
   ];
   await Promise.all([space.json(['run', 'a.yaml']), held.says('running'), killed.says('running')]);
   killed.kill('SIGKILL');
@@ -161,4 +162,30 @@ it('refuses a missing input or secret before any training, and keeps a secret ou
   expect(noInput).toMatchObject({ status: 2, stderr: expect.stringContaining('/no/such/rows') });
   expect(verification.verified).toBe(true);
   expect(spawnSync('grep', ['-r', env.TOKEN, space.home]).status).toBe(1);
+});
+
+it('trains a shard once for runs that want it together, and takes over from one that is killed', async () => {
+  const study = new GatedStudy({ seeds: 2 });
+  study.write({ 'b.json': study.read('study.json'), 'c.json': study.read('study.json') });
+  const first = study.start(['run', 'study.json', '--slots=2']);
+  await expect.poll(study.started).toHaveLength(2);
+  const second = study.start(['run', 'b.json', '--slots=4', '--json']);
+  await expect.poll(study.started).toHaveLength(4);
+  const third = study.start(['run', 'c.json', '--json']);
+  await third.says('waiting for another run');
+  study.open(1);
+  await second.says('waiting for another run');
+  first.kill('SIGKILL');
+  await expect.poll(study.started).toHaveLength(6);
+  study.open();
+  for (const run of [second, third])
+    expect(scoresOf(JSON.parse((await run.ended).stdout))).toEqual(study.expected());
+  expect(study.started().sort()).toEqual([
+    'baseline 0',
+    'baseline 0',
+    'baseline 1',
+    'idea 0',
+    'idea 0',
+    'idea 1',
+  ]);
 });
