@@ -208,7 +208,10 @@ export function buildProgram(): Command {
 
   withJson(program.command('init').description('write a starter study for a script'))
     .argument('[script]', 'a training script or a TypeScript track (default: the one in this folder)')
-    .option('--out <file>', 'the study file to write (default: study.yaml beside the script)')
+    .option(
+      '--out <file>',
+      'the study file to write (default: study.yaml beside the script, or above it with what it needs)',
+    )
     .option('--force', 'replace the file if it exists')
     .action(async (script, options) => (await import('../commands/init.ts')).init(script, options));
 

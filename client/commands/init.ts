@@ -7,12 +7,18 @@ export function init(
   options: { out?: string; force?: boolean; json?: boolean },
 ): void {
   const { study, script, draft } = writeStarter(given ?? '.', options);
-  const { entry, metric, selectOn, todo, code } = draft;
+  const { entry, metric, selectOn, todo, code, cwd, data = [] } = draft;
   const git = entry.key === 'track' ? undefined : draft.git;
   const next = shellLine(['pairgrid', 'run', study, '--dry-run']);
   if (options.json) {
     const metrics = { metric: metric?.name ?? null, select_on: selectOn?.name ?? null };
-    const files = { git: git ?? null, code: code?.patterns ?? null, left_out: code?.others ?? [] };
+    const files = {
+      cwd: cwd ?? null,
+      git: git ?? null,
+      code: code?.patterns ?? null,
+      data,
+      left_out: code?.others ?? [],
+    };
     process.stdout.write(
       jsonText({ study, script, [entry.key]: entry.value, ...metrics, ...files, todo, next }),
     );
@@ -21,10 +27,12 @@ export function init(
   const screen = screenOf(process.stdout);
   const keys = {
     [entry.key]: entry.value,
+    cwd,
     metric: metric?.name,
     select_on: selectOn?.name,
     systems: git && `${git} against the working tree`,
     code: code?.patterns.join(', '),
+    data: clip(data.join(', '), 300),
   };
   const others = code?.others.length
     ? wrap(

@@ -17,14 +17,14 @@ import { builtinTrackNames, kitDigest } from '#shared/node/installation';
 import { InputError, OperationError } from '#shared/util/errors';
 import { shellLine } from '#shared/util/text';
 import type { LocalAgent } from '../local/local-pool.ts';
-import { activatedEnvironment, findProjectVenv } from '../local/project-python.ts';
+import { activatedEnvironment, findProjectVenv, rememberedStudyFolder } from '../local/project-python.ts';
 import { shareCores, shareGpus } from '../local/shares.ts';
 import { type LendingFlags, machineOf, readLending, termsOf } from './lending.ts';
 import { note } from './output.ts';
 
 export interface LocalFlags extends LendingFlags {
   agents: number;
-  /** The study's folder, from which the project's own environment is looked for. */
+  /** The study's folder, or the current one for a stored study. The project's own environment is looked for from it. */
   root?: string;
 }
 
@@ -43,8 +43,9 @@ export function startProbes(flags: LendingFlags): Probes {
 
 /** Undefined where the project has none, or the user has chosen another. */
 async function projectPython(study: Study, { python, root }: LocalFlags): Promise<Python | undefined> {
+  if (python !== undefined || root === undefined) return undefined;
   const cwds = study.systems.flatMap(({ code }) => projectOf(code)?.cwd ?? []);
-  const venv = python === undefined && root !== undefined ? findProjectVenv(root, cwds) : undefined;
+  const venv = findProjectVenv(rememberedStudyFolder(study) ?? root, cwds) ?? findProjectVenv(root, cwds);
   if (!venv) return undefined;
   const active = activatedEnvironment(process.env);
   if (active && realpathSync(active) !== realpathSync(venv)) {

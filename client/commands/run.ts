@@ -7,6 +7,7 @@ import { type Outlook, outlookOf } from '../history/outlook.ts';
 import { type AgentFork, forkAgents } from '../local/agent-forks.ts';
 import { hasLocalHistory, runFolderOfStored } from '../local/local-history.ts';
 import { type LocalAgent, lockRun, startLocalPool } from '../local/local-pool.ts';
+import { rememberStudyFolder } from '../local/project-python.ts';
 import type { LoadedStudy } from '../study-file/load.ts';
 import { checkFinished, deliverStudy, note, showProgress } from './output.ts';
 import { type LocalFlags, localAgents, startProbes } from './run-agents.ts';
@@ -84,6 +85,7 @@ export async function run(
     const folder = isStored ? runFolderOfStored(loaded.study) : runFolder(loaded.origin);
     // An earlier version of a study may run beside today's.
     const lock = isStored ? undefined : lockRun(folder);
+    if (!isStored) rememberStudyFolder(folder, loaded.root);
     await runOn(agents, forks, folder, loaded, options).finally(() => lock?.release());
   });
 }

@@ -7,6 +7,7 @@ import { chooseMetrics, dictKeys, printedMetrics, type Reported } from './report
 
 export interface Draft {
   entry: { key: 'command' | 'python' | 'track'; value: string };
+  cwd?: string;
   metric?: Reported;
   selectOn?: Reported;
   /** The learning rate's config key, and the middle of its grid. */
@@ -16,6 +17,7 @@ export interface Draft {
   /** The branch that the reference runs, against the working tree. */
   git?: string;
   code?: { patterns: string[]; others: string[] };
+  data?: string[];
   otherNames: string[];
   otherFlags: Flag[];
   /** What was not found, and what to do about it. */

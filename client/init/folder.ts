@@ -3,8 +3,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MiB } from '#shared/model/limits';
 import { InputError } from '#shared/util/errors';
+import { editedPaths, untrackedPaths } from '../snapshot/changes.ts';
 import { CodeList } from '../snapshot/code-list.ts';
-import { askGit, itemsOf } from '../snapshot/git.ts';
+import { askGit } from '../snapshot/git.ts';
 import { defaultBranch, findRepository } from '../snapshot/repository.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { isStudyFile } from '../study-file/recognise.ts';
@@ -13,44 +14,65 @@ import { type NeededFiles, neededFiles } from './needed-files.ts';
 export interface Survey {
   /** Undefined where the folder is too large to look through. */
   code?: NeededFiles;
+  /** Ignored files to ship, and others that the code may read. */
+  data: { paths: string[]; others: string[] };
   /** The default branch, if the working tree's code differs from it, and the script as it is there. */
   baseline?: { ref: string; script: string };
 }
 
-function shippable(root: string, studyFile: string): string[] | undefined {
+/** Any more is for the user to choose. */
+const MOST_DATA_BYTES = 1024 * MiB;
+const DATA_FOLDER = /(^|\/)data(sets?)?\//i;
+
+/** Nothing for a large or binary file. */
+export function readSmallText(file: string): string {
+  const text = statSync(file).size > MiB ? '' : readFileSync(file, 'utf8');
+  return text.includes('\0') ? '' : text;
+}
+
+function shippable(root: string, studyFile: string): { files?: string[]; ignored: string[] } {
   try {
-    const { entries } = takeSnapshot(root, { excluded: [studyFile], isStudyFile });
-    return entries.filter(({ isFolder }) => !isFolder).map(({ path }) => path);
+    const { entries, leftOut, logs, outsideLinks } = takeSnapshot(root, {
+      excluded: [studyFile],
+      isStudyFile,
+    });
+    const noted = new Set([...logs, ...outsideLinks]);
+    return {
+      files: entries.filter(({ isFolder }) => !isFolder).map(({ path }) => path),
+      ignored: leftOut.filter((path) => !noted.has(path)),
+    };
   } catch (error) {
-    if (error instanceof InputError) return undefined;
+    if (error instanceof InputError) return { ignored: [] };
     throw error;
   }
+}
+
+/** Outside a data folder a file may be an old output, such as a checkpoint that every run would resume from. */
+function dataOf(root: string, ignored: NeededFiles['ignored']): Survey['data'] {
+  const files = ignored
+    .filter(({ path, isNamed }) => isNamed && DATA_FOLDER.test(path))
+    .map(({ path }) => ({ path, info: statSync(join(root, path)) }))
+    .filter(({ info }) => info.isFile());
+  const bytes = files.reduce((sum, { info }) => sum + info.size, 0);
+  const paths = bytes > MOST_DATA_BYTES ? [] : files.map(({ path }) => path);
+  return { paths, others: ignored.map(({ path }) => path).filter((path) => !paths.includes(path)) };
 }
 
 function baselineOf(root: string, script: string, isCode: (path: string) => boolean): Survey['baseline'] {
   const ref = findRepository(root) && defaultBranch(root);
   const text = ref && askGit(root, ['cat-file', 'blob', `${ref}:./${script}`]);
   if (!ref || text === undefined) return undefined;
-  const paths = (...args: string[]): string[] => itemsOf(askGit(root, args) ?? '');
-  // Not "git diff", which writes to the index. A file that was only touched has no line here.
-  const edited = paths('diff-index', '--numstat', '--relative', '--no-renames', '-z', ref, '--')
-    .filter((row) => !row.startsWith('0\t0\t'))
-    .map((row) => row.replace(/^\S+\t\S+\t/, ''));
-  return [...edited, ...paths('ls-files', '--others', '--exclude-standard', '-z')].some(isCode)
+  return [...editedPaths(root, [ref]), ...untrackedPaths(root)].some(isCode)
     ? { ref, script: text }
     : undefined;
 }
 
 /** `script` is relative to `root`. */
 export function survey(root: string, studyFile: string, script: string): Survey {
-  const files = shippable(root, studyFile);
-  function read(path: string): string {
-    const text = statSync(join(root, path)).size > MiB ? '' : readFileSync(join(root, path), 'utf8');
-    return text.includes('\0') ? '' : text;
-  }
-  const code = files && neededFiles(script, files, read);
+  const { files, ignored } = shippable(root, studyFile);
+  const code = files && neededFiles(script, files, (path) => readSmallText(join(root, path)), ignored);
   const list = new CodeList(code?.patterns ?? [script]);
   const isCode = (path: string): boolean =>
     list.lists(path) || (files ?? []).some((file) => file.startsWith(`${path}/`) && list.lists(file));
-  return { code, baseline: baselineOf(root, script, isCode) };
+  return { code, data: dataOf(root, code?.ignored ?? []), baseline: baselineOf(root, script, isCode) };
 }

@@ -17,5 +17,6 @@ it('lists what the code mentions, whatever it is called, and names the rest', ()
   expect(neededFiles('run.sh', Object.keys(files), (path) => files[path])).toEqual({
     patterns: ['**/*.sh', '**/*.py', 'conf', 'prompt.md', 'rows.csv', 'words.txt'],
     others: ['src/plot.png', 'README.md', 'docs'],
+    ignored: [],
   });
 });

@@ -6,6 +6,8 @@ export interface NeededFiles {
   patterns: string[];
   /** What the patterns leave out, a folder standing for all that is in it. */
   others: string[];
+  /** Those of the ignored paths that it mentions, by name or only by a folder or a glob. */
+  ignored: { path: string; isNamed: boolean }[];
 }
 
 /** The tools read these, though no code names them. */
@@ -47,6 +49,7 @@ export function neededFiles(
   script: string,
   files: readonly string[],
   read: (path: string) => string,
+  ignored: readonly string[] = [],
 ): NeededFiles {
   const patterns = new Set<string>();
   const needed = new Set<string>();
@@ -77,5 +80,11 @@ export function neededFiles(
   const others = files
     .filter((path) => !needed.has(path))
     .map((path) => (tops.has(topOf(path)) ? path : topOf(path)));
-  return { patterns: [...patterns], others: [...new Set(others)] };
+  return {
+    patterns: [...patterns],
+    others: [...new Set(others)],
+    ignored: ignored
+      .filter((path) => isMentioned(path, '', words))
+      .map((path) => ({ path, isNamed: words.has(posix.basename(path)) })),
+  };
 }

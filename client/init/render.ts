@@ -13,6 +13,14 @@ const comment = (text: string): string => `# ${oneLine(text)}`;
 const scalar = (text: string): string =>
   stringify(text, { lineWidth: 0, blockQuote: false, singleQuote: text.includes('\\') || null }).trimEnd();
 
+const list = (items: string[]): string =>
+  stringify(items, {
+    collectionStyle: 'flow',
+    flowCollectionPadding: false,
+    singleQuote: true,
+    lineWidth: 0,
+  }).trimEnd();
+
 /** Always as a float, so that the script gets one. */
 function float(value: number, exponent: boolean): string {
   if (exponent) return value.toExponential();
@@ -52,9 +60,17 @@ function codeLines({ code }: Draft): string[] {
     ...(others.length > 0
       ? [comment(`The code does not mention these. Add any that it reads: ${clip(others.join(', '), 300)}`)]
       : []),
-    `code: ${stringify(patterns, { collectionStyle: 'flow', flowCollectionPadding: false, singleQuote: true, lineWidth: 0 }).trimEnd()}`,
+    `code: ${list(patterns)}`,
   ];
 }
+
+const dataLines = ({ data = [] }: Draft): string[] =>
+  data.length > 0
+    ? [
+        '# The code names these, and git ignores them. Every system gets them, to read only.',
+        `data: ${list(data)}`,
+      ]
+    : [];
 
 function branchLines({ systems, entry }: Draft, git: string): string[] {
   const [baseline = 'baseline', ...ideas] = systems?.values ?? ['baseline', 'idea'];
@@ -129,9 +145,10 @@ export function renderStudy(draft: Draft): string {
   const sections = [
     [`# yaml-language-server: $schema=${schema}`],
     todo.map((line) => comment(`Check: ${line}`)),
-    [`${entry.key}: ${scalar(entry.value)}`],
+    [`${entry.key}: ${scalar(entry.value)}`, ...(draft.cwd ? [`cwd: ${scalar(draft.cwd)}`] : [])],
     ...keys,
     codeLines(draft),
+    dataLines(draft),
     flagLines(draft),
   ];
   return `${sections

@@ -7,6 +7,7 @@ import { packageRoot } from '#shared/node/installation';
 import { Repository } from '../../test/support/repository.ts';
 import { hasGit } from '../../test/support/tools.ts';
 import { Workspace } from '../../test/support/workspace.ts';
+import { loadStudy } from '../study-file/load.ts';
 import { writeStarter } from './starter.ts';
 
 it('writes a study for the obvious script without running it, and replaces one only when forced', async () => {
@@ -71,4 +72,38 @@ it.skipIf(!hasGit)('drafts the default branch against the working tree, once its
   repository.git('checkout', '-b', 'wider');
   repository.commit();
   expect(draft()).toMatchObject(expected);
+});
+
+it.each([
+  [
+    'from src.utils import a\nmain(config_path="../configs")\nroot(".project-root")',
+    'python src/train.py',
+    null,
+  ],
+  ['open("../configs/a.yaml")', 'python train.py', 'src'],
+])('puts the study above a script that needs more than its folder: %j', async (script, command, cwd) => {
+  const workspace = new Workspace().write({
+    'src/train.py': script,
+    'src/utils.py': '',
+    'configs/a.yaml': '',
+    '.project-root': '',
+  });
+  const draft = await workspace.json(['init', 'src/train.py']);
+  expect(draft).toMatchObject({ study: 'study.yaml', command, cwd });
+  expect((await loadStudy(workspace.path('study.yaml'), [])).snapshots[0].files).toEqual(
+    expect.arrayContaining(['configs/a.yaml', ...(cwd ? [] : ['.project-root'])]),
+  );
+});
+
+it('drafts the ignored data that the code names, and only names what may be an output', () => {
+  const workspace = new Workspace().write({
+    '.gitignore': '*.bin\n*.pt',
+    'train.py': 'open(join("data", name, "train.bin"))\nsave("out/last.pt")',
+    'data/a/train.bin': '',
+    'out/last.pt': '',
+    'unused.pt': '',
+  });
+  const { draft } = writeStarter(workspace.folder, {});
+  expect(parse(workspace.read('study.yaml')).data).toEqual(['data/a/train.bin']);
+  expect(draft.todo.join()).toContain('cannot ship: out/last.pt. ');
 });

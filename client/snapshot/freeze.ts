@@ -7,21 +7,17 @@ import type { Source } from '#shared/model/source';
 import { listTree, packTree, type TreeEntry } from '#shared/node/archive';
 import { type Bytes, blobIdOf } from '#shared/node/blobs';
 import { codeOf, InputError, messageOf } from '#shared/util/errors';
+import { changesOutside } from './changes.ts';
 import { asCommitted, checkOut } from './checkout.ts';
 import { diffOf } from './diff.ts';
 import { askGit } from './git.ts';
 import { withLfsContent } from './lfs.ts';
 import { isSecret, isSign } from './not-code.ts';
 import { isWithin } from './paths.ts';
-import { repositoryOf } from './repository.ts';
-import {
-  checkBytes,
-  isSelected,
-  type Selection,
-  type Snapshot,
-  takeSnapshot,
-  totalBytes,
-} from './snapshot.ts';
+import { isTrackedFile, repositoryOf } from './repository.ts';
+import { isSelected, type Selection } from './selection.ts';
+import { checkBytes, totalBytes } from './size.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
 /** An archive that can be sent. It may be read again then, and the coordinator refuses it if it has changed. */
 export interface Archive {
@@ -47,7 +43,9 @@ export interface Version extends Snapshot, Archive {
 export interface Frozen {
   /** One for each pin. Equal pins share one. */
   versions: Version[];
-  data: (Archive & { path: string })[];
+  data: (Archive & Pick<Snapshot, 'secrets'> & { path: string })[];
+  /** Files outside the study's folder in which a system differs from the baseline, and which none ships. */
+  changedOutside: string[];
 }
 
 export interface Freezing {
@@ -80,10 +78,18 @@ async function archiveOf(entries: TreeEntry[], read: () => Bytes): Promise<Archi
 }
 
 async function dataArchive(root: string, path: string): Promise<Frozen['data'][number]> {
-  const isShipped = (entry: TreeEntry): boolean =>
-    !isSecret(entry.path) && !/(^|\/)(\.git|\.DS_Store)(\/|$)/.test(entry.path);
-  const entries = withLfsContent(root, (await listTree(root, path, 'follow')).filter(isShipped));
-  return { path, ...(await archiveOf(entries, () => packTree(root, entries))) };
+  const listed = (await listTree(root, path, 'follow')).filter(
+    (entry) => !/(^|\/)(\.git|\.DS_Store)(\/|$)/.test(entry.path),
+  );
+  const tracked = listed
+    .map((entry) => entry.path)
+    .filter((file) => isSecret(file) && isTrackedFile(join(root, file)));
+  const entries = withLfsContent(
+    root,
+    listed.filter((entry) => !isSecret(entry.path, tracked.includes(entry.path))),
+  );
+  const secrets = tracked.filter((file) => isSecret(file, true));
+  return { path, secrets, ...(await archiveOf(entries, () => packTree(root, entries))) };
 }
 
 /** A version's files, while they are on disk under `root`. */
@@ -171,12 +177,19 @@ async function versionsOf(freezing: Freezing): Promise<Version[]> {
   return freezing.pins.map(() => version);
 }
 
+function changedOutside({ root, pins }: Freezing): string[] {
+  if (!pins.some(Boolean)) return [];
+  const repository = repositoryOf(root);
+  const [baseline, ...others] = new Set(pins.map((pin) => pin?.commit));
+  return [...new Set(others.flatMap((other) => changesOutside(repository, baseline, other)))];
+}
+
 export async function freeze(freezing: Freezing): Promise<Frozen> {
   try {
     const versions = await versionsOf(freezing);
     const data: Frozen['data'] = [];
     for (const path of freezing.data) data.push(await dataArchive(freezing.root, path));
-    return { versions, data };
+    return { versions, data, changedOutside: changedOutside(freezing) };
   } catch (error) {
     if (!codeOf(error)) throw error;
     throw new InputError(`Cannot read the study's files (${messageOf(error)}). Mend or remove that file.`);

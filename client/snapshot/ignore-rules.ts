@@ -1,9 +1,10 @@
 // The .pairgridignore rules that apply inside a study's folder, and the .gitignore rules where git cannot be asked.
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { MiB } from '#shared/model/limits';
 import { readTextFile } from '#shared/node/text-file';
+import { foldersFromTop } from './paths.ts';
 
 interface RuleFile {
   /** The folder that its patterns are relative to. */
@@ -39,13 +40,11 @@ export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): 
 
 /** Those of the repository around the folder, from its root down to the folder's parent. */
 export function rulesAbove(folder: string, names: string[]): IgnoreRules {
-  const chain = [folder];
-  for (let inner = folder; !existsSync(join(inner, '.git')); inner = dirname(inner)) {
-    if (dirname(inner) === inner) return [];
-    chain.unshift(dirname(inner));
-  }
+  const chain = foldersFromTop(folder);
+  const [top] = chain;
+  if (top === undefined) return [];
   const rules = [
-    ...readRules(chain[0] ?? folder, names === ALL_RULES ? ['.git/info/exclude'] : []),
+    ...readRules(top, names === ALL_RULES ? ['.git/info/exclude'] : []),
     ...chain.slice(0, -1).flatMap((outer) => readRules(outer, names)),
   ];
   // A study in an ignored scratch folder would otherwise have no files at all.

@@ -12,11 +12,14 @@ const TOOL_FOLDERS =
   /^(\.(git|hg|svn|jj|idea|vscode|ipynb_checkpoints|(mypy|pytest|ruff)_cache)|__pycache__)$/;
 const TOOL_FILES = /^(\.git|\.(git|pairgrid)ignore|\.DS_Store|Thumbs\.db|\.#.*|.*~|\..*\.sw[a-p])$/;
 const SECRETS = /^(\.env|\.env\..*|.*\.env|\.envrc)$/;
+const TRACKED_SECRETS = /^(\.env|\.env\.(?!(example|sample|template)$).*|\.envrc)$/;
 const LOGS = /^(.*\.log|nohup\.out|slurm-.*\.out|mlruns|lightning_logs)$/;
 const WANDB_RUN = /^((offline-)?run-\d{8}_|latest-run$|debug.*\.log$)/;
 const RESULT_SIGNS = ['bench_report.json', 'runs.csv'];
 
-export const isSecret = (path: string): boolean => SECRETS.test(basename(path));
+/** A tracked file such as hparams.env is settings, which an idea may change. */
+export const isSecret = (path: string, isTracked = false): boolean =>
+  (isTracked ? TRACKED_SECRETS : SECRETS).test(basename(path));
 
 /** Hydra has a group of configs called wandb too, so further down that name is not enough. */
 export function isLog(root: string, path: string, info: Stats): boolean {

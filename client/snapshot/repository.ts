@@ -1,7 +1,7 @@
 // What git knows of a folder: the repository around it, its refs, and the state of its files.
-import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { askGit, GitError, git, itemsOf, rowOf, SUBMODULE_MODE } from './git.ts';
+import { foldersFromTop } from './paths.ts';
 
 export interface Repository {
   top: string;
@@ -17,12 +17,9 @@ export function repositoryOf(folder: string): Repository {
   return { top: resolve(top), gitDir, prefix };
 }
 
-const isUnderGit = (folder: string): boolean =>
-  existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isUnderGit(dirname(folder)));
-
 export function findRepository(folder: string): Repository | undefined {
   try {
-    return isUnderGit(folder) ? repositoryOf(folder) : undefined;
+    return foldersFromTop(folder).length > 0 ? repositoryOf(folder) : undefined;
   } catch (error) {
     if (error instanceof GitError) return undefined;
     throw error;
@@ -41,6 +38,9 @@ export const refNames = (folder: string): string[] =>
   git(folder, ['for-each-ref', '--sort=-creatordate', '--format=%(refname:short)'])
     .split('\n')
     .filter(Boolean);
+
+export const isTrackedFile = (file: string): boolean =>
+  Boolean(askGit(dirname(file), ['ls-files', '--', `:(literal)${basename(file)}`]));
 
 /** The remote's default, or else one of the usual names, or else the current branch. */
 export function defaultBranch(folder: string): string | undefined {

@@ -3,7 +3,8 @@ import { expect, it } from 'vitest';
 import { MiB } from '#shared/model/limits';
 import { Workspace } from '../../test/support/workspace.ts';
 import { isStudyFile } from '../study-file/recognise.ts';
-import { checkBytes, takeSnapshot } from './snapshot.ts';
+import { checkBytes } from './size.ts';
+import { takeSnapshot } from './snapshot.ts';
 
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));
 const pathsOf = (folder) =>

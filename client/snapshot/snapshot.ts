@@ -1,18 +1,16 @@
 // Which files of a study's folder are its code.
 
 import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
-import { limits } from '#shared/model/limits';
+import { join } from 'node:path';
 import type { TreeEntry } from '#shared/node/archive';
-import { RESULTS_FOLDER } from '#shared/node/folders';
-import { InputError } from '#shared/util/errors';
-import { count, formatBytes } from '#shared/util/text';
+import { isDirty } from './changes.ts';
 import type { Checkout } from './checkout.ts';
-import type { CodeList } from './code-list.ts';
 import { ALL_RULES, type IgnoreRules, isIgnored, OWN_RULES, readRules, rulesAbove } from './ignore-rules.ts';
-import { isLog, isResult, isSecret, isToolFile, isTooling } from './not-code.ts';
+import { isLog, isResult, isSecret, isTooling } from './not-code.ts';
 import { isWithin } from './paths.ts';
 import { GitFiles, type Repository } from './repository.ts';
+import type { Selection } from './selection.ts';
+import { checkCount } from './size.ts';
 
 export interface Snapshot {
   entries: TreeEntry[];
@@ -22,44 +20,14 @@ export interface Snapshot {
   outsideLinks: string[];
   /** In a repository, what looks like a log and is not tracked. These are among `leftOut` too. */
   logs: string[];
+  /** Tracked, and left out as secrets all the same. */
+  secrets: string[];
   /** Submodules that would be shipped, if this machine had their files. */
   absent: string[];
   /** The one around the folder, and those inside it. Empty where git has no say. */
   repositories: Repository[];
   /** The files differ from the commit that is checked out. */
   dirty: boolean;
-}
-
-export const totalBytes = (entries: readonly TreeEntry[]): number =>
-  entries.reduce((sum, entry) => sum + entry.bytes, 0);
-
-function tooLarge(
-  label: string,
-  entries: readonly TreeEntry[],
-  weigh: (entry: TreeEntry) => number,
-  limit: string,
-): InputError {
-  const byTop = new Map<string, TreeEntry[]>();
-  for (const entry of entries.filter(({ isFolder }) => !isFolder)) {
-    const top = entry.path.replace(/\/.*/s, '/');
-    if (!byTop.get(top)?.push(entry)) byTop.set(top, [entry]);
-  }
-  const weight = (group: TreeEntry[]): number => group.reduce((sum, entry) => sum + weigh(entry), 0);
-  const describe = ([top, group]: [string, TreeEntry[]]): string => {
-    const largest = group.reduce((a, b) => (b.bytes > a.bytes ? b : a));
-    const inside = top.endsWith('/')
-      ? ` (${count(group.length, 'file')}; the largest is ${largest.path})`
-      : '';
-    return `  ${formatBytes(totalBytes(group)).padStart(10)}  ${top}${inside}`;
-  };
-  const largest = [...byTop].sort(([, a], [, b]) => weight(b) - weight(a)).slice(0, 5);
-  return new InputError(
-    [
-      `The snapshot of ${label} is over the limit of ${limit}. Its largest paths:`,
-      ...largest.map(describe),
-      'List inputs under "data:" in the study, and what the code does not need in .gitignore or .pairgridignore. Or list only what it needs under "code:".',
-    ].join('\n'),
-  );
 }
 
 /** Follows links. Undefined for one that leads nowhere. */
@@ -70,24 +38,6 @@ function infoOf(path: string): Stats | undefined {
     return undefined;
   }
 }
-
-export function checkBytes(label: string, entries: readonly TreeEntry[]): void {
-  if (totalBytes(entries) > limits.snapshotBytes)
-    throw tooLarge(label, entries, (entry) => entry.bytes, formatBytes(limits.snapshotBytes));
-}
-
-export interface Selection {
-  /** Paths from the study's folder that are shipped otherwise, or not at all. */
-  excluded: readonly string[];
-  isStudyFile(path: string, info: Stats): boolean;
-  code?: CodeList;
-  /** No commit holds one, so they would set a commit apart from the same files in the working tree. */
-  dropsEmptyFolders?: boolean;
-}
-
-/** By its path alone. */
-export const isSelected = ({ excluded, code }: Selection, path: string): boolean =>
-  !excluded.some((outer) => isWithin(outer, path)) && (code?.lists(path) ?? true);
 
 /** What a folder hands down to all that is in it. */
 interface Scope {
@@ -106,16 +56,18 @@ export function takeSnapshot(working: string, selection: Selection, checkout?: C
   const { excluded, isStudyFile, code, dropsEmptyFolders } = selection;
   const root = checkout?.root ?? working;
   const git = new GitFiles();
-  const snapshot: Snapshot = {
+  const snapshot: Omit<Snapshot, 'dirty'> = {
     entries: [],
     leftOut: [],
     outsideLinks: [],
     logs: [],
+    secrets: [],
     absent: [],
     repositories: git.repositories,
-    dirty: false,
   };
   const { entries, leftOut } = snapshot;
+  const shipped: string[] = [];
+  const isTracked = (place: string): boolean => checkout !== undefined || git.tracked.has(place);
 
   /** `place` is its path as git knows it, which is not through a link. */
   function sort(path: string, place: string, real: string, info: Stats, scope: Scope): Kind {
@@ -126,9 +78,13 @@ export function takeSnapshot(working: string, selection: Selection, checkout?: C
     const ignored = isIgnored(scope.rules, join(working, path), isFolder) ?? git.ignored.has(place);
     // This is how a repository keeps an empty folder.
     if (path.endsWith('/.gitignore') && isListed && !ignored) return 'placeholder';
-    if ([absolute, real].some((each) => isSecret(each) || isTooling(each, info))) return 'never';
+    if ([absolute, real].some((each) => isTooling(each, info))) return 'never';
+    if ([place, real].some((each) => isSecret(each, isTracked(each)))) {
+      if (isTracked(place) && isListed && !ignored) snapshot.secrets.push(path);
+      return 'never';
+    }
     if (ignored || !isListed) return 'left out';
-    if (!checkout && !git.tracked.has(place) && (scope.inLogs || isLog(root, path, info))) {
+    if (!isTracked(place) && (scope.inLogs || isLog(root, path, info))) {
       if (scope.inGit) snapshot.logs.push(path);
       return 'left out';
     }
@@ -166,13 +122,12 @@ export function takeSnapshot(working: string, selection: Selection, checkout?: C
       const real = realpathSync(place);
       let kind = scope.reals.includes(real) ? 'never' : sort(path, place, real, info, scope);
       if (kind === 'code') {
-        const length = entries.push({
+        entries.push({
           path,
           bytes: info.isFile() ? info.size : 0,
           isFolder: info.isDirectory(),
         });
-        if (length > limits.snapshotFiles)
-          throw tooLarge(working, entries, () => 1, count(limits.snapshotFiles, 'file'));
+        checkCount(working, entries);
         if (info.isDirectory())
           kind = kindOfFolder(
             walk(path, real, { ...scope, inLogs: scope.inLogs || isLog(root, path, info) }),
@@ -180,8 +135,7 @@ export function takeSnapshot(working: string, selection: Selection, checkout?: C
         if (kind !== 'code') entries.pop();
       }
       if (kind === 'left out') leftOut.push(path);
-      if (kind === 'code')
-        snapshot.dirty ||= [place, real].some((each) => git.changed.has(each) || git.ignored.has(each));
+      if (kind === 'code') shipped.push(place, real);
       kinds.add(kind);
     }
     return kinds;
@@ -197,14 +151,5 @@ export function takeSnapshot(working: string, selection: Selection, checkout?: C
   const inGit = checkout !== undefined || git.read(root);
   const rules = rulesAbove(working, inGit ? OWN_RULES : ALL_RULES);
   walk('', root, { rules, inGit, inLogs: false, reals: [] });
-  snapshot.dirty ||= [...git.changed].some((file) => {
-    const path = relative(root, file).replaceAll(sep, '/');
-    return (
-      !existsSync(file) &&
-      isSelected(selection, path) &&
-      !isToolFile(path) &&
-      !path.startsWith(`${RESULTS_FOLDER}/`)
-    );
-  });
-  return snapshot;
+  return { ...snapshot, dirty: isDirty(git, root, selection, shipped) };
 }

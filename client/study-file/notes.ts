@@ -6,7 +6,10 @@ import type { Archive, Frozen } from '../snapshot/freeze.ts';
 const weight = ({ files, bytes }: Archive): string => `${count(files.length, 'file')}, ${formatBytes(bytes)}`;
 
 /** `systems` has a name for each of the versions. */
-export function snapshotNotes({ versions, data }: Frozen, systems: readonly string[]): string[] {
+export function snapshotNotes(
+  { versions, data, changedOutside }: Frozen,
+  systems: readonly string[],
+): string[] {
   const distinct = [...new Set(versions)];
   const snapshots = distinct.map((version) => {
     const { id, source } = version;
@@ -26,5 +29,14 @@ export function snapshotNotes({ versions, data }: Frozen, systems: readonly stri
       ? [`Left out as untracked logs: ${clip(logs.join(', '), 200)}. "git add" any that the code reads.`]
       : []),
   ]);
+  const secrets = [...new Set([...distinct, ...data].flatMap((each) => each.secrets))];
+  if (secrets.length > 0)
+    leftOut.push(
+      `Left out as secrets, though git tracks them: ${clip(secrets.join(', '), 200)}. Rename any that holds only settings, or name its variables under "secrets".`,
+    );
+  if (changedOutside.length > 0)
+    leftOut.push(
+      `Changed outside the study's folder, so not shipped or compared: ${clip(changedOutside.join(', '), 200)}. If the idea needs them, move the study file up to a folder that holds them, and use "cwd".`,
+    );
   return [...snapshots, ...data.map((archive) => `Data ${archive.path}: ${weight(archive)}`), ...leftOut];
 }

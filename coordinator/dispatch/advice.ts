@@ -34,9 +34,12 @@ export function adviceOn(
   }
   const complaints = failureMessage.split('\n').filter((line) => MISSING_FILE.test(line));
   if (complaints.length === 0 || !projectOf(systems[0].code)) return undefined;
-  const missed = about.leftOut?.find((path) => mentions(complaints.join('\n'), path));
+  const text = complaints.join('\n');
+  const named = about.leftOut?.filter((path) => mentions(text, path)) ?? [];
+  // Several folders may hold a file of that name.
+  const missed = named.find((path) => text.includes(path)) ?? named[0];
   if (missed) {
-    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs, links to other folders and whatever "code" does not list. If the code reads it, add it to "code", or ship it with "data: [${missed}]". If it only writes there, have it make the folder.`;
+    return `${missed} is not in the study's snapshot, which leaves out git-ignored files, logs, links to other folders and whatever "code" does not list. If git ignores it or it is a link, ship it with "data: [${missed}]". Otherwise, list it under "code". If the code only writes there, have it make the folder.`;
   }
   const { ref } = systems.find(({ source }) => source?.ref !== undefined)?.source ?? {};
   if (ref !== undefined && !complaints.some((line) => /no module named/i.test(line)))
