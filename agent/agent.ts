@@ -29,6 +29,8 @@ export interface AgentOptions {
   invite: Invite;
   /** Holds the state of this machine's agents. */
   folder: string;
+  /** For agents that come and go, so that a `setup` outlasts them. */
+  projectsFolder?: string;
   /** Holds the snapshots and data that they share, up to `cacheBytes`. */
   cacheFolder: string;
   cacheBytes: number;
@@ -70,6 +72,7 @@ export function startAgent({ invite, log, machine, terms, ...options }: AgentOpt
   const slots = new Slots({
     count: terms.slots,
     folder,
+    projectsFolder: options.projectsFolder,
     cache: new ArchiveCache(cacheFolder, download, () => peers.announce()),
     cacheBytes: options.cacheBytes,
     machine,

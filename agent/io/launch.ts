@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import type { Project } from '#shared/model/code';
+import { leadingAssignments } from '#shared/model/environment';
 import type { Secrets } from '#shared/model/shard';
 import { WEBGPU_ID } from '../core/gpu-choice.ts';
 import type { Machine } from './machine/machine.ts';
@@ -41,6 +42,8 @@ export interface Place {
   gpus: readonly string[];
   env?: Project['env'];
   secrets?: Secrets;
+  /** Within the root, those whose modules are also installed in editable mode. */
+  importFolders?: readonly string[];
   /** pairgrid's own. One that is undefined is not inherited either. */
   variables?: NodeJS.ProcessEnv;
 }
@@ -102,15 +105,17 @@ export function launchOf(machine: Machine, words: readonly string[], place: Plac
     env.PAIRGRID_CODE = root;
   }
   // An editable install points at the live folder, so a package's frozen copy has to come first.
-  const frozen = homesOf(place).flatMap(importFolderOf);
-  if (frozen.length > 0) env.PYTHONPATH = pathList(...frozen, env.PYTHONPATH);
+  const frozen = [
+    ...new Set([
+      ...(place.importFolders ?? []).map((folder) => join(root ?? '', folder)),
+      ...homesOf(place).flatMap(importFolderOf),
+    ]),
+  ];
 
-  const first = Math.max(
-    0,
-    words.findIndex((word) => !/^[a-z_]\w*=/i.test(word)),
-  );
+  const first = leadingAssignments(words).length;
   for (const word of words.slice(0, first))
     env[word.slice(0, word.indexOf('='))] = word.slice(word.indexOf('=') + 1);
+  if (frozen.length > 0) env.PYTHONPATH = pathList(...frozen, env.PYTHONPATH);
   // Last, since a card that a command names for itself may be another shard's, or the owner's.
   if (machine.pinsGpus) env.CUDA_VISIBLE_DEVICES = gpus.filter((id) => id !== WEBGPU_ID).join();
   const [program = '', ...args] = words.slice(first);

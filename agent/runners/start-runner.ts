@@ -47,6 +47,7 @@ export function startRunner(
   { folder, checkpoint, gpus }: RunnerPlace,
   processes: Processes,
   machine: Machine,
+  importFolders: readonly string[],
 ): Runner {
   // The offer already says so, but this must hold whatever a coordinator sends.
   if (!gpus.every((id) => machine.gpus.some((gpu) => gpu.id === id)))
@@ -56,7 +57,15 @@ export function startRunner(
     PAIRGRID_OUTPUT: folder?.output,
     PAIRGRID_CHECKPOINT: checkpoint.path,
   };
-  const place = { root: folder?.path, cwd: folder?.cwd, gpus, env: projectOf(code)?.env, secrets, variables };
+  const place = {
+    root: folder?.path,
+    cwd: folder?.cwd,
+    gpus,
+    env: projectOf(code)?.env,
+    secrets,
+    variables,
+    importFolders,
+  };
   if (code.kind !== 'command')
     return new WarmRunner(processes, launchOf(machine, warmWords(code, folder), place), code.reading);
   if (!folder) throw new Error('A command needs a working folder.');

@@ -175,8 +175,10 @@ export class Attempt {
     const { signal } = this.#stop;
     const recording = this.#recording;
     const isWarm = slot.runner !== undefined;
-    const { processes, machine } = this.#context;
-    const runner = slot.openRunner((whole) => startRunner(shard, whole, processes, machine));
+    const { processes, machine, environments } = this.#context;
+    const runner = slot.openRunner((whole) =>
+      startRunner(shard, whole, processes, machine, environments.importFolders(shard.code)),
+    );
     const close = (): Promise<void> => runner.close();
     signal.addEventListener('abort', close);
     const cancelTimer = this.#startTimeout(shard.timeoutMs);

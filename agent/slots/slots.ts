@@ -1,19 +1,18 @@
 // An agent's running attempts, and the upkeep of what they leave behind.
 
 import { join } from 'node:path';
-import { type Code, projectOf } from '#shared/model/code';
+import type { Code } from '#shared/model/code';
 import { type Condition, seatIdOf, whyBusy } from '#shared/model/devices';
-import { namedInterpreter, usesPython } from '#shared/model/environment';
 import { timing } from '#shared/model/limits';
 import type { Outcome } from '#shared/model/shard';
 import type { Assignment, Finding, Peek } from '#shared/wire/protocol';
-import { Environments, type EnvironmentsOptions } from '../io/environments/environments.ts';
+import { Environments } from '../io/environments/environments.ts';
 import type { ArchiveCache } from '../io/files/archive-cache.ts';
 import { Projects } from '../io/files/projects.ts';
-import type { Machine } from '../io/machine/machine.ts';
 import { Processes } from '../io/processes.ts';
 import { Attempt, type AttemptContext } from './attempt.ts';
 import { Batch } from './batch.ts';
+import { inspectAll, pythonOf } from './inspect.ts';
 import type { AttemptObserver } from './recording.ts';
 import { slotKey } from './slot.ts';
 import { SlotPool } from './slot-pool.ts';
@@ -23,22 +22,12 @@ export interface SlotsOptions
   count: number;
   /** This agent's own. */
   folder: string;
+  /** Where setups are run. By default, in its own folder. */
+  projectsFolder?: string;
   cache: ArchiveCache;
   cacheBytes: number;
   onLeft(gpuIds: readonly string[]): void;
   onEnvironmentChanged(): void;
-}
-
-function pythonOf(
-  code: Code,
-  machine: Machine,
-  projects: Projects,
-): ReturnType<EnvironmentsOptions['pythonOf']> {
-  const project = projectOf(code);
-  // An agent that runs no member's code starts no program that a member has named, either.
-  if (!project || !usesPython(code) || machine.builtinOnly) return null;
-  if (!projects.isReady(project)) return undefined;
-  return projects.pythonLaunch(project, namedInterpreter(code));
 }
 
 export class Slots {
@@ -48,11 +37,20 @@ export class Slots {
   readonly #attempts = new Map<string, Attempt>();
   readonly #upkeep: NodeJS.Timeout;
 
-  constructor({ count, folder, cache, cacheBytes, onLeft, onEnvironmentChanged, ...given }: SlotsOptions) {
+  constructor({
+    count,
+    folder,
+    projectsFolder = join(folder, 'projects'),
+    cache,
+    cacheBytes,
+    onLeft,
+    onEnvironmentChanged,
+    ...given
+  }: SlotsOptions) {
     const { machine, log } = given;
     const processes = new Processes(machine.graceMs);
     const projects = new Projects({
-      folder: join(folder, 'projects'),
+      folder: projectsFolder,
       cache,
       cacheBytes,
       machine,
@@ -89,7 +87,7 @@ export class Slots {
   }
 
   inspect = (codes: readonly Code[]): Promise<Finding[]> =>
-    Promise.all(codes.map((code) => this.#context.environments.inspect(code)));
+    inspectAll(codes, this.#context.environments, this.#context.projects);
 
   peek(attemptId: string, from: number | undefined): Peek | undefined {
     return this.#attempts.get(attemptId)?.peek(from);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { startLocalCoordinator } from '#coordinator/coordinator';
 import { STATE_FILES } from '#coordinator/identity';
 import { type Lock, tryLock } from '#shared/node/database';
-import { cacheFolder } from '#shared/node/folders';
+import { cacheFolder, localFolder } from '#shared/node/folders';
 import { makePrivateFolder } from '#shared/node/home';
 import { createLog } from '#shared/node/log';
 import { PoolClient } from '#shared/node/pool-client';
@@ -52,7 +52,13 @@ export async function startLocalPool(
   const coordinator = await startLocalCoordinator(createLog(logFile));
   const invite = coordinator.owner;
   const client = new PoolClient(invite);
-  const common = { invite, logFile, folder: join(folder, 'agents'), cacheFolder: cacheFolder() };
+  const common = {
+    invite,
+    logFile,
+    folder: join(folder, 'agents'),
+    projectsFolder: join(localFolder(), 'projects'),
+    cacheFolder: cacheFolder(),
+  };
   for (const [index, agent] of agents.entries())
     forks[index]?.start({ ...common, ...agent, name: `local-${index + 1}` });
 

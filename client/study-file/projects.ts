@@ -1,4 +1,5 @@
 // Gives each system of a study its code: its entry point, its own snapshot, and what surrounds its runs.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { NAMELESS, type Project } from '#shared/model/code';
@@ -11,6 +12,7 @@ import { type Archive, type Frozen, freeze, type Version } from '../snapshot/fre
 import { isWithin } from '../snapshot/paths.ts';
 import type { SystemDesign } from './design.ts';
 import { dataPaths, type EntryPoint, entryPointOf, normalPath } from './entry-points.ts';
+import { modulesOf } from './modules.ts';
 import { choosesFiles, isNameless, nameNote } from './names.ts';
 import { snapshotNotes } from './notes.ts';
 import { readingOf } from './reading-rules.ts';
@@ -141,6 +143,8 @@ export async function codeSystems(
       snapshot: version.id,
       data: frozen.data.map(({ path, id }) => ({ path, archive: id })),
       ...surroundings,
+      // Only where the study picks its files. Elsewhere it would change the keys of cached results.
+      ...(choosesFiles(source) && entry.kind !== 'track' && { modules: modulesOf(version.files) }),
     };
     const code = await codeOf(shipment, entry, project);
     checkShipped(shipment, code);

@@ -2,6 +2,7 @@
 
 import { UNRESTRICTED } from '#shared/model/devices';
 import { timing } from '#shared/model/limits';
+import { noteInputs } from './changed-inputs.ts';
 import type { EventOf, Step } from './events.ts';
 import { ask, forgetAnswer, repeatQuestion, takeAnswer } from './inspections.ts';
 import { endAttempt, grantLease, queuedFirst, send } from './leases.ts';
@@ -33,6 +34,7 @@ export function onAgentInspected(
   for (const [id, inspection] of step.state.inspections) {
     if (inspection.questions.get(agentId) !== question) continue;
     takeAnswer(inspection, agentId, findings);
+    if (noteInputs(step, inspection, agentId)) step.effects.push({ type: 'recountStudy', studyId: id });
     reviewWindow(step, id);
   }
 }

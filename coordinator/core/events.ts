@@ -86,6 +86,8 @@ export type Effect =
   | { type: 'saveCheckpoint'; saved: SavedCheckpoint }
   | { type: 'dropCheckpoint'; key: string }
   | { type: 'deleteCheckpointFile'; blob: string }
+  /** Some of what it has counted no longer holds. */
+  | { type: 'recountStudy'; studyId: string }
   | { type: 'countResult'; studyId: string; phase: Phase; shard: Shard; result: KnownResult }
   | {
       type: 'failStudy';

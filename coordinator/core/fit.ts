@@ -49,7 +49,7 @@ export const takesWork = (state: State, agent: Agent): boolean =>
 export const leasesOf = (state: State, item: WorkItem): Lease[] =>
   state.leasesByKey.get(item.shard.key).filter(({ attempt }) => mayUse(item, attempt.studyId));
 
-/** Matches no agent. It holds a group back while its agent has yet to say what it has. */
+/** Matches no agent. It holds a group back, and keeps a running shard from being started again, while its agent has yet to say what it has. */
 const UNKNOWN: Environments = { key: '?', list: [], agentIds: new Set() };
 
 const orUnknown = ({ deviceClass }: { deviceClass: string }, platform?: Platform): Platform =>
@@ -60,7 +60,9 @@ export const runningPlatforms = (state: State, item: WorkItem): Platform[] =>
 
 export const isMissing = (state: State, item: WorkItem, platform: Platform): boolean =>
   !resultOn(item.group.study, item, platform) &&
-  !runningPlatforms(state, item).some((running) => isSamePlatform(running, platform));
+  !runningPlatforms(state, item).some(
+    (running) => running.environments === UNKNOWN || isSamePlatform(running, platform),
+  );
 
 export const runsElsewhere = (state: State, { shard, group }: WorkItem): boolean =>
   !group.study.fresh && state.runningElsewhere.has(shard.key);
@@ -92,7 +94,9 @@ export function boundPlatforms(state: State, group: Group): Platform[] {
     )
     .filter(isViable);
   const mayYetCome = study.agentsDueAtMs !== undefined || awaitsAnswers(study.inspection);
-  return viable.length === 0 && mayYetCome
+  // An answer that is still to come may settle it, or show where it belongs.
+  const isInDoubt = viable.length === 0 || items.every(({ results }) => results.length > 0);
+  return isInDoubt && mayYetCome
     ? items.flatMap(({ results }) => results.map((result) => orUnknown(result)))
     : viable;
 }

@@ -18,6 +18,9 @@ export function openInspection(step: Step, id: string, demand: Demand): Inspecti
     questions: new Map(),
     byAgent: new Map(),
     lacking: new Map(),
+    inputsByAgent: new Map(),
+    // A study that starts over must not take back what it has just dropped.
+    formerInputs: step.state.inspections.get(id)?.formerInputs ?? new Map(),
     seen: new Map(),
     seenWith: new Index(),
   };

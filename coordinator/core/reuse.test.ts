@@ -164,6 +164,17 @@ describe('inputs', () => {
     expect(lab.warnings('t')).toMatchObject([{ message: expect.stringContaining('/data changed') }]);
   });
 
+  it('that change half-way through a study leave none of the earlier runs counted', () => {
+    const lab = new Lab();
+    for (const name of ['a', 'b']) lab.arrive(name, environmentOf('2.5', 'rows'));
+    const held = assignments(lab.submit('s', study));
+    for (let count = 0; count < 8; count++) held.push(...assignments(lab.finish(held.shift())));
+    const changed = environmentOf('2.5', 'other rows');
+    Object.assign(lab.has, { a: changed, b: changed });
+    lab.finishAll(held);
+    expect(lab.report('s').runs.map((run) => run.environment)).toEqual(Array(10).fill(changed.id));
+  });
+
   it('pass over an agent that lacks them or is too old, and say so', () => {
     const lab = new Lab();
     lab.arrive('old', undefined, { environments: undefined });

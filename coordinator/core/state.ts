@@ -90,6 +90,10 @@ export interface Inspection {
   byAgent: Map<string, Environments>;
   /** By agent, the input that it lacks. */
   lacking: Map<string, string>;
+  /** By agent, the state of the inputs that it last had, even while it is asked again. */
+  inputsByAgent: Map<string, string>;
+  /** States that an agent has moved on from. One is outdated once no other agent has it either. */
+  formerInputs: Map<string, { isOutdated: boolean }>;
   /** By key, all that any agent has had. */
   seen: Map<string, Environments>;
   /** The same, by the id of each environment in them. */
@@ -115,8 +119,10 @@ export interface WorkItem {
   /** The agent whose result it is to check. */
   avoids?: string;
   group: Group;
-  /** Already counted towards the study's progress. */
-  tallied: boolean;
+  /** It was a tuning shard too, and is in the study's progress as that. */
+  isRepeat: boolean;
+  /** What it now adds to that progress. A cached result drops out again if its environment leaves the pool. */
+  tallied: Tally;
   /** Its place in the study's inspection, or -1 if its code has no environment. */
   environmentIndex: number;
   /** The preferred one first. */

@@ -2,6 +2,7 @@
 
 import { limits, timing } from '#shared/model/limits';
 import { hasMetrics } from '#shared/model/metrics';
+import { hasOutdatedInputs } from './changed-inputs.ts';
 import type { EventOf, Step } from './events.ts';
 import { environmentsOn, openInspection } from './inspections.ts';
 import { cancelLease, queuedFirst } from './leases.ts';
@@ -71,7 +72,8 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
         runsAs,
         avoids,
         group,
-        tallied: repeat,
+        isRepeat: repeat,
+        tallied: { done: 0, cached: 0 },
         environmentIndex,
         results: [],
         failedOn: [],
@@ -122,16 +124,18 @@ export const isWanted = (state: State, attempt: Attempt): boolean =>
 
 /** The first valid result of a platform wins. */
 function takeResult(item: WorkItem, result: KnownResult): void {
+  if (hasOutdatedInputs(item.group.study.inspection, result)) return;
   if (item.results.some(({ attemptId }) => attemptId === result.attemptId)) return;
   if (mayUse(item, result.studyId) && hasMetrics(result.metrics, item.shard.needs)) item.results.push(result);
 }
 
 function tally(item: WorkItem, result: KnownResult | undefined): void {
-  if (item.tallied || !result) return;
-  item.tallied = true;
+  if (item.isRepeat) return;
   const { study } = item.group;
-  study.tally.done++;
-  if (result.studyId !== study.id) study.tally.cached++;
+  const now = { done: result ? 1 : 0, cached: result && result.studyId !== study.id ? 1 : 0 };
+  study.tally.done += now.done - item.tallied.done;
+  study.tally.cached += now.cached - item.tallied.cached;
+  item.tallied = now;
 }
 
 /** Gives a new result to every item that wants its key, and stops the attempts that it makes needless. */

@@ -48,6 +48,7 @@ export class Dispatcher {
   readonly #tokenIds = new Map<string, string>();
   /** The attempts that were running when their token was struck. */
   #struck: Set<string>;
+  readonly #toRecount: string[] = [];
   /** What may be told to others once the writes so far are on disk. */
   #afterCommit: (() => void)[] = [];
 
@@ -193,6 +194,8 @@ export class Dispatcher {
 
   /** Tops the windows up, places work, syncs the ledger, and only then lets messages out. */
   flush(): void {
+    for (const studyId of this.#toRecount.splice(0))
+      if (this.#running.has(studyId)) this.#open(studyId, { recount: true });
     if (this.#running.size > 0) this.#hearOtherRuns();
     for (const [studyId, { running, open }] of this.#running) this.#topUp(studyId, running, open);
     this.#apply({ type: 'place' });
@@ -213,14 +216,17 @@ export class Dispatcher {
     });
   }
 
-  #open(studyId: string, { study = this.#ledger.study(studyId), afterRestart = false } = {}): void {
+  #open(
+    studyId: string,
+    { study = this.#ledger.study(studyId), afterRestart = false, recount = false } = {},
+  ): void {
     const ledger = this.#ledger;
     const [terms] = ledger.studyRecords(studyId);
     if (!terms) return;
-    // A struck tuning run may have chosen the winner, so nothing that was counted can stand as it is.
-    const isStruck = !afterRestart && ledger.counted.struck(studyId) > 0;
-    const standing = isStruck ? asSubmitted(study) : study;
-    if (isStruck) {
+    // A tuning run that is struck, or read old inputs, may have chosen the winner, so nothing that was counted can stand as it is.
+    const startsOver = recount || (!afterRestart && ledger.counted.struck(studyId) > 0);
+    const standing = startsOver ? asSubmitted(study) : study;
+    if (startsOver) {
       ledger.counted.clear(studyId);
       ledger.replaceStudy(studyId, standing, studySize(standing).total);
     }
@@ -310,6 +316,9 @@ export class Dispatcher {
         break;
       case 'deleteCheckpointFile':
         this.#afterCommit.push(() => this.#options.deleteCheckpointFile(effect.blob));
+        break;
+      case 'recountStudy':
+        this.#toRecount.push(effect.studyId);
         break;
       case 'countResult':
         this.#running.get(effect.studyId)?.running.count(effect);

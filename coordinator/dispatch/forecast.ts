@@ -74,7 +74,9 @@ class Walk {
         if (result) board.count(phase, place, result.metrics);
         if (board.isRepeat(phase, place.system, place.seed)) continue;
         if (result) this.cached.set(place.system, (this.cached.get(place.system) ?? 0) + 1);
-        else this.setAside++;
+        // Until its setup has run, nobody knows what an agent will have.
+        else if ([...this.#asker.inspection.seen.values()].every(({ list }) => list[environmentIndex]))
+          this.setAside++;
       }
       await nextTurn();
     }

@@ -1,7 +1,7 @@
 // A study's report and outputs, read from the ledger.
 
 import { projectOf } from '#shared/model/code';
-import { codesToInspect } from '#shared/model/environment';
+import { codesToInspect, enteredBy } from '#shared/model/environment';
 import { measuredName } from '#shared/model/metrics';
 import { neededMetrics, type Study } from '#shared/model/study';
 import { hashData } from '#shared/node/hash';
@@ -44,9 +44,13 @@ export function studyReport(ledger: LedgerReader, studyId: string): Report<Study
     read_from: linesRead(ledger, study, runs),
   };
   const evidence = studyEvidence(runs, provenance);
-  const inspected = codesToInspect(study.systems.map(({ code }) => code));
+  const codes = study.systems.map(({ code }) => code);
+  const inspected = codesToInspect(codes);
   if (inspected.length > 0)
-    evidence.environments = ledger.counted.environments(studyId, inspected.length > 1);
+    evidence.environments = {
+      ...ledger.counted.environments(studyId, inspected.length > 1),
+      enteredBy: codes.map(enteredBy).find(Boolean),
+    };
   evidence.warnings.unshift(
     ...struckResults(studyId, ledger.counted.struck(studyId)),
     ...peeking(study, ledger.counted.earlierVerdicts(studyId, study.seeds[0] ?? 0, study.metric)),

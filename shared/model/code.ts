@@ -19,6 +19,8 @@ const projectSchema = z.strictObject({
   setup: words.optional(),
   /** What `setup` installs with pip is this project's alone, since another system of its study has other code. */
   ownPackages: z.literal(true).optional(),
+  /** By name, the folder from which each top-level Python module of the snapshot is imported. */
+  modules: z.record(z.string(), innerPath.or(z.literal(''))).optional(),
   /** Where the code runs, within the snapshot. */
   cwd: innerPath.optional(),
   env: z.record(variableName, z.string()).optional(),

@@ -1,6 +1,6 @@
 // What a run finds on its agent: the interpreter, its packages' versions, and the state of the study's `inputs`.
 import * as z from 'zod';
-import { type Code, type Project, projectOf } from './code.ts';
+import { type Code, projectOf } from './code.ts';
 import { limits } from './limits.ts';
 
 /** A hash of the software, and after a hyphen one of the inputs, if there are any. */
@@ -14,6 +14,8 @@ export const environmentSchema = z.object({
   python: text.nullable(),
   /** By normalised name, the version. */
   packages: z.record(text, text),
+  /** By module, a hash of its source, for each editable install that the snapshot has no copy of. */
+  editable: z.record(text, text).optional(),
   /** By path as the study gives it, a hash of what is there. */
   inputs: z.record(text, text),
 });
@@ -22,24 +24,50 @@ export type Environment = z.infer<typeof environmentSchema>;
 
 export const inputsOf = (environmentId: string): string | undefined => environmentId.split('-')[1];
 
-/** The interpreter that a command names by its full path, in place of the agent's own. */
-export const namedInterpreter = (code: Code): string | undefined =>
-  code.kind === 'command'
-    ? code.words.find((word) => /^(\/|[a-z]:\\).*\bpython[\d.]*(\.exe)?$/i.test(word))
-    : undefined;
+const isAssignment = (word: string): boolean => /^[a-z_]\w*=/i.test(word);
+
+/** As in a shell, the NAME=value words that come before the program. */
+export const leadingAssignments = (words: readonly string[]): string[] =>
+  words.slice(
+    0,
+    Math.max(
+      0,
+      words.findIndex((word) => !isAssignment(word)),
+    ),
+  );
+
+/** An interpreter, or else the command's program, if it is named by its full path. It may be another environment's. */
+export function namedProgram(code: Code): string | undefined {
+  const words = code.kind === 'command' ? code.words.slice(leadingAssignments(code.words).length) : [];
+  const isFull = (word: string): boolean => /^(\/|[a-z]:\\)/i.test(word);
+  return words.find((word) => isFull(word) && isInterpreter(word)) ?? words.slice(0, 1).find(isFull);
+}
+
+export const isInterpreter = (path: string): boolean => /[/\\]python[\d.]*(\.exe)?$/i.test(path);
+
+/** The NAME=value words that change where Python finds its packages, from `env` and then from the command. */
+export const pythonSettings = (code: Code): string[] =>
+  [
+    ...Object.entries(projectOf(code)?.env ?? {}).map(([name, value]) => `${name}=${value}`),
+    ...leadingAssignments(code.kind === 'command' ? code.words : []),
+  ].filter((word) => /^(PYTHON\w*|PATH)=/.test(word));
+
+/** The tool with which a command enters an environment of its own, whose packages nobody outside can list. */
+export const enteredBy = (code: Code): string | undefined =>
+  /\b((conda|mamba|micromamba|poetry|pixi|uv|docker|podman) run|(apptainer|singularity) (exec|run)|activate)\b/.exec(
+    code.kind === 'command' ? code.words.filter((word) => !word.startsWith('-')).join(' ') : '',
+  )?.[0];
 
 /** Any command may start Python, through a shell script if not itself. */
 export const usesPython = ({ kind }: Code): boolean => kind === 'command' || kind === 'python';
-
-const pythonVariables = ({ env = {} }: Project): string[][] =>
-  Object.entries(env).filter(([name]) => /^(PYTHON|PATH$)/.test(name));
 
 /** Equal for codes that find the same environment on any one agent. Undefined where nothing on the agent is read. */
 export function environmentKeyOf(code: Code): string | undefined {
   const project = projectOf(code);
   if (!project || (!usesPython(code) && !project.inputs)) return undefined;
   // A setup may install anything, and what it installs depends on the files.
-  const software = project.setup ? project : [namedInterpreter(code), pythonVariables(project)];
+  const modules = project.modules && Object.keys(project.modules);
+  const software = [project.setup && project, namedProgram(code), pythonSettings(code), modules];
   return JSON.stringify([usesPython(code) && software, project.inputs]);
 }
 
@@ -70,7 +98,14 @@ export interface Difference {
 
 export function softwareDifferences(before: Environment, after: Environment): Difference[] {
   const [old, now] = [before, after].map(
-    ({ python, packages }) => new Map(Object.entries({ ...packages, python })),
+    ({ python, packages, editable = {} }) =>
+      new Map(
+        Object.entries({
+          ...packages,
+          ...Object.fromEntries(Object.entries(editable).map(([name, hash]) => [`${name}'s source`, hash])),
+          python,
+        }),
+      ),
   );
   return [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])]
     .sort()

@@ -15,6 +15,8 @@ import type { PackageDifference, Report, Warning } from '../wire/report.ts';
 export interface EnvironmentEvidence {
   /** False for a study from before environments were recorded. */
   wasChecked: boolean;
+  /** The tool with which a command enters an environment of its own, if one does. */
+  enteredBy?: string;
   records: ReadonlyMap<string, Environment>;
   uses: { system: string; phase: Phase; environment: string | null; cached: number; runs: number }[];
   /** Shards that ran again, though they had a result in another environment. */
@@ -23,7 +25,7 @@ export interface EnvironmentEvidence {
   pairings: { baseline: string; before: string; idea: string; after: string }[];
 }
 
-type Systems = { systems: readonly { name: string; task?: string }[] };
+type Systems = { systems: readonly { name: string; task?: string; code?: { ref?: string } }[] };
 
 const MOST_LISTED = 6;
 
@@ -91,6 +93,21 @@ function unrecorded({ wasChecked, uses }: EnvironmentEvidence): Warning[] {
   return [{ code: 'environment_unrecorded', message }];
 }
 
+function unseen({ wasChecked, enteredBy, uses }: EnvironmentEvidence): Warning[] {
+  if (!wasChecked || !enteredBy || uses.some(({ environment }) => inputsOf(environment ?? ''))) return [];
+  const message = `The command enters an environment with "${enteredBy}", where a change of packages would go unseen. Start that environment's Python by its full path, or list its packages' folder under "inputs".`;
+  return [{ code: 'environment_unrecorded', message }];
+}
+
+function livePackages({ records, uses }: EnvironmentEvidence, { systems }: Systems): Warning[] {
+  const names = new Set(
+    uses.flatMap(({ environment }) => Object.keys(records.get(environment ?? '')?.editable ?? {})),
+  );
+  if (names.size === 0 || !systems.some(({ code }) => code?.ref !== undefined)) return [];
+  const message = `Any use of ${listed([...names])} went to an editable install outside the snapshot, and not to a system's own commit. If that is the code under test, put the study file above it and ship it.`;
+  return [{ code: 'editable_install', message }];
+}
+
 function packageDifferences({ pairings, records }: EnvironmentEvidence, study: Systems): PackageDifference[] {
   const rows = comparisonsOf(study).flatMap(({ baseline, idea }) =>
     pairings
@@ -135,6 +152,8 @@ export function environmentFindings(
       ...changes.map((message): Warning => ({ code: 'environment_changed', message })),
       ...packagesDiffer(differences),
       ...unrecorded(evidence),
+      ...unseen(evidence),
+      ...livePackages(evidence, study),
     ],
   };
 }

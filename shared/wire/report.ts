@@ -29,6 +29,7 @@ export interface Warning {
     | 'environment_changed'
     | 'environment_unrecorded'
     | 'packages_differ'
+    | 'editable_install'
     | 'peeking'
     | 'null_study';
   message: string;

@@ -1,8 +1,9 @@
 // Packages and data that change under a cache, with real interpreters. The idea here never does anything.
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { python } from '../support/tools.ts';
+import { Repository } from '../support/repository.ts';
+import { hasGit, python } from '../support/tools.ts';
 import { Workspace } from '../support/workspace.ts';
 
 /** A folder for PYTHONPATH, whose one package lowers every loss by its version. */
@@ -110,4 +111,62 @@ it('keeps a secret through a restart, and leaves it in no file of the pool', asy
   const { runs } = await space.json(['report', id, '--wait']);
   expect(runs.map(({ metrics }) => metrics.loss)).toEqual([secret.length, secret.length]);
   expect([holders(space.root), (second.stderr + agent.stderr).includes(secret)]).toEqual([[], false]);
+});
+
+describe.skipIf(!python || !hasGit)('against a commit', () => {
+  const STUDY = (more) =>
+    `command: python train.py {seed}\nmetric: loss\nseeds: 2\nsystems: { baseline: { git: main }, idea: {} }\n${more}\n`;
+  const train = (name) => `import sys, ${name}\nprint("loss", "=", 10 - ${name}.GAIN + int(sys.argv[1]))\n`;
+  const differences = ({ bench_report }) => bench_report.comparison.per_seed_diffs;
+
+  /** What `pip install -e` leaves. */
+  function installEditable(space, source) {
+    const folder = join(space.root, 'packages');
+    mkdirSync(join(folder, 'pkg-1.dist-info'), { recursive: true });
+    writeFileSync(join(folder, 'pkg-1.dist-info/top_level.txt'), 'pkg\n');
+    writeFileSync(join(folder, 'pkg-1.dist-info/direct_url.json'), '{"dir_info": {"editable": true}}');
+    return { PYTHONPATH: [folder, source].join(delimiter) };
+  }
+
+  it("runs each system's own copy of a package that is installed in editable mode", async () => {
+    const space = new Repository({
+      'study.yaml': STUDY("code: ['**/*.py']"),
+      'train.py': train('pkg'),
+      'src/pkg/__init__.py': 'GAIN = 0',
+    });
+    const env = installEditable(space, space.path('src'));
+    const report = await space.write({ 'src/pkg/__init__.py': 'GAIN = 5' }).json(['run', 'study.yaml'], env);
+    expect([differences(report), codes(report)]).toEqual([[-5, -5], ['too_few_pairs']]);
+  });
+
+  it('says so if that package is not shipped, and takes its edits for no gain', async () => {
+    const space = new Repository({
+      'study.yaml': STUDY('code: [train.py]'),
+      'train.py': train('pkg'),
+      'src/pkg/__init__.py': 'GAIN = 0',
+    });
+    const env = installEditable(space, space.path('src'));
+    await space.json(['run', 'study.yaml'], env);
+    space.write({ 'src/pkg/__init__.py': 'GAIN = 5', 'train.py': `${train('pkg')}# edited\n` });
+    const report = await space.json(['run', 'study.yaml'], env);
+    expect(differences(report)).toEqual([0, 0]);
+    expect(codes(report)).toEqual(expect.arrayContaining(['environment_changed', 'editable_install']));
+  });
+
+  it('sets the baseline up again when an unpinned package has moved on', async () => {
+    const space = new Repository({ 'train.py': train('lib'), 'notes.py': '' });
+    const setup = [
+      'sh',
+      '-c',
+      'cp -r "$0"/* "$VIRTUAL_ENV"/lib/python*/site-packages/',
+      join(space.root, 'index'),
+    ];
+    space.write({ 'study.yaml': STUDY(`setup: ${JSON.stringify(setup)}`) });
+    install(space, 'index', 1);
+    await space.json(['run', 'study.yaml']);
+    install(space, 'index', 2);
+    const report = await space.write({ 'notes.py': '# nothing' }).json(['run', 'study.yaml']);
+    expect([differences(report), report.package_differences]).toEqual([[0, 0], []]);
+    expect((await space.json(['run', 'study.yaml', '--dry-run'])).shards.cached).toBe(4);
+  });
 });

@@ -167,6 +167,7 @@ export class SimulatedAgent {
   disk = new Map();
   cutOff = false;
   hasSetUp = false;
+  #acknowledged = new Set();
   #link;
   #heardAtMs = 0;
 
@@ -249,7 +250,9 @@ export class SimulatedAgent {
     const run = this.state.running.get(attemptId);
     this.world.after(afterMs, () => {
       if (this.state?.running.get(attemptId) !== run) return;
-      if (outcome.kind === 'result' && !run.stopping) this.world.produced.set(attemptId, this);
+      // A repeated assignment may come after its attempt is over, and a repeated ack then fits either outcome.
+      const isReplay = this.#acknowledged.has(attemptId);
+      if (outcome.kind === 'result' && !run.stopping && !isReplay) this.world.produced.set(attemptId, this);
       if (outcome.kind === 'failure' && !run.stopping) this.world.failed.add(attemptId);
       this.handle({ type: 'runEnded', attemptId, outcome });
     });
@@ -262,8 +265,10 @@ export class SimulatedAgent {
     if (type === 'send') world.carry(link, () => this.coordinator.receive(link, message));
     else if (type === 'inspect') this.#inspect(effect);
     else if (type === 'saveOutcome') this.disk.set(attemptId, outcome);
-    else if (type === 'dropOutcome') this.disk.delete(attemptId);
-    else if (type === 'leave') this.crash();
+    else if (type === 'dropOutcome') {
+      this.disk.delete(attemptId);
+      this.#acknowledged.add(attemptId);
+    } else if (type === 'leave') this.crash();
     else if (effect.keepsCheckpoint && world.happens(0.5))
       this.#endRun(500, attemptId, {
         kind: 'returned',

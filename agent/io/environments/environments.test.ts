@@ -56,7 +56,9 @@ describe('an input', () => {
     utimesSync(space.path('b/rows'), 5, 5);
     const digests = (bytes) =>
       Promise.all(
-        ['a', 'b'].map(async (name) => (await inputState(space.path(name), undefined, bytes)).digest),
+        ['a', 'b'].map(
+          async (name) => (await inputState(space.path(name), undefined, { hashedBytes: bytes })).digest,
+        ),
       );
     expect([new Set(await digests()).size, new Set(await digests(0)).size]).toEqual([1, 2]);
     space.write({ 'b/rows': '124' });

@@ -1,6 +1,6 @@
 // The environment in which each code runs on this agent, and whether it has changed since anyone was told.
 import { type Code, projectOf } from '#shared/model/code';
-import { environmentKeyOf } from '#shared/model/environment';
+import { type Environment, environmentKeyOf } from '#shared/model/environment';
 import { timing } from '#shared/model/limits';
 import { hashData } from '#shared/node/hash';
 import { codeOf, messageOf } from '#shared/util/errors';
@@ -25,6 +25,7 @@ interface Entry {
 
 /** A finding is trusted for this many times as long as checking it took, which bounds what checking costs. */
 const TRUST = 20;
+const SOURCE = /\.(py|so|pyd)$/;
 const MOST_ENTRIES = 200;
 
 const identityOf = (finding: Finding): string =>
@@ -106,16 +107,38 @@ export class Environments {
     }
     const launch = this.#options.pythonOf(code);
     if (launch === undefined) return { unprepared: true };
-    const isStale = !entry.listing || !isFresh(entry.listing);
-    const costMs = performance.now() - startedAtMs;
+    const listingAtMs = performance.now();
     if (!launch) entry.listing = undefined;
-    else if (isStale) entry.listing = await listPackages(launch);
+    else if (!entry.listing || !isFresh(entry.listing, launch)) entry.listing = await listPackages(launch);
+    const onceMs = performance.now() - listingAtMs;
+    const editable = await this.#liveSources(code, entry.listing);
+    const costMs = performance.now() - startedAtMs - onceMs;
     entry.trustedUntilMs = performance.now() + Math.max(timing.environmentMs, TRUST * costMs);
     const { python = null, packages = {} } = entry.listing ?? {};
-    const id = [
-      shortHash([python, packages]),
-      ...(Object.keys(inputs).length > 0 ? [shortHash(inputs)] : []),
-    ].join('-');
-    return { environment: { id, python, packages, inputs } };
+    const software = shortHash([python, packages, ...(editable ? [editable] : [])]);
+    const id = Object.keys(inputs).length > 0 ? `${software}-${shortHash(inputs)}` : software;
+    return { environment: { id, python, packages, ...(editable && { editable }), inputs } };
+  }
+
+  /** An editable install keeps its version as its code changes. One that the snapshot has a copy of is not imported. */
+  async #liveSources(code: Code, listing: Listing | undefined): Promise<Environment['editable']> {
+    const { modules } = projectOf(code) ?? {};
+    const hashes: Record<string, string> = {};
+    for (const [name, path] of Object.entries((modules && listing?.editable) ?? {})) {
+      if (path === null || Object.hasOwn(modules ?? {}, name)) continue;
+      const key = `source ${path}`;
+      const state = await inputState(path, this.#inputs.get(key), { only: SOURCE }).catch(() => undefined);
+      if (state) this.#inputs.set(key, state);
+      hashes[name] = state?.digest.slice(0, 8) ?? 'missing';
+    }
+    return Object.keys(hashes).length > 0 ? hashes : undefined;
+  }
+
+  /** The snapshot's folders that must come first on Python's path, or the live copy of their modules would run. */
+  importFolders(code: Code): string[] {
+    const editable = this.#entryOf(code)?.listing?.editable ?? {};
+    return Object.entries(projectOf(code)?.modules ?? {}).flatMap(([name, folder]) =>
+      Object.hasOwn(editable, name) ? folder : [],
+    );
   }
 }

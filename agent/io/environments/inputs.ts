@@ -51,13 +51,14 @@ async function hashContent(root: string, files: readonly [string, Stats][]): Pro
 export async function inputState(
   written: string,
   earlier?: InputState,
-  hashedBytes: number = limits.hashedInputBytes,
+  { hashedBytes = limits.hashedInputBytes as number, only = /(?:)/ } = {},
 ): Promise<InputState> {
   const root = written.replace(/^~(?=\/|$)/, homedir);
   const [listing, local] = [createHash('sha256'), createHash('sha256')];
   const small: [string, Stats][] = [];
   let bytes = 0;
   for await (const [path, info] of filesUnder(root, '', await stat(root), [])) {
+    if (path && !only.test(path)) continue;
     // In whole seconds, which is all that some ways of copying keep.
     listing.update(`${path}\0${info.size}\0${Math.floor(info.mtimeMs / 1000)}\0`);
     local.update(`${path}\0${info.size}\0${info.ctimeMs}\0${info.ino}\0`);

@@ -6,6 +6,7 @@ the next. It needs only the standard library of Python 3.8 or later.
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
 import re
@@ -26,17 +27,48 @@ def read_headers(path: str) -> dict[str, str]:
 
 def commit_of(entry: str) -> str | None:
     """Of a package installed from a repository, whose version number seldom follows its code."""
+    found = re.search(r'"commit_id":\s*"(\w{1,12})', read_text(entry, "direct_url.json"))
+    return found[1] if found else None
+
+
+def read_text(*path: str) -> str:
     try:
-        with open(os.path.join(entry, "direct_url.json"), encoding="utf-8") as file:
-            return str(json.load(file)["vcs_info"]["commit_id"])[:12]
-    except (OSError, ValueError, KeyError, TypeError):
+        with open(os.path.join(*path), encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
+def editable_modules(entry: str) -> list[str]:
+    """The top-level modules of a package that is imported from its source folder, and none of any other."""
+    folder = os.path.dirname(entry)
+    is_installed = entry.endswith(".dist-info") or folder.endswith(("site-packages", "dist-packages"))
+    if is_installed and not re.search(r'"editable":\s*true', read_text(entry, "direct_url.json")):
+        return []
+    names = read_text(entry, "top_level.txt").split()
+    # Only setuptools lists them. Other tools just put a folder on the path.
+    for pth in [] if names else re.findall(r"(?m)^([^,/]+\.pth),", read_text(entry, "RECORD")):
+        for root in filter(os.path.isdir, read_text(folder, pth).splitlines()):
+            names += [name for name in os.listdir(root) if os.path.isfile(os.path.join(root, name, "__init__.py"))]
+    return [name for name in names if name.isidentifier() and name not in ("test", "tests")]
+
+
+def source_of(module: str) -> str | None:
+    """Finding a top-level module runs none of its code."""
+    try:
+        spec = importlib.util.find_spec(module)
+    except (ImportError, ValueError):
         return None
+    return next(iter(spec.submodule_search_locations or []), spec.origin) if spec else None
 
 
 def main() -> None:
     # The first entry is this script's own folder.
-    folders = sys.path if getattr(sys.flags, "safe_path", False) else sys.path[1:]
+    if not getattr(sys.flags, "safe_path", False):
+        del sys.path[0]
+    folders = list(sys.path)
     packages: dict[str, str] = {}
+    editable: dict[str, str | None] = {}
     watched = [sys.executable, site.getusersitepackages(), *folders]
     for folder in filter(os.path.isdir, folders):
         for child in sorted(os.listdir(folder) if os.access(folder, os.R_OK) else []):
@@ -52,8 +84,11 @@ def main() -> None:
             commit = commit_of(entry)
             # The first on the path is the one that is imported.
             packages.setdefault(name, f"{version} ({commit})" if commit else version)
+            editable.update((module, source_of(module)) for module in editable_modules(entry))
             watched.append(metadata or entry)
-    print(json.dumps({"python": sys.version.split()[0], "packages": packages, "watched": watched}))
+    print(
+        json.dumps({"python": sys.version.split()[0], "packages": packages, "editable": editable, "watched": watched})
+    )
 
 
 if __name__ == "__main__":

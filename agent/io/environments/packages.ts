@@ -11,8 +11,12 @@ import type { Launch } from '../launch.ts';
 export type Software = Pick<Environment, 'python' | 'packages'>;
 
 export interface Listing extends Software {
+  /** By top-level module, where an editable install has its source. */
+  editable: Record<string, string | null>;
   watched: string[];
   stamp: string;
+  /** The interpreter that was asked. */
+  program: string;
 }
 
 function timeOf(path: string): number | undefined {
@@ -26,12 +30,13 @@ function timeOf(path: string): number | undefined {
 
 const stampOf = (paths: readonly string[]): string => paths.map(timeOf).join();
 
-export const isFresh = ({ watched, stamp }: Listing): boolean => stampOf(watched) === stamp;
+export const isFresh = ({ watched, stamp, program }: Listing, python: Launch): boolean =>
+  program === python.program && stampOf(watched) === stamp;
 
 /** Like no other machine's, so that nothing is paired or reused on the strength of it. */
 const UNKNOWN = `unknown ${randomId()}`;
 
-async function ask({ program, args, env, cwd }: Launch): Promise<Omit<Listing, 'stamp'>> {
+async function ask({ program, args, env, cwd }: Launch): Promise<Omit<Listing, 'stamp' | 'program'>> {
   try {
     const script = builtFile('agent/io/environments/packages.py');
     const options = { env, cwd, timeout: timing.probeMs, maxBuffer: Infinity, windowsHide: true };
@@ -39,7 +44,7 @@ async function ask({ program, args, env, cwd }: Launch): Promise<Omit<Listing, '
     // A site hook may print before it.
     return JSON.parse(stdout.trimEnd().split('\n').at(-1) ?? '');
   } catch {
-    return { python: UNKNOWN, packages: {}, watched: [program] };
+    return { python: UNKNOWN, packages: {}, editable: {}, watched: [program] };
   }
 }
 
@@ -50,5 +55,5 @@ export async function listPackages(python: Launch): Promise<Listing> {
   const wasQuiet = found.watched.every(
     (path) => (timeOf(path) ?? 0) < startedAtMs || (timeOf(path) ?? 0) > Date.now() + 1,
   );
-  return { ...found, stamp: wasQuiet ? stampOf(found.watched) : '' };
+  return { ...found, program: python.program, stamp: wasQuiet ? stampOf(found.watched) : '' };
 }

@@ -1,9 +1,10 @@
 // Gets a study's files ready on this agent: its snapshot, its data, and whatever its `setup` makes.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Project } from '#shared/model/code';
+import { randomId } from '#shared/model/ids';
 import { listTree } from '#shared/node/archive';
 import type { Lock } from '#shared/node/database';
 import { hashData } from '#shared/node/hash';
@@ -113,12 +114,12 @@ export class Projects {
   isReady = (project: Project): boolean => !project.setup || this.#isReady(project, this.#folderOf(project));
 
   /** How a ready project's shards would start Python, with no arguments yet. Null if they would find none. */
-  pythonLaunch(project: Project, named?: string): Launch | null {
+  pythonLaunch(project: Project, named?: string, settings: readonly string[] = []): Launch | null {
     const { machine } = this.#options;
     // Without a setup the answer must not depend on whether the snapshot has been fetched yet.
     const folders = project.setup ? foldersIn(this.#folderOf(project), project) : {};
     if (!named && !machine.python && !venvPython(folders)) return null;
-    return launchOf(machine, [named ?? 'python'], { ...folders, gpus: [], env: project.env });
+    return launchOf(machine, [...settings, named ?? 'python'], { ...folders, gpus: [], env: project.env });
   }
 
   /** Call it when a shard has written to the data. */
@@ -127,7 +128,29 @@ export class Projects {
     for (const { archive } of project.data) await this.#options.cache.evictData(archive);
   }
 
-  #folderOf({ snapshot, data, setup, ownPackages, env }: Project): string {
+  /**
+   * Two setups that left different packages may just have run on different days. So the older runs again, once for
+   * each `difference`.
+   */
+  renewOlder(projects: readonly Project[], difference: string): void {
+    const builtAtMs = (project: Project): number =>
+      statSync(markerOf(this.#folderOf(project)), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const [older] = projects.toSorted((a, b) => builtAtMs(a) - builtAtMs(b));
+    const seen = join(this.#options.folder, `${difference}.compared`);
+    if (!older || existsSync(seen)) return;
+    writeFileSync(seen, '');
+    // In a new folder, since shards may be running in the old one.
+    writeFileSync(`${this.#nameOf(older)}.build`, randomId());
+  }
+
+  #folderOf(project: Project): string {
+    const name = this.#nameOf(project);
+    return project.setup && existsSync(`${name}.build`)
+      ? `${name}-${readFileSync(`${name}.build`, 'utf8')}`
+      : name;
+  }
+
+  #nameOf({ snapshot, data, setup, ownPackages, env }: Project): string {
     // A setup that installs packages has to run again for another interpreter.
     const setting = setup && { setup, ownPackages, env, python: this.#options.machine.python?.path };
     return join(this.#options.folder, hashData({ snapshot, data, setting }).slice(0, 32));
