@@ -5,7 +5,7 @@ import { couldMean, type Metrics, measuredName } from '#shared/model/metrics';
 import { fillPlaceholders, type ShardFolders } from '#shared/model/placeholders';
 import type { Reading } from '#shared/model/reading';
 import type { Shard } from '#shared/model/shard';
-import { OutputReader } from '../core/output/reader.ts';
+import { OutputReader } from '#shared/reading/printed/reader';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
 import { MaskedOutput, SecretMask } from '../core/secrets.ts';
 import { launchOf, type Place, pythonFor } from '../io/launch.ts';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { OutputReader } from '#agent/core/output/reader';
+import { OutputReader } from '#shared/reading/printed/reader';
 import { plainDraft, pythonDraft } from './draft.ts';
 import { renderStudy } from './render.ts';
 

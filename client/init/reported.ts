@@ -1,6 +1,7 @@
 // Guesses a script's metrics from its print calls and from the dicts that it returns.
-import { PairScanner } from '#agent/output';
+
 import { goalOfName } from '#shared/model/goal';
+import { PairScanner } from '#shared/reading/printed/pairs';
 import { PythonSource, stringOf, stringsIn } from './python-source.ts';
 
 export interface Reported {

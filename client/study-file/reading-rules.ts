@@ -1,6 +1,7 @@
 // A study's `extract`, `reduce` and `diverged_if`.
-import { compilePattern } from '#agent/output';
+
 import type { Reading } from '#shared/model/reading';
+import { compilePattern } from '#shared/reading/printed/patterns';
 import { messageOf } from '#shared/util/errors';
 import type { Path } from './layer.ts';
 import type { StudySource } from './source.ts';

@@ -6,6 +6,7 @@ import { codeSchema, variableName } from './code.ts';
 import { configIdentity, configSchema } from './config.ts';
 import { resourcesSchema } from './devices.ts';
 import { limits } from './limits.ts';
+import { isClocked, type Reading } from './reading.ts';
 import { sourceSchema } from './source.ts';
 
 export const nameSchema = z.string().min(1).max(limits.nameLength);
@@ -36,6 +37,9 @@ const signatureSchema = z.discriminatedUnion('kind', [
     tolerance: amountSchema,
   }),
 ]);
+
+/** A second metric, which an idea must not make worse by more than `within`. */
+const guardSchema = z.strictObject({ metric: nameSchema, goal: goalSchema, within: amountSchema });
 
 const systemSchema = z.strictObject({
   name: nameSchema,
@@ -106,6 +110,9 @@ export const studySchema = z
     /** The study whose pairs it repeats, on other agents where it can. */
     rerunOf: nameSchema.optional(),
     signature: z.array(signatureSchema),
+    guards: z.array(guardSchema).min(1).optional(),
+    /** The script measures a time of its own, so its pairs are run as those of a claim about time. */
+    timed: z.literal(true).optional(),
     timeoutMs: timeoutSchema,
     resources: resourcesSchema.optional(),
     /** The variables whose values come with the submission, and are in no key, ledger, log or report. */
@@ -136,11 +143,24 @@ export const studySchema = z
 export type Study = z.infer<typeof studySchema>;
 export type System = z.infer<typeof systemSchema>;
 export type Signature = z.infer<typeof signatureSchema>;
+export type Guard = z.infer<typeof guardSchema>;
 export type About = z.infer<typeof aboutSchema>;
 export type Phase = 'tune' | 'pair';
 
 /** Those without which a run is no result. */
-export const neededMetrics = ({ metric, selectOn }: Study): string[] => [...new Set([metric, selectOn])];
+export const neededMetrics = ({ metric, selectOn, guards = [] }: Study): string[] => [
+  ...new Set([metric, selectOn, ...guards.map((guard) => guard.metric)]),
+];
+
+/** All of a study's systems are read alike. */
+export const readingOfStudy = ({ systems }: Pick<Study, 'systems'>): Reading => systems[0].code.reading;
+
+/** Whether the phase goes by how long its runs take, so that no cached run counts. Its pairs then run back to back. */
+export function isTimed(study: Study, phase: Phase): boolean {
+  const { metric, selectOn, guards = [], timed } = study;
+  const judged = phase === 'tune' ? [selectOn] : [metric, ...guards.map((guard) => guard.metric)];
+  return (phase === 'pair' && timed) || judged.some((name) => isClocked(readingOfStudy(study), name));
+}
 
 /** The patterns of the files that the runs of this seed keep. */
 export function artifactsFor({

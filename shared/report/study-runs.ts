@@ -2,6 +2,7 @@
 // It keeps an attempt's id for each, and reads the rest a page at a time whenever it is walked.
 
 import type { Metrics } from '../model/metrics.ts';
+import type { ReadingNotes } from '../model/reading-notes.ts';
 import { asRun, isTwin, type Phase, type Study } from '../model/study.ts';
 import { Board, type CountedScore } from '../plan/board.ts';
 import { hasDiverged } from '../plan/selection.ts';
@@ -19,6 +20,8 @@ export interface RecordedRun {
   attempts: number;
   cached: boolean;
   seconds: number;
+  /** Absent where reading it found nothing to note, or an earlier version read it. */
+  notes?: ReadingNotes;
 }
 
 export interface Entry {

@@ -1,5 +1,5 @@
 // Decides what each line of one stream reports.
-import type { Reading } from '#shared/model/reading';
+import type { Reading } from '../../model/reading.ts';
 import { PairScanner } from './pairs.ts';
 import { LinePattern } from './patterns.ts';
 import { countAt, isCounter } from './steps.ts';

@@ -1,5 +1,5 @@
 // Finds the name that stands before a sign.
-import { limits } from '#shared/model/limits';
+import { limits } from '../../model/limits.ts';
 
 const WORD = /^(?:[\p{L}_]|\d+[-_]\p{L})/u;
 const WHOLE_NUMBER = /^\d+$/;

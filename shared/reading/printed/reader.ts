@@ -1,8 +1,8 @@
 // Reads a run's metrics from what it prints. The rules are in docs/output.md.
-import { limits } from '#shared/model/limits';
-import { couldMean, type Metrics } from '#shared/model/metrics';
-import type { Reading } from '#shared/model/reading';
-import type { Progress } from '#shared/wire/protocol';
+import { limits } from '../../model/limits.ts';
+import { couldMean, type Metrics } from '../../model/metrics.ts';
+import type { Reading } from '../../model/reading.ts';
+import type { Progress } from '../../wire/protocol.ts';
 import { LineReader } from './line-reader.ts';
 import { LineSplitter } from './lines.ts';
 import { numbersOf, reduceAll } from './reducer.ts';

@@ -1,6 +1,6 @@
 // Applies a study's `reduce` to the values that a run reports.
-import { couldMean, type Metrics } from '#shared/model/metrics';
-import type { Reading } from '#shared/model/reading';
+import { couldMean, type Metrics } from '../../model/metrics.ts';
+import type { Reading } from '../../model/reading.ts';
 import { type Sample, Series } from './series.ts';
 
 type Reduce = Reading['reduce'];

@@ -1,5 +1,5 @@
 // Turns a stream of bytes into lines of plain text, in bounded memory.
-import { KiB, MiB } from '#shared/model/limits';
+import { KiB, MiB } from '../../model/limits.ts';
 
 export const LONGEST_LINE_BYTES = MiB;
 /** The pieces of a longer line overlap, so that no name is lost in a cut. */

@@ -1,8 +1,8 @@
 // The series of one stream, by name, within the limit on names.
 
-import { limits } from '#shared/model/limits';
-import { couldMean } from '#shared/model/metrics';
-import type { Reading } from '#shared/model/reading';
+import { limits } from '../../model/limits.ts';
+import { couldMean } from '../../model/metrics.ts';
+import type { Reading } from '../../model/reading.ts';
 import { newSeries } from './reducer.ts';
 import type { Series } from './series.ts';
 import type { Pair } from './values.ts';

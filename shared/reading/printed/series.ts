@@ -1,5 +1,5 @@
 // The values of one name, kept only as far as a reduction can need them.
-import type { Reduction } from '#shared/model/reading';
+import type { Reduction } from '../../model/reading.ts';
 import type { Value } from './values.ts';
 
 /** A value, and the line to quote for it. */

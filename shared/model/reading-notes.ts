@@ -1,0 +1,33 @@
+// What reading a run's output found besides its metrics. The report turns these into warnings.
+import * as z from 'zod';
+
+/** The output allows a second reading of a metric that the study needs. */
+const doubtSchema = z.object({
+  /** As the study names it. */
+  metric: z.string(),
+  kind: z.string(),
+  /** One sentence that names the cause. */
+  cause: z.string(),
+  /** The line that was read, and the one that gives the second reading. They may be one line. */
+  line: z.string(),
+  other: z.string(),
+  /** One sentence with the setting that settles it. */
+  fix: z.string(),
+});
+
+export const readingNotesSchema = z.object({
+  doubts: z.array(doubtSchema).optional(),
+  /** How far the study's metric, or the one that it derives from, was reported. Absent for a single returned value. */
+  extent: z
+    .object({ values: z.int(), step: z.number().optional(), fraction: z.number().optional() })
+    .optional(),
+  /** By needed metric, the worth of its last printed digit. Absent for a value that came with full precision. */
+  resolutions: z.record(z.string(), z.number()).optional(),
+  /** Why the run has diverged, where that is not the metric's own last value: one phrase, with the line. */
+  blewUp: z.string().optional(),
+  /** For each metrics file that was read only in part, a sentence that says how far and why. */
+  damage: z.array(z.string()).optional(),
+});
+
+export type Doubt = z.infer<typeof doubtSchema>;
+export type ReadingNotes = z.infer<typeof readingNotesSchema>;

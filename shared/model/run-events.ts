@@ -1,0 +1,21 @@
+// All that a run shows of itself, in order. Its metrics are read from these, as it runs or long afterwards.
+import type { Metrics } from './metrics.ts';
+
+export type Stream = 'stdout' | 'stderr';
+
+export type RunEvent = {
+  /** Since the run started, earlier attempts that it resumes included. */
+  seconds: number;
+} & (
+  | { kind: 'printed'; stream: Stream; bytes: Uint8Array }
+  /** Values that came as numbers: a record of the metrics file `file`, or else what a function yielded. */
+  | { kind: 'point'; values: Metrics; step?: number; fraction?: number; file?: string }
+  /** A metrics file could be read only this far. `reason` completes "… because". */
+  | { kind: 'damaged'; file: string; reason: string }
+  /** `others` says what each name last held, where that was no number. */
+  | { kind: 'returned'; values: Metrics; others?: Record<string, string> }
+  /** A new process carries on from a checkpoint, and may repeat some steps. */
+  | { kind: 'resumed' }
+  /** `failure` is set if the run failed: what its code threw, or else ''. */
+  | { kind: 'ended'; failure?: string }
+);
