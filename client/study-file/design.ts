@@ -1,14 +1,13 @@
 // A study's design from its keys: what is compared, on which configs and seeds, with every default filled in.
 
-import { goalOfName } from '#shared/model/goal';
 import { limits } from '#shared/model/limits';
 import type { Signature, Study, System } from '#shared/model/study';
-import type { Goal } from '#shared/model/study-keys';
 import { comparisonsOf, nameInTask } from '#shared/model/tasks';
 import { keyToExtend } from '#shared/plan/extension';
 import { checkSize } from '#shared/plan/plan';
 import { parseDurationMs } from '#shared/util/duration';
 import { didYouMean } from '#shared/util/suggest';
+import { claimOf } from './claim.ts';
 import { type SystemGrid, systemGrid } from './grid.ts';
 import { resourcesOf } from './resources.ts';
 import { toAmount } from './schema.ts';
@@ -101,17 +100,6 @@ function timeoutOf(source: StudySource): number | undefined {
   return source.fail(['timeout'], 'must be a duration of up to 24 days, such as 90s, 30m or 1h30m.');
 }
 
-function goalOf(source: StudySource, key: 'goal' | 'select_goal', metric: string): Goal {
-  const goal = source.file[key] ?? goalOfName(metric);
-  return (
-    goal ??
-    source.fail(
-      [key],
-      `is needed, because the name "${metric}" does not settle it. Add "${key}: minimize" or "${key}: maximize".`,
-    )
-  );
-}
-
 function signatureOf(source: StudySource, [baseline, ...ideas]: string[]): Signature[] {
   return (source.file.signature ?? []).flatMap(
     ({ metric, system, expect, by, tolerance }, index): Signature[] => {
@@ -156,13 +144,7 @@ function signatureOf(source: StudySource, [baseline, ...ideas]: string[]): Signa
 
 export function designOf(source: StudySource): Design {
   const { file } = source;
-  const metric =
-    file.metric ?? source.fail(['metric'], 'is missing. Name what to compare, such as "metric: val_loss".');
-  const goal = goalOf(source, 'goal', metric);
-  const selectOn = file.select_on ?? metric;
-  const selectGoal =
-    selectOn === metric ? (file.select_goal ?? goal) : goalOf(source, 'select_goal', selectOn);
-
+  const claim = claimOf(source);
   const names = systemNames(source);
   const tasks = tasksOf(source);
   const grids = (tasks ?? [undefined]).flatMap((task) =>
@@ -190,10 +172,7 @@ export function designOf(source: StudySource): Design {
   const sequential = sequentialOf(source, seeds, comparisonsOf({ systems }).length);
   const signature = signatureOf(source, names);
   return {
-    metric,
-    goal,
-    selectOn,
-    selectGoal,
+    ...claim,
     systems,
     seeds,
     tuningSeeds: tuned.length > 0 ? tuningSeedsOf(source, seeds, sequential?.furtherSeeds ?? []) : [],

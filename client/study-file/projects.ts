@@ -68,7 +68,7 @@ async function codeOf(
   project: Project,
 ): Promise<ProjectCode> {
   const { source } = shipment;
-  const common = { project, reading: readingOf(source), isolate: source.file.isolate ?? false };
+  const common = { project, reading: readingOf(source, project.cwd), isolate: source.file.isolate ?? false };
   // A command is a new process for each shard anyway.
   if (entry.kind === 'command') return { ...entry, ...common, isolate: false };
   if (entry.kind === 'track')

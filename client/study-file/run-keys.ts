@@ -79,6 +79,10 @@ export function inputsOf(source: StudySource, root: string): Project['inputs'] {
   return unlessEmpty(inputs);
 }
 
+/** Whether a pattern that starts from `cwd` reaches outside the working folder. */
+export const leavesFolder = (cwd: string, pattern: string): boolean =>
+  /^([/~]|$)/.test(pattern) || !staysInside(posix.join(cwd, pattern, 'file'));
+
 export function artifactsOf(source: StudySource, cwds: readonly string[]): Study['artifacts'] {
   const { artifacts = [] } = source.file;
   const { paths: written, keep = 'paired' } =
@@ -91,8 +95,7 @@ export function artifactsOf(source: StudySource, cwds: readonly string[]): Study
         ['artifacts'],
         `has ${pattern}, but all that is written to {output} is kept anyway. Remove it.`,
       );
-    const leaves = (cwd: string): boolean => !staysInside(posix.join(cwd, bare, 'file'));
-    if (/^([/~]|$)/.test(bare) || cwds.some(leaves))
+    if (cwds.some((cwd) => leavesFolder(cwd, bare)))
       source.fail(
         ['artifacts'],
         `has "${pattern}", which is not inside the working folder. Have the code write there, or to {output}.`,

@@ -2,30 +2,8 @@
 import * as z from 'zod';
 import type { Amount } from '#shared/model/amount';
 import { limits } from '#shared/model/limits';
-import { didYouMean } from '#shared/util/suggest';
-
-/** A mapping whose unknown keys are answered with the nearest known one. */
-function mapping<Shape extends z.ZodRawShape>(
-  shape: Shape,
-  example: string,
-): z.ZodObject<Shape, z.core.$strict> {
-  return z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === 'unrecognized_keys'
-        ? `is not a known key. ${didYouMean(String(issue.keys[0]), Object.keys(shape))}`
-        : `must be a mapping, such as ${example}.`,
-  });
-}
-
-const name = z
-  .string({
-    error: (issue) => (issue.input === undefined ? 'is missing.' : 'must be a name. Put it in quotes.'),
-  })
-  .trim()
-  .min(1, 'must not be empty.')
-  .max(limits.nameLength, `must have at most ${limits.nameLength} characters.`);
-
-const goal = z.enum(['minimize', 'maximize'], 'must be minimize or maximize.');
+import { derivation, guard } from './claim-schema.ts';
+import { goal, mapping, name } from './schema-parts.ts';
 
 const AMOUNT = 'must be a positive number or a percentage, such as 0.01 or 1%.';
 const amount = z.union(
@@ -214,6 +192,22 @@ export const studyFileSchema = mapping(
     goal: goal.optional().describe("Needed unless the metric's name settles it."),
     select_on: name.optional().describe('What tuning looks at. Default: the metric.'),
     select_goal: goal.optional().describe("Needed unless select_on's name settles it."),
+    derive: z
+      .record(name, derivation, 'must be a mapping, such as { steps: { first: val_loss, below: 3.28 } }.')
+      .optional()
+      .describe('Further metrics, each worked out from all the values of one that the run reports.'),
+    guards: z
+      .array(guard, 'must be a list, such as [{ metric: latency_ms, within: 5% }].')
+      .optional()
+      .describe('Other metrics, which an idea must not make worse by more than a stated amount.'),
+    timed: flag
+      .optional()
+      .describe('The code measures a time of its own, so each pair runs back to back and none is cached.'),
+    metrics_from: texts("[runs, '{output}'], with quotes round a pattern that starts with a brace")
+      .optional()
+      .describe(
+        'Files or folders that a run writes its metrics to: TensorBoard events, CSV, JSON or JSON Lines.',
+      ),
     extract: z
       .record(name, text, "must be a mapping, such as { val_loss: 'val loss (\\S+)' }.")
       .optional()
@@ -222,9 +216,7 @@ export const studyFileSchema = mapping(
       .record(name, reduction, 'must be a mapping, such as { val_loss: min }.')
       .optional()
       .describe('By metric, which of its values counts. Default: the last.'),
-    diverged_if: text
-      .optional()
-      .describe('A regular expression. A failed run whose output matches has diverged.'),
+    diverged_if: text.optional().describe('A regular expression. A run whose output matches has diverged.'),
     grid: grid
       .optional()
       .describe(
@@ -289,5 +281,7 @@ export const knownKeys = {
   study: Object.keys(studyFileSchema.shape),
   system: Object.keys(system.shape),
   signature: Object.keys(signature.shape),
+  derivation: Object.keys(derivation.shape),
+  guard: Object.keys(guard.shape),
   resources: Object.keys(resources.shape),
 };

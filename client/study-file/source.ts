@@ -13,15 +13,23 @@ export const valueAt = (tree: unknown, path: Path): unknown =>
     tree,
   );
 
+/** A range with its `n`, or a derivation with its metric and its rule, has no use for the keys of another. */
+const isWhole = (keys: Keys, path: Path): boolean =>
+  path[0] === 'derive'
+    ? path.length === 2 &&
+      ['first', 'value'].some((key) => key in keys) &&
+      ['below', 'above', 'at', 'at_best'].some((key) => key in keys)
+    : isRange(keys) && 'n' in keys;
+
 /** Mappings merge key by key. Anything else replaces what is under it. */
-function merge(under: unknown, over: unknown): unknown {
+function merge(under: unknown, over: unknown, path: Path = []): unknown {
   if (isMapping(under) && over === null) return under;
-  if (!isMapping(under) || !isMapping(over) || (isRange(over) && 'n' in over)) return over;
+  if (!isMapping(under) || !isMapping(over) || isWhole(over, path)) return over;
   const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
   return Object.fromEntries(
     [...keys].map((key) => [
       key,
-      Object.hasOwn(over, key) ? merge(valueAt(under, [key]), over[key]) : under[key],
+      Object.hasOwn(over, key) ? merge(valueAt(under, [key]), over[key], [...path, key]) : under[key],
     ]),
   );
 }

@@ -7,6 +7,8 @@ const SPELLINGS = new Map([
   ['minimise', 'minimize'],
   ['max', 'maximize'],
   ['maximise', 'maximize'],
+  ['step', 'steps'],
+  ['second', 'seconds'],
 ]);
 const NUMBER_KEYS = [
   'seeds',
@@ -19,9 +21,13 @@ const NUMBER_KEYS = [
   'by',
   'tolerance',
   'mean_last',
+  'below',
+  'above',
+  'at',
+  'within',
 ];
-const FLAG_KEYS = ['isolate', 'uses_system'];
-const WORD_KEYS = ['goal', 'select_goal', 'protocol', 'keep'];
+const FLAG_KEYS = ['isolate', 'uses_system', 'timed'];
+const WORD_KEYS = ['goal', 'select_goal', 'protocol', 'keep', 'in'];
 
 export const foldKey = (key: string): string => key.trim().toLowerCase().replace(/[-\s]/g, '_');
 
@@ -49,6 +55,8 @@ function foldValue(key: string, value: unknown): void {
   if (key === 'tasks') for (const task of valuesOf(value)) foldKeys(task, ['grid']);
   if (key === 'signature' && isSeq(value))
     for (const item of value.items) foldKeys(item, knownKeys.signature);
+  if (key === 'derive') for (const each of valuesOf(value)) foldKeys(each, knownKeys.derivation);
+  if (key === 'guards' && isSeq(value)) for (const item of value.items) foldKeys(item, knownKeys.guard);
   if (key === 'resources') foldKeys(value, knownKeys.resources);
   if (key === 'artifacts') foldKeys(value, ['paths', 'keep']);
   for (const rule of key === 'reduce' ? valuesOf(value) : []) {

@@ -29,6 +29,18 @@ signature: [{ metric: norm, expect: 1, tolerance: 0.1 }]`,
 systems: { baseline: {}, idea: { configs: [{ a: 1, b: 1 }, { a: 2, b: 2 }] } }
 tuning_seeds: [50, 60]
 select_on: val_acc`,
+  claims: `command: sh train.sh {system} {seed} {lr}
+grid: { lr: [0.1, 0.2] }
+metrics_from: [runs, '{output}/*.csv']
+derive:
+  chosen: { value: test_acc, at_best: val_acc }
+  odd: { value: test_acc, at_best: score, goal: minimize }
+  soon: { first: loss, below: 3, in: seconds }
+  early: { value: loss, at: 1m30s }
+metric: chosen
+guards: [{ metric: early, within: 5% }, { metric: size, within: 0, goal: minimize }]
+systems: { baseline: {}, idea: {} }
+timed: true`,
   nameless: `command: sh train.sh {seed}
 metric: loss
 code: [train.sh]
@@ -80,6 +92,22 @@ it.each(Object.keys(STUDIES).flatMap((name) => ASSIGNMENTS.map((set) => [name, s
     expect(stored).toEqual(filed);
   },
 );
+
+it.each([
+  'derive.chosen.value=test_loss',
+  'derive.chosen.at_best=val_loss',
+  'derive.early.value=acc',
+  'derive.early.at=100',
+  'derive.soon={ first: acc, above: 0.9 }',
+  'metric=soon',
+  'select_on=val_acc',
+  'guards=[]',
+  'timed=false',
+  'metrics_from=[]',
+])('changes a claim with %s as its file would', async (assignment) => {
+  const [stored, filed] = await bothWays(STUDIES.claims, [assignment]);
+  expect(stored).toEqual(filed);
+});
 
 it('keeps a null study one, and a built-in track', async () => {
   for (const [stored, filed] of [

@@ -31,7 +31,7 @@ function entryKeys(code: Code): Keys {
 export function codeKeys(study: Study, isSet: (key: string) => boolean): Keys {
   const { systems } = study;
   const [{ code }] = systems;
-  const { extract, reduce, divergedIf } = code.reading;
+  const { extract, reduce, divergedIf, metricsFrom } = code.reading;
   const shared: Keys = {};
   const own = new Map(systems.map((system): [string, Keys] => [bareName(system), {}]));
   function place(names: string[], keysOf: (code: Code) => Keys): void {
@@ -55,6 +55,7 @@ export function codeKeys(study: Study, isSet: (key: string) => boolean): Keys {
     ...(Object.keys(extract).length > 0 && { extract }),
     reduce,
     diverged_if: divergedIf,
+    metrics_from: metricsFrom,
     isolate: systems.some((system) => system.code.isolate),
     inputs: projectOf(code)?.inputs,
     secrets: study.secrets,
@@ -89,15 +90,16 @@ async function checkTrack(code: Code, source: StudySource, design: Design, root:
 }
 
 function codeOf(stored: Study, code: Code, source: StudySource, system: SystemDesign, root: string): Code {
-  const common = { reading: readingOf(source), isolate: source.file.isolate ?? false };
-  if (code.kind === 'builtin') return { ...code, ...common };
+  const isolate = source.file.isolate ?? false;
+  if (code.kind === 'builtin') return { ...code, reading: readingOf(source), isolate };
   const isApart = stored.systems.some(
     (each) => each.source?.ref !== undefined || projectOf(each.code)?.ownPackages,
   );
   const project = { ...code.project, ...surroundingsOf(source, root, bareName(system), isApart) };
+  const common = { reading: readingOf(source, project.cwd), isolate };
   if (code.kind === 'track') return { ...code, ...common, project };
   const entry = entryPointOf(source, { root, inputs: [] }, system);
-  return { ...entry, ...common, project, isolate: common.isolate && entry.kind === 'python' };
+  return { ...entry, ...common, project, isolate: isolate && entry.kind === 'python' };
 }
 
 async function checkFiles(

@@ -2,8 +2,11 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Amount } from '#shared/model/amount';
-import { looksOf, type Study } from '#shared/model/study';
+import { goalOfMetric } from '#shared/model/goal';
+import { looksOf, readingOfStudy, type Study } from '#shared/model/study';
+import type { Goal } from '#shared/model/study-keys';
 import { bareName } from '#shared/model/tasks';
+import { bestBehind, derivationKeys } from './derive.ts';
 import type { Keys } from './layer.ts';
 import { DEFAULT_TUNING_SEEDS, seedList } from './seeds.ts';
 import { gridKeys } from './stored-grids.ts';
@@ -38,16 +41,41 @@ function signatureKey({ signature, systems }: Study): Keys[] {
   );
 }
 
-/** `isSet` tells which keys --set gives. A goal belongs to its metric, and goes when that is replaced. */
+/** A goal belongs to its metric, and goes when that is replaced. What is a default is left out, to be worked out again. */
+function claimKeys(study: Study, isSet: (key: string) => boolean): Keys {
+  const { metric, goal, selectOn, selectGoal, guards, timed } = study;
+  const { derive = {} } = readingOfStudy(study);
+  const unlessSettled = (name: string, its: Goal): Goal | undefined =>
+    its === goalOfMetric(name, derive) ? undefined : its;
+  const isBestBehind = isDeepStrictEqual(bestBehind(derive[metric]), [selectOn, derive[selectOn]]);
+  const written = Object.entries(derive).filter(([name]) => !isBestBehind || name !== selectOn);
+  const ownSelectGoal =
+    selectOn === metric
+      ? selectGoal === goal
+        ? undefined
+        : selectGoal
+      : unlessSettled(selectOn, selectGoal);
+  return {
+    metric,
+    goal: isSet('metric') ? undefined : unlessSettled(metric, goal),
+    select_on: selectOn === metric || isBestBehind ? undefined : selectOn,
+    select_goal: isSet('select_on') ? undefined : ownSelectGoal,
+    derive: Object.fromEntries(written.map(([name, derivation]) => [name, derivationKeys(derivation)])),
+    guards: guards?.map((guard) => ({
+      metric: guard.metric,
+      within: amountKey(guard.within),
+      goal: unlessSettled(guard.metric, guard.goal),
+    })),
+    timed,
+  };
+}
+
+/** `isSet` tells which keys --set gives. */
 export function designKeys(study: Study, isSet: (key: string) => boolean): Keys {
-  const { metric, goal, selectOn, selectGoal, resources } = study;
-  const selectsOnOther = selectOn !== metric;
+  const { resources } = study;
   return {
     name: study.name,
-    metric,
-    goal: isSet('metric') ? undefined : goal,
-    select_on: selectsOnOther ? selectOn : undefined,
-    select_goal: !isSet('select_on') && (selectsOnOther || selectGoal !== goal) ? selectGoal : undefined,
+    ...claimKeys(study, isSet),
     ...gridKeys(study.systems.map((system) => ({ ...system, name: bareName(system) }))),
     seeds: study.seeds,
     tuning_seeds: tuningSeedsKey(study),

@@ -59,7 +59,16 @@ function refuseOtherKeys(chosen: StudySource, isBuiltin: boolean): void {
     'python',
     'extract',
     ...(isBuiltin
-      ? ([...PROJECT_KEYS, 'data', 'tasks', 'code', 'secrets', 'inputs', 'artifacts'] as const)
+      ? ([
+          ...PROJECT_KEYS,
+          'data',
+          'tasks',
+          'code',
+          'secrets',
+          'inputs',
+          'artifacts',
+          'metrics_from',
+        ] as const)
       : []),
   ] as const) {
     if (file[key] !== undefined) chosen.fail([key], 'does not go with this "track". Remove one of the two.');

@@ -20,11 +20,27 @@ export interface SignatureKeys {
   tolerance?: Amount;
 }
 
+/** `at` is a step, or a time such as `'5m'`. `goal` is that of `at_best`'s metric. */
+export type DerivedKeys =
+  | ({ first: string; in?: 'steps' | 'seconds' } & ({ below: number } | { above: number }))
+  | { value: string; at: number | string }
+  | { value: string; at_best: string; goal?: Goal };
+
+export interface GuardKeys {
+  metric: string;
+  within: Amount;
+  goal?: Goal;
+}
+
 export interface StudyKeys {
   metric?: string;
   goal?: Goal;
   select_on?: string;
   select_goal?: Goal;
+  derive?: Record<string, DerivedKeys>;
+  guards?: readonly GuardKeys[];
+  timed?: boolean;
+  metrics_from?: string | readonly string[];
   grid?: Grid;
   systems?: Record<string, { grid?: Grid; configs?: readonly Record<string, Value>[] }>;
   seeds?: number | readonly number[];
