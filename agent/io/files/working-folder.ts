@@ -1,7 +1,7 @@
 // A slot's own copy of a study's files, and the folders around it. All are put back after each shard, so that no
 // shard sees another's checkpoint, and two that run at once never write to one file.
 
-import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
+import { constants, type Dirent, existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, realpath, rm, symlink } from 'node:fs/promises';
 import { dirname, join, normalize, relative as pathFrom, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -20,9 +20,29 @@ const remove = (path: string): Promise<void> => rm(path, { recursive: true, forc
 const fingerprint = (info: Stats): string =>
   info.isDirectory() ? 'folder' : `${info.ino} ${info.size} ${info.mtimeMs} ${info.mode}`;
 
+const sizeAndTime = (looks: string): string => looks.slice(looks.indexOf(' '), looks.lastIndexOf(' '));
+
 /** They lie deep in the slot, so that `../../../x` is still the slot's own. */
 export const slotFolder = (root: string, name: 'code' | 'output' | 'checkpoint'): string =>
   join(root, '_', '_', name);
+
+export interface WrittenFile {
+  /** As `metrics_from` spells it. */
+  name: string;
+  path: string;
+  info: Stats;
+  /** The snapshot's own copy, if it has a file of this name. */
+  shipped: string | undefined;
+}
+
+function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // A running script may remove a folder at any time.
+    return [];
+  }
+}
 
 export class WorkingFolder {
   /** The copy of the snapshot. */
@@ -134,6 +154,40 @@ export class WorkingFolder {
       if (target) files.set(inSlot(path), target);
     }
     return { cwd: inSlot(this.cwd), files };
+  }
+
+  /** The plain files that the code made or changed as it loaded. They last from shard to shard. */
+  loadedFiles(): string[] {
+    return [...this.#loaded].flatMap(([path, looks]) => (looks === 'folder' ? [] : path));
+  }
+
+  #nameOf(path: string): string {
+    const folders = { '{output}': this.output, '{checkpoint}': this.#checkpoint };
+    const [mark, folder] = Object.entries(folders).find(([, each]) => path.startsWith(each + sep)) ?? [];
+    return (folder ? mark + path.slice(folder.length) : pathFrom(this.cwd, path)).replaceAll(sep, '/');
+  }
+
+  /**
+   * The plain files with a wanted base name that the shard has written, anywhere in the slot. One that it has only
+   * moved, or copied with its time, is not among them. It may be called while the shard runs.
+   */
+  async writtenFiles(isWanted: (baseName: string) => boolean): Promise<WrittenFile[]> {
+    const files: WrittenFile[] = [];
+    const folders = [this.#root];
+    let looks = 0;
+    for (const folder of folders)
+      for (const entry of entriesIn(folder)) {
+        if (++looks % ENTRIES_PER_TURN === 0) await nextTurn();
+        const path = folder + sep + entry.name;
+        if (entry.isDirectory()) folders.push(path);
+        const info = entry.isFile() && isWanted(entry.name) && lstatSync(path, { throwIfNoEntry: false });
+        if (!info || (this.#loaded.get(path) ?? this.#made.get(path)) === fingerprint(info)) continue;
+        const shipped = this.#made.has(path) ? join(this.#source, pathFrom(this.path, path)) : undefined;
+        files.push({ name: this.#nameOf(path), path, info, shipped });
+      }
+    if (files.length === 0) return files;
+    const earlier = new Set([...this.#made.values(), ...this.#loaded.values()].map(sizeAndTime));
+    return files.filter(({ info }) => !earlier.has(sizeAndTime(fingerprint(info))));
   }
 
   hasOutput(): boolean {
