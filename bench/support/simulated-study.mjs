@@ -1,5 +1,6 @@
 // Studies with made-up scores, taken through the product's own plan, selection, extension and stopping rule.
 
+import { DEFAULT_READING } from '#shared/model/reading';
 import { Board } from '#shared/plan/board';
 import { plan } from '#shared/plan/plan';
 import { sequentialTest } from '#shared/stats/comparison';
@@ -25,7 +26,7 @@ export function studyOf({ budgets = [3, 3], maxSeeds, extendGrid, protocol = 'fr
     selectGoal: 'minimize',
     systems: budgets.map((budget, index) => ({
       name: index === 0 ? 'baseline' : `idea${index}`,
-      code: { kind: 'builtin' },
+      code: { kind: 'builtin', reading: DEFAULT_READING },
       configs: range(budget).map((step) => ({ lr: String(0.001 * 2 ** step) })),
     })),
     seeds: range(8),

@@ -3,16 +3,18 @@
 import { describeConfig } from '#shared/model/config';
 import { codeSentence, linesPhrase, reportCode } from '#shared/report/code';
 import { type Finding, findings } from '#shared/report/findings';
+import { metricTables } from '#shared/report/metric-tables';
 import {
   devicePhrases,
   observationPhrase,
   predictionPhrase,
   WITHHELD_REASONS,
+  winnersSentence,
 } from '#shared/report/sentences';
 import { computeTables, pairTables, rankingTables, tuningTables } from '#shared/report/tables';
 import { count, oneLine } from '#shared/util/text';
 import type { Table } from '#shared/wire/figures';
-import type { Report, Warning } from '#shared/wire/report';
+import { isDoubt, type Report, type Warning } from '#shared/wire/report';
 import { columns, paragraphs, type Screen, wrap } from './layout.ts';
 import { padded } from './width.ts';
 
@@ -21,6 +23,8 @@ export const CONCLUSION_STYLES = {
   worse: 'red',
   equivalent: 'bold',
   inconclusive: 'yellow',
+  guard_failed: 'red',
+  guard_not_shown: 'yellow',
 } as const;
 const LABEL_WIDTH = 14;
 const MOST_FILES = 8;
@@ -64,11 +68,11 @@ function codeLines(screen: Screen, report: Report): string[] {
   return lines.length > 0 ? [screen.paint('bold', 'Code'), ...lines] : [];
 }
 
-function findingLines(screen: Screen, { idea, comparison, figures }: Finding): string[] {
+function findingLines(screen: Screen, { idea, comparison, guarded, figures }: Finding): string[] {
   const verdict = verdictWords(comparison);
   const title = idea === 'idea' ? 'Verdict:' : `Verdict on ${oneLine(idea)}:`;
   return [
-    screen.paint('bold', `${title} ${screen.paint(CONCLUSION_STYLES[comparison.conclusion], verdict)}`),
+    screen.paint('bold', `${title} ${screen.paint(CONCLUSION_STYLES[guarded], verdict)}`),
     ...figures.flatMap(([label, value]) => wrap(screen, `  ${padded(label, LABEL_WIDTH)}`, value)),
   ];
 }
@@ -112,6 +116,7 @@ export function renderSummary(screen: Screen, report: Report): string {
   const laidOut = (tables: Table[]): string[][] => tables.map((table) => tableLines(screen, table));
   const pairs = laidOut(pairTables(report));
   pairs.at(-1)?.push(...quoteLines(screen, report));
+  const winners = winnersSentence(report);
   return paragraphs([
     [
       screen.paint('bold', headline(report)),
@@ -123,10 +128,15 @@ export function renderSummary(screen: Screen, report: Report): string {
     ...laidOut(tuningTables(report)),
     configLines(screen, report),
     ...laidOut(computeTables(report)),
+    ...laidOut(metricTables(report, 'brief')),
     ...pairs,
     ...findings(report).map((finding) => findingLines(screen, finding)),
     ...laidOut(rankingTables(report)),
+    winners ? wrap(screen, '', winners).map((line) => screen.paint('bold', line)) : [],
     signatureLines(screen, report),
-    warningLines({ ...screen, width: screen.width - 2 }, report.warnings),
+    warningLines(
+      { ...screen, width: screen.width - 2 },
+      report.warnings.filter((warning) => !isDoubt(warning)),
+    ),
   ]);
 }

@@ -2,21 +2,26 @@
 import { isDeepStrictEqual } from 'node:util';
 import { configValues, describeShard } from '#shared/model/config';
 import type { Metrics } from '#shared/model/metrics';
-import type { Study } from '#shared/model/study';
+import { NOT_REACHED } from '#shared/model/reading';
+import { readingOfStudy, type Study } from '#shared/model/study';
 import { Board, type CountedScore } from '#shared/plan/board';
 import { asSubmitted } from '#shared/plan/growth';
 import { plan } from '#shared/plan/plan';
+import { derivationOf } from '#shared/plan/scores';
 import { assembleReport } from '#shared/report/assemble';
 import { studyEvidence } from '#shared/report/study-evidence';
 import { type RecordedRun, StudyRuns } from '#shared/report/study-runs';
 import { clip, count } from '#shared/util/text';
-import type { Report, Run } from '#shared/wire/report';
+import type { Report, Run, Warning } from '#shared/wire/report';
 
 /** All that a report concludes. */
 const RECOMPUTED = [
   'metric',
   'goal',
   'worked',
+  'winners',
+  'guards',
+  'exploratory_metrics',
   'verdict',
   'system_verdict',
   'practical_verdict',
@@ -32,8 +37,14 @@ const MOST_DIFFERENCES = 20;
 const identityOf = ({ system, config, seed }: Pick<Run, 'system' | 'config' | 'seed'>): string =>
   JSON.stringify([system, config, seed]);
 
-export const metricsOf = (run: Run): Metrics =>
-  Object.fromEntries(Object.entries(run.metrics).map(([name, value]) => [name, value ?? Number.NaN]));
+/** JSON has null for all that is not finite. With `study`, what was not reached is told from what diverged. */
+export function metricsOf(run: Run, study?: Study): Metrics {
+  const missing = (name: string): number =>
+    study && run.not_reached && derivationOf(readingOfStudy(study), name) ? NOT_REACHED : Number.NaN;
+  return Object.fromEntries(
+    Object.entries(run.metrics).map(([name, value]) => [name, value ?? missing(name)]),
+  );
+}
 
 /** A field that `stated` lacks is one that a later version added. */
 function* differences(path: string, stated: unknown, found: unknown): Generator<string> {
@@ -65,7 +76,7 @@ function replay(study: Study, runs: readonly Run[]): { study: Study; counted: Co
           ?.find((each) => (phase === 'pair' ? runs[each]?.paired : runs[each]?.phase === 'tune'));
         const run = runs[index ?? -1];
         if (!run) return `The plan calls for (${describeShard(shard)}), and the report has no such run.`;
-        const metrics = metricsOf(run);
+        const metrics = metricsOf(run, study);
         board.count(phase, { ...shard, config_index: configIndex }, metrics);
         counted.push({ ...shard, config: JSON.stringify(config), phase, metrics, attemptId: String(index) });
       }
@@ -79,7 +90,7 @@ export function faultsOf(study: Study, report: Report): string[] {
   const replayed = replay(study, report.runs);
   if (typeof replayed === 'string') return [replayed];
   const recorded = (run: Run): RecordedRun => ({
-    metrics: metricsOf(run),
+    metrics: metricsOf(run, study),
     agent: '',
     deviceClass: '',
     gpus: [],
@@ -87,6 +98,9 @@ export function faultsOf(study: Study, report: Report): string[] {
     attempts: 1,
     cached: false,
     seconds: 0,
+    notes: report.metric_resolution
+      ? { resolutions: { [study.metric]: report.metric_resolution } }
+      : undefined,
   });
   const runs = new StudyRuns(replayed.study, replayed.counted, (indexes) =>
     indexes.map((index) => recorded(report.runs[Number(index)] as Run)),
@@ -108,14 +122,41 @@ const RECORDED = [
   'metrics',
   'compute',
   'margin',
+  'metric_resolution',
   'provenance',
   'how_to_run',
   'files',
 ] as const;
 
 /** A later version may word a warning's advice otherwise, so only its first sentence has to stand. */
+const finding = (message: string): string => message.replace(/\. .*/s, '.');
+
+/** The versions whose reports have no `winners` never gave these, or gave them for fewer causes. */
+const LATER_WARNINGS: Warning['code'][] = [
+  'ambiguous_metric',
+  'cut_short',
+  'damaged_metrics',
+  'rounded_metric',
+  'selected_on_test',
+  'uneven_spread',
+  'untimed',
+];
+
+/** Without the warnings that the version which saved the report could not have given. */
+function asOf(saved: Report, stored: Report): Report {
+  if (saved.winners) return stored;
+  const given = new Set(saved.warnings?.map(({ message }) => finding(message)));
+  const later = stored.warnings.filter(
+    ({ code, message }) => LATER_WARNINGS.includes(code) && !given.has(finding(message)),
+  );
+  return {
+    ...stored,
+    warnings: stored.warnings.filter((warning) => !later.includes(warning)),
+    limitations: later.reduce((text, { message }) => text.replace(` ${message}`, ''), stored.limitations),
+  };
+}
+
 function withoutAdvice(report: Report): Report {
-  const finding = (message: string): string => message.replace(/\. .*/s, '.');
   return {
     ...report,
     warnings: report.warnings?.map((warning) => ({ ...warning, message: finding(warning.message) })),
@@ -135,7 +176,7 @@ export function alterations(saved: Report, stored: Report): string[] {
   return [
     ...runs.map((run) => `The run (${describeShard(run)}) is not as the ledger has it.`),
     ...RECORDED.flatMap((field) => [
-      ...differences(field, withoutAdvice(saved)[field], withoutAdvice(stored)[field]),
+      ...differences(field, withoutAdvice(saved)[field], withoutAdvice(asOf(saved, stored))[field]),
     ]),
   ].slice(0, MOST_DIFFERENCES);
 }

@@ -6,8 +6,9 @@ import type { Report, Run } from '#shared/wire/report';
 import { metricsOf } from './recompute.ts';
 
 interface Measurement {
-  /** The study's metric. Null if it diverged. */
+  /** The study's metric. Null if it diverged, or was not reached. */
   value: number | null;
+  not_reached?: true;
   agent: string | null;
   device_class: string | null;
 }
@@ -21,6 +22,7 @@ export interface Rerun extends Pick<Run, 'system' | 'config' | 'seed'> {
 export function compareReruns(report: Report, rerun: Report, tolerance: Amount): Rerun[] {
   const measurementOf = (run: Run | undefined): Measurement => ({
     value: !run || run.diverged ? null : finiteOrNull(metricValue(metricsOf(run), report.metric)),
+    ...(run?.not_reached && run.metrics[report.metric] === null && { not_reached: true }),
     agent: run?.agent ?? null,
     device_class: run?.device_class ?? null,
   });
@@ -32,7 +34,7 @@ export function compareReruns(report: Report, rerun: Report, tolerance: Amount):
     const [reported, again] = [measurementOf(paired.get(`${seed} ${system}`)), measurementOf(run)];
     const agrees =
       reported.value === null || again.value === null
-        ? reported.value === again.value
+        ? reported.value === again.value && reported.not_reached === again.not_reached
         : Math.abs(again.value - reported.value) <= absoluteAmount(tolerance, reported.value);
     return { system, config, seed, reported, again, agrees };
   });

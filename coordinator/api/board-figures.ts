@@ -3,6 +3,8 @@
 import { formatAmount } from '#shared/model/amount';
 import { limits } from '#shared/model/limits';
 import { isPending, type ReadonlyBoard } from '#shared/plan/board';
+import { UNREACHED } from '#shared/plan/scores';
+import { unscoredRuns } from '#shared/plan/selection';
 import { codeFigures } from '#shared/report/code';
 import type { SweepLayout } from '#shared/report/figures/sweep';
 import { predictionPhrase } from '#shared/report/sentences';
@@ -18,6 +20,9 @@ function pairsFigure({ study, systems }: ReadonlyBoard): PairsFigure {
   const seeds = finished.slice(0, limits.view.pairs).map((column) => ({
     seed: study.seeds[column] ?? 0,
     values: rows.map((row) => finiteOrNull(row[column] ?? Number.NaN)),
+    ...(rows.some((row) => row[column] === UNREACHED) && {
+      not_reached: rows.map((row) => row[column] === UNREACHED),
+    }),
   }));
   const means = rows.map((row) => finiteOrNull(mean(finished.map((column) => row[column] ?? Number.NaN))));
   return { seeds, omitted: finished.length - seeds.length, means };
@@ -35,8 +40,9 @@ export function boardFigures(
     chosen: chosen.get(own.system.name),
     meanOf(index: number) {
       const score = own.tuningScore(index);
-      return score && (score.diverged > 0 ? null : score.finiteMean);
+      return score && (unscoredRuns(score) > 0 ? null : score.finiteMean);
     },
+    isNotReached: (index: number) => own.tuningScore(index)?.diverged === 0,
   }));
   return {
     metric: study.metric,

@@ -3,6 +3,7 @@ import { limits } from '#shared/model/limits';
 import type { Phase } from '#shared/model/study';
 import { isPending, type ReadonlyBoard } from '#shared/plan/board';
 import { warningsBeforeRunning } from '#shared/plan/design-warnings';
+import { derivationOf, scoringOf } from '#shared/plan/scores';
 import { curveFigures } from '#shared/report/figures/curves';
 import { SweepLayout } from '#shared/report/figures/sweep';
 import type { CurveFigure } from '#shared/wire/figures';
@@ -38,22 +39,28 @@ function curvesOf({ ledger }: Pool, studyId: string, board: ReadonlyBoard, phase
   const shown = [...board.systems].map(([name, own]) => {
     const index = own.leader();
     const start = phase === 'tune' ? index * seeds.length : 0;
-    const finished = seeds.filter((_, column) => !isPending(own.scores[phase][start + column]));
+    const finished = [...seeds.keys()].filter((column) => !isPending(own.scores[phase][start + column]));
     return {
       name,
       config: own.system.configs[index] ?? {},
-      seeds: finished.slice(0, limits.view.curveSeeds),
+      seeds: finished.slice(0, limits.view.curveSeeds).map((column) => ({
+        seed: seeds[column] ?? 0,
+        diverged: Number.isNaN(own.scores[phase][start + column]),
+      })),
     };
   });
   const [memo, of] = [memoOf(board), JSON.stringify([phase, shown])];
   if (memo.curves?.of === of) return memo.curves.figures;
   const systems = shown.map(({ name, config, seeds: finished }) => {
-    const attemptIds = finished.flatMap(
-      (seed) => ledger.counted.attemptOf(studyId, name, config, seed) ?? [],
-    );
-    return { name, runs: attemptIds.map((attemptId) => ledger.details(attemptId).curves) };
+    const runs = finished.flatMap(({ seed, diverged }) => {
+      const attemptId = ledger.counted.attemptOf(studyId, name, config, seed);
+      return attemptId ? [{ curves: ledger.details(attemptId).curves, diverged }] : [];
+    });
+    return { name, runs };
   });
-  memo.curves = { of, figures: curveFigures(phase, systems, [board.study.metric, board.study.selectOn]) };
+  const scoring = scoringOf(board.study);
+  const wanted = [scoring.metric, scoring.selectOn].map((name) => derivationOf(scoring, name)?.of ?? name);
+  memo.curves = { of, figures: curveFigures(phase, systems, wanted) };
   return memo.curves.figures;
 }
 

@@ -3,6 +3,7 @@
 import { limits } from '#shared/model/limits';
 import type { Phase } from '#shared/model/study';
 import { isPending, type ReadonlyBoard, type SystemBoard } from '#shared/plan/board';
+import { UNREACHED } from '#shared/plan/scores';
 import { formatCount } from '#shared/util/text';
 import type { Cell, Grid, Stretch } from '#shared/wire/views';
 import type { LiveShard } from '../dispatch/shard-status.ts';
@@ -50,11 +51,12 @@ function cellOf(
     running: 0,
     failed: 0,
   };
-  let sum = 0;
+  let [sum, unreached] = [0, 0];
   const add = (score: number | undefined): void => {
     if (score === undefined || isPending(score)) return;
     cell.done++;
     if (Number.isNaN(score)) cell.diverged++;
+    else if (score === UNREACHED) unreached++;
     else sum += score;
   };
   for (let row = rows.from; row < rows.to; row++)
@@ -63,7 +65,12 @@ function cellOf(
     if (typeof state === 'number') add(state);
     else cell[state]++;
   }
-  return { ...cell, value: cell.done > cell.diverged ? sum / (cell.done - cell.diverged) : null };
+  const scored = cell.done - cell.diverged - unreached;
+  return {
+    ...cell,
+    ...(unreached > 0 && { not_reached: unreached }),
+    value: scored > 0 ? sum / scored : null,
+  };
 }
 
 function cellsOf(

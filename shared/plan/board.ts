@@ -1,7 +1,7 @@
 // A study's counted scores, a number for each shard, so that a million take little room. The plan, the report and
 // the consoles all read it.
 import { type Config, configValues, labelOf, sweptKeys } from '../model/config.ts';
-import { type Metrics, metricValue } from '../model/metrics.ts';
+import type { Metrics } from '../model/metrics.ts';
 import type { Shard } from '../model/shard.ts';
 import { looksOf, type Phase, type Study, type System } from '../model/study.ts';
 import { comparisonsOf } from '../model/tasks.ts';
@@ -9,11 +9,11 @@ import { mean } from '../stats/summary.ts';
 import type { ConfigValues, Tuning } from '../wire/report.ts';
 import type { ShardPlace } from '../wire/views.ts';
 import { type Judgement, judge, type PairedScores } from './judge.ts';
-import { bestConfig, type ConfigScore, hasDiverged, isTuned } from './selection.ts';
+import { type Scoring, scoreIn, scoreOn, scoringOf, UNREACHED, witnessOf } from './scores.ts';
+import { bestConfig, type ConfigScore, isTuned } from './selection.ts';
 
-/** A score is finite, or one of these two. */
+/** In place of a score that is not in yet. */
 const PENDING = Infinity;
-const DIVERGED = Number.NaN;
 
 export const isPending = (score: number | undefined): boolean => score === undefined || score === PENDING;
 
@@ -23,11 +23,8 @@ export const placeOf = ({ system, configIndex, seed }: Shard): ShardPlace => ({
   seed,
 });
 
-export function scoreOf(study: Study, phase: Phase, metrics: Metrics): number {
-  return hasDiverged(study, metrics)
-    ? DIVERGED
-    : metricValue(metrics, phase === 'tune' ? study.selectOn : study.metric);
-}
+export const scoreOf = (study: Study, phase: Phase, metrics: Metrics): number =>
+  scoreIn(scoringOf(study), phase, metrics);
 
 /** A result that a study counts. */
 export interface CountedScore {
@@ -44,9 +41,12 @@ export class SystemBoard {
   readonly system: System;
   /** Tuning has a row of seeds for each config. Pairs have one row. */
   readonly scores: Record<Phase, Float64Array>;
-  /** Of `select_on`, for each pair. */
-  readonly selectScores: Float64Array;
+  /** For each pair. */
+  readonly witnesses: Float64Array;
+  /** For each guard, a row of pairs. */
+  readonly guardScores: Float64Array[];
   readonly #study: Study;
+  readonly #scoring: Scoring;
   readonly #sweep: (ConfigScore | undefined)[] = [];
   #indexes: Map<string, number> | undefined;
   #configs: ConfigValues[] | undefined;
@@ -54,17 +54,23 @@ export class SystemBoard {
 
   constructor(study: Study, system: System) {
     this.#study = study;
+    this.#scoring = scoringOf(study);
     this.system = system;
     const tuningSize = isTuned(system) ? system.configs.length * study.tuningSeeds.length : 0;
     this.scores = {
       tune: new Float64Array(tuningSize).fill(PENDING),
       pair: new Float64Array(study.seeds.length).fill(PENDING),
     };
-    this.selectScores = this.scores.pair.slice();
+    this.witnesses = this.scores.pair.slice();
+    this.guardScores = (study.guards ?? []).map(() => this.scores.pair.slice());
   }
 
   get paired(): PairedScores {
-    return { scores: [...this.scores.pair], selectScores: [...this.selectScores] };
+    return {
+      scores: [...this.scores.pair],
+      witnesses: [...this.witnesses],
+      guards: this.guardScores.map((row) => [...row]),
+    };
   }
 
   get configs(): ConfigValues[] {
@@ -86,9 +92,15 @@ export class SystemBoard {
   }
 
   set(phase: Phase, configIndex: number, cell: number, metrics: Metrics): void {
-    this.scores[phase][cell] = scoreOf(this.#study, phase, metrics);
-    if (phase === 'tune') this.#sweep[configIndex] = undefined;
-    else this.selectScores[cell] = metricValue(metrics, this.#study.selectOn);
+    const scoring = this.#scoring;
+    this.scores[phase][cell] = scoreIn(scoring, phase, metrics);
+    if (phase === 'tune') {
+      this.#sweep[configIndex] = undefined;
+      return;
+    }
+    this.witnesses[cell] = witnessOf(scoring, metrics);
+    for (const [index, { metric }] of (scoring.guards ?? []).entries())
+      (this.guardScores[index] as Float64Array)[cell] = scoreOn(scoring, metric, metrics);
   }
 
   /** Undefined while it has no run. Summed in seed order, so that its last bit does not depend on which finished first. */
@@ -105,6 +117,7 @@ export class SystemBoard {
       config,
       finiteMean: mean(inSeedOrder.filter(Number.isFinite)),
       diverged: inSeedOrder.filter(Number.isNaN).length,
+      notReached: inSeedOrder.filter((each) => each === UNREACHED).length,
     };
     this.#sweep[index] = score;
     return score;
@@ -119,8 +132,13 @@ export class SystemBoard {
   /** As the report gives it. */
   tuning(): Tuning {
     const sweep = (isTuned(this.system) ? this.configs : []).map((cfg, index) => {
-      const { finiteMean = Number.NaN, diverged = 0 } = this.tuningScore(index) ?? {};
-      return { cfg, mean: diverged > 0 ? null : finiteMean, diverged };
+      const { finiteMean = Number.NaN, diverged = 0, notReached = 0 } = this.tuningScore(index) ?? {};
+      return {
+        cfg,
+        mean: diverged + notReached > 0 ? null : finiteMean,
+        diverged,
+        ...(notReached > 0 && { not_reached: notReached }),
+      };
     });
     return { best_cfg: this.configs[this.leader()] ?? {}, sweep };
   }
@@ -145,10 +163,11 @@ export class Board {
   /** The same scores, for the study that this one has grown into. Configs and seeds are only ever added at the end. */
   grownTo(study: Study): Board {
     const board = new Board(study);
-    for (const [name, { scores, selectScores }] of this.systems) {
+    for (const [name, { scores, witnesses, guardScores }] of this.systems) {
       const own = board.systems.get(name);
       for (const phase of ['tune', 'pair'] as const) own?.scores[phase].set(scores[phase]);
-      own?.selectScores.set(selectScores);
+      own?.witnesses.set(witnesses);
+      for (const [index, row] of guardScores.entries()) own?.guardScores[index]?.set(row);
     }
     return board;
   }
@@ -227,7 +246,7 @@ export class Board {
     const { study } = this;
     const pairedOf = ({ name }: System): PairedScores => (this.systems.get(name) as SystemBoard).paired;
     return judge(
-      { goal: study.goal, margin: study.margin, looks: looksOf(study) },
+      { ...scoringOf(study), goal: study.goal, margin: study.margin, looks: looksOf(study) },
       comparisonsOf(study).map(({ baseline, idea }) => ({
         baseline: pairedOf(baseline),
         idea: pairedOf(idea),

@@ -8,7 +8,7 @@ import { bareName, byTask, comparisonsOf } from '../model/tasks.ts';
 import { fewestPairs } from '../stats/power.ts';
 import { count, formatP } from '../util/text.ts';
 import type { Warning } from '../wire/report.ts';
-import { isTuned } from './selection.ts';
+import { selectedOnTest } from './test-selection.ts';
 
 export const withoutRepeats = (warnings: Warning[]): Warning[] => [
   ...new Map(warnings.map((warning) => [warning.message, warning])).values(),
@@ -44,12 +44,6 @@ function unequalLengths({ systems }: { systems: System[] }): Warning[] {
     const message = `The systems train for different ${key} (${each}). Unless that is the idea, give each the same.`;
     return [{ code: 'unequal_budgets', message }];
   });
-}
-
-function selectedOnTest({ systems, selectOn }: Study): Warning[] {
-  if (!systems.some(isTuned) || !/(^|[^a-z])test/i.test(selectOn)) return [];
-  const message = `Configs are chosen on ${selectOn}, a test metric, so the scores are optimistic. Set select_on to a validation metric.`;
-  return [{ code: 'selected_on_test', message }];
 }
 
 function nullStudy({ systems }: Study): Warning[] {

@@ -11,9 +11,11 @@ import {
 } from '../stats/comparison.ts';
 import { holm } from '../stats/holm.ts';
 import { ALPHA, fewestPairs } from '../stats/power.ts';
-import { mean } from '../stats/summary.ts';
+import { isConstant, mean } from '../stats/summary.ts';
+import { allHeld, type GuardJudgement, judgeGuard } from './guards.ts';
+import { derivationOf, type Scoring, UNREACHED } from './scores.ts';
 
-export interface Question {
+export interface Question extends Scoring {
   goal: Goal;
   margin?: Amount;
   /** Where the number of pairs depends on their results. */
@@ -22,10 +24,11 @@ export interface Question {
 
 /** One system's paired runs, in seed order. */
 export interface PairedScores {
-  /** Of the metric, with NaN for a diverged run. */
+  /** On the metric. */
   scores: readonly number[];
-  /** Of `select_on`, which can show that a seed had an effect where the metric does not. */
-  selectScores: readonly number[];
+  witnesses: readonly number[];
+  /** The scores on each guard's metric. */
+  guards: readonly (readonly number[])[];
 }
 
 export interface Judgement {
@@ -34,23 +37,45 @@ export interface Judgement {
   withheld: Withheld | undefined;
   /** Its whole interval lies within the margin. */
   isSmall: boolean;
+  /** Worked out on each call, since the plan needs them only for an idea that is better. */
+  guards(): GuardJudgement[];
 }
 
-const isConstant = (values: readonly number[]): boolean =>
-  values.length > 1 && values.every((value) => Number.isFinite(value) && value === values[0]);
+interface Sides {
+  baseline: PairedScores;
+  idea: PairedScores;
+}
 
-export const ignoresSeed = ({ scores, selectScores }: PairedScores): boolean =>
-  isConstant(scores) && isConstant(selectScores);
+export const ignoresSeed = ({ scores, witnesses }: PairedScores): boolean =>
+  isConstant(scores) && isConstant(witnesses);
+
+function withheldFor(question: Question, { baseline, idea }: Sides, test: PairedTest): Withheld | undefined {
+  const scores = [...baseline.scores, ...idea.scores];
+  if (!scores.some(Number.isFinite)) return scores.includes(UNREACHED) ? 'not_reached' : 'diverged';
+  const differUnseen =
+    derivationOf(question, question.metric) &&
+    baseline.witnesses.some((value, index) => !Object.is(value, idea.witnesses[index]));
+  if (areIdentical(test.pairs) && !differUnseen) return 'identical_systems';
+  return test.areCopies ? 'seed_ignored' : undefined;
+}
+
+const guardsOf = ({ guards = [], looks }: Question, { baseline, idea }: Sides): GuardJudgement[] =>
+  guards.map((guard, index) =>
+    judgeGuard(
+      guard,
+      { values: baseline.guards[index] ?? [], scores: baseline.scores },
+      { values: idea.guards[index] ?? [], scores: idea.scores },
+      looks,
+    ),
+  );
 
 /** Holm's correction over all the ideas. */
 export const adjustedPValues = (judgements: readonly Judgement[]): number[] =>
   holm(judgements.map(({ test }) => test.pValue));
 
 /** Judges each idea only when it is asked for, since the plan needs no more than the first that is undecided. */
-export function* judge(
-  { goal, margin, looks }: Question,
-  comparisons: readonly { baseline: PairedScores; idea: PairedScores }[],
-): Generator<Judgement> {
+export function* judge(question: Question, comparisons: readonly Sides[]): Generator<Judgement> {
+  const { goal, margin, looks } = question;
   const tests = comparisons.map(({ baseline, idea }) => {
     const pairs = baseline.scores.map((score, index) => ({
       baseline: score,
@@ -64,18 +89,20 @@ export function* judge(
     tests.length === 1 || (holm(tests.map((test) => (test.rejects ? test.pValue : 1)))[index] ?? 1) < ALPHA;
 
   for (const [index, test] of tests.entries()) {
-    const copies = test.areCopies ? 'seed_ignored' : undefined;
-    const withheld = areIdentical(test.pairs) ? 'identical_systems' : copies;
+    const sides = comparisons[index] as Sides;
+    const withheld = withheldFor(question, sides, test);
     const isSmall =
       !withheld &&
       margin !== undefined &&
       withinMargin(test.interval, margin, mean(test.pairs.map(({ baseline }) => baseline)));
     const conclusion =
       test.rejects && isSignificant(index) ? test.direction : isSmall ? 'equivalent' : 'inconclusive';
-    yield { test, conclusion, withheld, isSmall };
+    yield { test, conclusion, withheld, isSmall, guards: () => guardsOf(question, sides) };
   }
 }
 
 /** Whether more seeds would add nothing. On a handful of pairs, equal scores may still be chance. */
-export const isDecided = ({ conclusion, withheld, test }: Judgement): boolean =>
-  withheld ? test.pairs.length >= fewestPairs(1) : conclusion !== 'inconclusive';
+export function isDecided({ conclusion, withheld, test, guards }: Judgement): boolean {
+  if (withheld) return test.pairs.length >= fewestPairs(1);
+  return conclusion === 'better' ? allHeld(guards()) !== null : conclusion !== 'inconclusive';
+}

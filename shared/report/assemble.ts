@@ -1,20 +1,20 @@
 // Evidence in, report.json out.
 
 import { formatAmount } from '../model/amount.ts';
-import { metricValue } from '../model/metrics.ts';
-import { bareName, baselineOf } from '../model/tasks.ts';
+import { bareName } from '../model/tasks.ts';
 import { withoutRepeats } from '../plan/design-warnings.ts';
-import { ignoresSeed } from '../plan/judge.ts';
-import { checkSignature, signatureMetrics } from '../plan/signature.ts';
-import { finiteOrNull } from '../stats/comparison.ts';
+import { UNREACHED } from '../plan/scores.ts';
+import { finiteOrNull, guardedConclusion } from '../stats/comparison.ts';
 import { mean, populationSd } from '../stats/summary.ts';
-import type { MechanismSignature, Report, Runs, SeedSummary, SystemSummary } from '../wire/report.ts';
+import type { Report, Runs, SeedSummary, SystemSummary } from '../wire/report.ts';
 import { censusOf, computeOf } from './census.ts';
-import { compareIdeas, pairedScoresOf, rankOf, scoresOf } from './comparisons.ts';
+import { compareIdeas, rankOf, scoresOf, winnersOf } from './comparisons.ts';
 import { environmentFindings } from './environments.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import { rateDifferences } from './learning-rates.ts';
-import { predictionPhrase, systemSentence, verdictSentence } from './sentences.ts';
+import { mechanismSignature } from './mechanism.ts';
+import { exploratoryMetrics } from './metric-differences.ts';
+import { systemSentence, verdictSentence } from './sentences.ts';
 import { runWarnings } from './warnings.ts';
 
 const PRACTICAL_VERDICTS = {
@@ -22,6 +22,8 @@ const PRACTICAL_VERDICTS = {
   worse: 'harms',
   equivalent: 'no_effect',
   inconclusive: 'inconclusive',
+  guard_failed: 'harms',
+  guard_not_shown: 'inconclusive',
 } as const;
 
 function seedSummary(scores: number[]): SeedSummary {
@@ -33,34 +35,16 @@ function seedSummary(scores: number[]): SeedSummary {
   };
 }
 
-function mechanismSignature(evidence: Evidence): MechanismSignature | null {
-  const { question, systems: arms, looks } = evidence;
-  const { signature, about } = question;
-  if (signature.length === 0) return null;
-  const checks = signature.map((check) => {
-    const own = arms.find((arm) => arm.name === check.system) ?? arms[0];
-    const baseline = baselineOf(evidence, own);
-    // Copies of one pair are one pair here too.
-    const length = [own, baseline].every((arm) => ignoresSeed(pairedScoresOf(evidence, arm))) ? 1 : undefined;
-    return checkSignature(
-      check,
-      own.paired.slice(0, length),
-      baseline.paired.slice(0, length),
-      length ? undefined : looks,
-    );
-  });
-  const row = (arm: Arm): Record<string, number | null> =>
-    Object.fromEntries(
-      signatureMetrics(signature, arm.name, arm === baselineOf(evidence, arm)).map((name) => [
-        name,
-        finiteOrNull(mean(arm.paired.map((metrics) => metricValue(metrics, name)))),
-      ]),
-    );
+function systemSummary(evidence: Evidence, arm: Arm): SystemSummary {
+  const scores = scoresOf(evidence, arm);
+  const unreached = evidence.protocol.paired_seeds.filter((_, index) => scores[index] === UNREACHED);
   return {
-    prediction: about.prediction ?? checks.map(predictionPhrase).join('; '),
-    confirmed: checks.every((check) => check.confirmed),
-    rows: Object.fromEntries(arms.map((arm) => [arm.name, row(arm)])),
-    checks,
+    name: arm.name,
+    ...(arm.task && { task: arm.task }),
+    ...(arm.code && { code: arm.code }),
+    ...seedSummary(scores),
+    ...(unreached.length > 0 && { not_reached: unreached }),
+    ...arm.tuning,
   };
 }
 
@@ -68,33 +52,29 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
   const { question, systems } = evidence;
   const [baseline] = systems;
   const { about, metric, goal } = question;
-  const judged = compareIdeas(evidence);
+  const census = censusOf(evidence);
+  const judged = compareIdeas(evidence, census.resolution);
   const [first] = judged;
   if (!first) throw new Error('A report needs an idea.');
 
   const several = judged.length > 1;
+  const summaryOf = (arm: Arm): SystemSummary => systemSummary(evidence, arm);
   const seedsOf = (arm: Arm): SeedSummary => seedSummary(scoresOf(evidence, arm));
-  const summaryOf = (arm: Arm): SystemSummary => ({
-    name: arm.name,
-    ...(arm.task && { task: arm.task }),
-    ...(arm.code && { code: arm.code }),
-    ...seedsOf(arm),
-    ...arm.tuning,
-  });
-  const census = censusOf(evidence.runs);
   const signature = mechanismSignature(evidence);
   const found = evidence.environments && environmentFindings(evidence.environments, evidence);
   const warnings = withoutRepeats([
+    ...census.warnings,
     ...judged.flatMap((idea) => idea.warnings),
     ...evidence.warnings,
     ...(found?.warnings ?? []),
     ...runWarnings(evidence, census),
   ]);
-  const verdicts = judged.map(({ baseline, idea, comparison, pAdjusted }) =>
+  const verdicts = judged.map(({ baseline, idea, comparison, guards, pAdjusted }) =>
     verdictSentence(
       metric,
       [summaryOf(baseline), summaryOf(idea)],
       comparison,
+      guards,
       several ? pAdjusted : undefined,
     ),
   );
@@ -107,7 +87,9 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
     metric,
     goal,
     margin: question.margin ? formatAmount(question.margin) : null,
+    metric_resolution: census.resolution,
     worked: first.comparison.system_worked,
+    winners: winnersOf(judged),
     verdict: verdicts.join(' '),
     metrics: {
       baseline: systemSentence(summaryOf(baseline), metric),
@@ -140,6 +122,10 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
       })),
     }),
     systems: systems.map(summaryOf),
+    guards: judged.flatMap(({ guards }) => guards),
+    exploratory_metrics: judged.flatMap(({ baseline, idea, comparison, guards }) =>
+      exploratoryMetrics(question, baseline, idea, [...guards, { metric, ci95: comparison.ci95 }]),
+    ),
     by_learning_rate: rateDifferences(evidence),
     compute: computeOf(
       census,
@@ -148,7 +134,7 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
     environments: found?.environments ?? {},
     package_differences: found?.package_differences ?? [],
     system_verdict: first.comparison.system_worked ? 'worked' : 'failed',
-    practical_verdict: PRACTICAL_VERDICTS[first.comparison.conclusion],
+    practical_verdict: PRACTICAL_VERDICTS[guardedConclusion(first.comparison)],
     mechanism_ok: signature && (signature.confirmed ? 1 : 0),
     system_judged: true,
     provenance: evidence.provenance,

@@ -1,9 +1,16 @@
 // What is counted over all of a study's runs. It takes one walk, since a large study's are read from the ledger each time.
-import type { Compute, Runs } from '../wire/report.ts';
+import type { Compute, Runs, Warning } from '../wire/report.ts';
+import type { Evidence, NotedRun } from './evidence.ts';
+import { cutShortWatcher } from './notes/cut-short.ts';
+import { damageWatcher, doubtWatcher } from './notes/doubts.ts';
+import { untimedWatcher } from './notes/untimed.ts';
+import { Sightings } from './notes/watcher.ts';
 
 interface Counts {
   diverged: number;
   divergedPaired: number;
+  /** Why they diverged, where the metric alone does not show it. */
+  blewUp: Sightings<string>;
   paired: number;
   /** NaN where some run's time is not known. */
   seconds: number;
@@ -13,15 +20,28 @@ interface Counts {
 export interface Census {
   systems: Map<string, Counts>;
   classes: Set<string>;
+  /** The finest that a paired run printed the metric with. Null if one had full precision. */
+  resolution: number | null;
+  warnings: Warning[];
 }
 
-export function censusOf(runs: Runs): Census {
-  const census: Census = { systems: new Map(), classes: new Set() };
-  for (const { system, diverged, paired, seconds, device_class, resumed_from = [] } of runs) {
+function* withoutNotes(runs: Runs): Generator<NotedRun> {
+  for (const run of runs) yield { run };
+}
+
+export function censusOf(evidence: Evidence): Census {
+  const census: Pick<Census, 'systems' | 'classes'> = { systems: new Map(), classes: new Set() };
+  const watchers = [doubtWatcher(), damageWatcher(), cutShortWatcher(evidence), untimedWatcher(evidence)];
+  let finest = Infinity;
+  for (const noted of evidence.noted?.() ?? withoutNotes(evidence.runs)) {
+    for (const watcher of watchers) watcher.see(noted);
+    const { run, notes } = noted;
+    const { system, diverged, paired, seconds, device_class, resumed_from = [] } = run;
     for (const name of [device_class, ...resumed_from]) if (name) census.classes.add(name);
     const counts = census.systems.get(system) ?? {
       diverged: 0,
       divergedPaired: 0,
+      blewUp: new Sightings<string>(),
       paired: 0,
       seconds: 0,
       pairedSeconds: 0,
@@ -29,12 +49,19 @@ export function censusOf(runs: Runs): Census {
     census.systems.set(system, counts);
     counts.diverged += Number(diverged);
     counts.seconds += seconds ?? Number.NaN;
+    if (diverged && notes?.blewUp) counts.blewUp.add(run, notes.blewUp);
     if (!paired) continue;
+    if (!diverged && !run.not_reached)
+      finest = Math.min(finest, notes?.resolutions?.[evidence.question.metric] ?? 0);
     counts.paired++;
     counts.divergedPaired += Number(diverged);
     counts.pairedSeconds += seconds ?? Number.NaN;
   }
-  return census;
+  return {
+    ...census,
+    resolution: finest > 0 && finest < Infinity ? finest : null,
+    warnings: watchers.flatMap((watcher) => watcher.warnings()),
+  };
 }
 
 export const computeOf = (census: Census, names: readonly string[]): Compute[] =>

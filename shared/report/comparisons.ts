@@ -1,86 +1,94 @@
 // Each idea's judgement, as the report's `comparison` and its warnings.
 
-import { metricValue } from '../model/metrics.ts';
-import { comparisonsOf } from '../model/tasks.ts';
-import { adjustedPValues, ignoresSeed, type Judgement, judge, type PairedScores } from '../plan/judge.ts';
-import { hasDiverged } from '../plan/selection.ts';
+import { bareName, comparisonsOf } from '../model/tasks.ts';
+import { allHeld } from '../plan/guards.ts';
+import { adjustedPValues, type Judgement, judge, type PairedScores } from '../plan/judge.ts';
+import { type Scoring, scoreIn, scoreOn, witnessOf } from '../plan/scores.ts';
 import { type Comparison, pairedStatistics, verdictOf, withPairsNeeded } from '../stats/comparison.ts';
 import { mean } from '../stats/summary.ts';
-import type { Warning } from '../wire/report.ts';
+import type { GuardCheck, Warning } from '../wire/report.ts';
+import { marginWarnings, type Sides, samenessWarnings, spreadWarnings } from './comparison-warnings.ts';
 import type { Arm, Evidence } from './evidence.ts';
+import { guardCheck } from './metric-differences.ts';
+import { isTooCoarse, roundedMetric } from './rounding.ts';
 
 /** The part of the evidence that decides a verdict. */
 type Scored = Pick<Evidence, 'systems' | 'looks'> & {
-  question: Pick<Evidence['question'], 'metric' | 'selectOn' | 'goal' | 'margin'>;
+  question: Scoring & Pick<Evidence['question'], 'goal' | 'margin'>;
 };
 
 export interface Compared {
   baseline: Arm;
   idea: Arm;
   comparison: Comparison;
+  guards: GuardCheck[];
   pAdjusted: number;
   warnings: Warning[];
 }
 
-/** An arm's metric in seed order, with NaN for a diverged run. */
+/** In seed order. */
 export const scoresOf = ({ question }: Scored, arm: Arm): number[] =>
-  arm.paired.map((metrics) =>
-    hasDiverged(question, metrics) ? Number.NaN : metricValue(metrics, question.metric),
-  );
+  arm.paired.map((metrics) => scoreIn(question, 'pair', metrics));
 
-export const pairedScoresOf = (evidence: Scored, arm: Arm): PairedScores => ({
-  scores: scoresOf(evidence, arm),
-  selectScores: arm.paired.map((metrics) => metricValue(metrics, evidence.question.selectOn)),
-});
-
-function warningsOf(evidence: Scored, baseline: Arm, idea: Arm, judgement: Judgement): Warning[] {
-  const { metric } = evidence.question;
-  const warnings: Warning[] = [];
-  const constant = [baseline, idea].filter((arm) => ignoresSeed(pairedScoresOf(evidence, arm)));
-  if (constant.length > 0) {
-    const names = constant.map((arm) => arm.name).join(' and ');
-    const consequence = judgement.test.areCopies ? ', so the pairs count as one and there is no verdict' : '';
-    const message = `Every seed gave the same ${metric} for ${names}${consequence}. Check that the code uses its seed.`;
-    warnings.push({ code: 'seed_ignored', message });
-  }
-  if (judgement.withheld === 'identical_systems') {
-    const message = `${idea.name} and ${baseline.name} gave the same ${metric} on every seed. Check that the code uses its system, or a config key in which they differ.`;
-    warnings.push({ code: 'identical_systems', message });
-  }
-  if (judgement.isSmall && judgement.conclusion !== 'equivalent') {
-    const message = `The difference for ${idea.name} is significant, but its whole interval lies within the margin, so it is too small to matter.`;
-    warnings.push({ code: 'within_margin', message });
-  }
-  return warnings;
+export function pairedScoresOf(evidence: Scored, arm: Arm): PairedScores {
+  const { question } = evidence;
+  return {
+    scores: scoresOf(evidence, arm),
+    witnesses: arm.paired.map((metrics) => witnessOf(question, metrics)),
+    guards: (question.guards ?? []).map(({ metric }) =>
+      arm.paired.map((metrics) => scoreOn(question, metric, metrics)),
+    ),
+  };
 }
 
-export function compareIdeas(evidence: Scored): Compared[] {
+/** `resolution` is the worth of the metric's last printed digit. It can change why a verdict is withheld, but not whether. */
+export function compareIdeas(evidence: Scored, resolution: number | null = null): Compared[] {
+  const { question, looks } = evidence;
+  const printed = { metric: question.metric, resolution };
   const comparisons = comparisonsOf(evidence);
-  const judgements = [
-    ...judge(
-      { ...evidence.question, looks: evidence.looks },
-      comparisons.map(({ baseline, idea }) => ({
-        baseline: pairedScoresOf(evidence, baseline),
-        idea: pairedScoresOf(evidence, idea),
-      })),
-    ),
-  ];
+  const sideOf = (arm: Arm): Sides['idea'] => ({ name: arm.name, ...pairedScoresOf(evidence, arm) });
+  const allSides = comparisons.map(({ baseline, idea }) => ({
+    baseline: sideOf(baseline),
+    idea: sideOf(idea),
+  }));
+  const judgements = [...judge({ ...question, looks }, allSides)];
   const adjusted = adjustedPValues(judgements);
   return comparisons.map(({ baseline, idea }, index) => {
-    const judgement = judgements[index] as Judgement;
-    const { test, conclusion, withheld } = judgement;
-    const comparison = { ...pairedStatistics(test), ...verdictOf(conclusion), ...(withheld && { withheld }) };
+    const [judgement, sides] = [judgements[index] as Judgement, allSides[index] as Sides];
+    const { test, conclusion } = judgement;
+    const isRounded = isTooCoarse(printed, test.pairs);
+    const withheld = judgement.withheld && (isRounded ? 'rounded_metric' : judgement.withheld);
+    const guards = judgement.guards().map((guard) => guardCheck(idea.name, guard));
+    const comparison = {
+      ...pairedStatistics(test),
+      ...verdictOf(conclusion, question.guards && allHeld(guards)),
+      ...(withheld && { withheld }),
+    };
+    const scoreWarnings = isRounded
+      ? [roundedMetric(printed, idea.name, baseline.name)]
+      : [
+          ...samenessWarnings(printed, sides, judgement),
+          ...spreadWarnings(question.metric, sides, judgement),
+        ];
     return {
       baseline,
       idea,
       comparison: withPairsNeeded(comparison, comparisons.length),
+      guards,
       pAdjusted: adjusted[index] ?? 1,
-      warnings: warningsOf(evidence, baseline, idea, judgement),
+      warnings: [...scoreWarnings, ...marginWarnings(sides, judgement)],
     };
   });
 }
 
-/** As tuning ranks configs: the fewest diverged runs, then the best mean. Equals share a rank. */
+/** In the study's order. With tasks, an idea has to win on each. */
+export function winnersOf(judged: readonly Compared[]): string[] {
+  const winners = new Set(judged.map(({ idea }) => bareName(idea)));
+  for (const { idea, comparison } of judged) if (!comparison.system_worked) winners.delete(bareName(idea));
+  return [...winners];
+}
+
+/** As tuning ranks configs: the fewest runs without a score, then the best mean. Equals share a rank. */
 export function rankOf(evidence: Scored, judged: readonly Compared[], arm: Arm): number {
   const sign = evidence.question.goal === 'minimize' ? 1 : -1;
   const standing = (idea: Arm): [number, number] => {

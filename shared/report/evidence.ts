@@ -1,9 +1,11 @@
 // What a report is made from, whether a study ran it or a file recorded it.
 
 import type { Metrics } from '../model/metrics.ts';
+import type { ReadingNotes } from '../model/reading-notes.ts';
 import type { Looks, Study } from '../model/study.ts';
 import type { Edge } from '../plan/edges.ts';
-import type { Protocol, Report, Runs, SystemSummary, Tuning, Warning } from '../wire/report.ts';
+import type { Scoring } from '../plan/scores.ts';
+import type { Protocol, Report, Run, Runs, SystemSummary, Tuning, Warning } from '../wire/report.ts';
 import type { EnvironmentEvidence } from './environments.ts';
 
 /** One system's side of the comparison. */
@@ -18,8 +20,13 @@ export interface Arm {
   paired: Metrics[];
 }
 
+export interface NotedRun {
+  run: Run;
+  notes?: ReadingNotes;
+}
+
 export interface Evidence<Held extends Runs = Runs> {
-  question: Pick<Study, 'name' | 'metric' | 'goal' | 'selectOn' | 'margin' | 'signature' | 'about'>;
+  question: Scoring & Pick<Study, 'name' | 'goal' | 'margin' | 'signature' | 'about'>;
   /** Each task's baseline comes before its ideas. */
   systems: [Arm, Arm, ...Arm[]];
   /** Where the number of pairs depended on their results. */
@@ -30,4 +37,8 @@ export interface Evidence<Held extends Runs = Runs> {
   environments?: EnvironmentEvidence;
   provenance: Report['provenance'];
   runs: Held;
+  /** The same runs with what reading them found, a config's together. */
+  noted?: () => Iterable<NotedRun>;
+  /** The judged metrics that are times, where the pairs were not run as those of a claim about time. */
+  untimed?: string[];
 }

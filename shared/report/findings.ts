@@ -1,10 +1,11 @@
 // What a report found for each idea, as the few facts that every format shows.
 
 import { comparisonsOf } from '../model/tasks.ts';
-import type { Comparison } from '../stats/comparison.ts';
+import { type Comparison, type GuardedConclusion, guardedConclusion } from '../stats/comparison.ts';
 import { count, formatNumber, formatSigned } from '../util/text.ts';
-import type { AnyReport, SystemSummary } from '../wire/report.ts';
-import { conclusionPhrase, formatInterval, formatSeconds, pPhrase } from './sentences.ts';
+import { type AnyReport, isDoubt, type SystemSummary } from '../wire/report.ts';
+import { conclusionPhrase, formatInterval, formatSeconds, guardPhrase, pPhrase } from './sentences.ts';
+import { unscoredOf, unscoredPhrase } from './unscored.ts';
 
 export interface Finding {
   idea: string;
@@ -12,6 +13,7 @@ export interface Finding {
   comparison: Comparison;
   /** Only with several ideas or tasks. */
   pAdjusted?: number;
+  guarded: GuardedConclusion;
   conclusion: string;
   figures: [label: string, value: string][];
 }
@@ -60,6 +62,19 @@ function timeFacts({ compute = [] }: AnyReport, idea: string, baseline: string):
   ];
 }
 
+const unscoredFacts = (sides: SystemSummary[]): Finding['figures'] =>
+  sides.flatMap((side): Finding['figures'] =>
+    side.not_reached
+      ? [['No score', `${side.name}: ${unscoredPhrase(unscoredOf(side), ` of ${side.n}`)}`]]
+      : [],
+  );
+
+function doubtFacts({ warnings }: AnyReport, isFirst: boolean): Finding['figures'] {
+  const doubts = warnings.filter(isDoubt).map(({ code, message }) => `${code}: ${message}`);
+  const shown = isFirst || doubts.length === 0 ? doubts : ['ambiguous_metric, as for the first verdict'];
+  return shown.map((text) => ['In doubt', text]);
+}
+
 /** One per idea and task. */
 export function findings(report: AnyReport): Finding[] {
   return comparisonsOf(report).map(({ baseline, idea }, index) => {
@@ -67,15 +82,20 @@ export function findings(report: AnyReport): Finding[] {
     const comparison = report.comparisons?.[index] ?? report.bench_report.comparison;
     const pAdjusted = report.comparisons?.[index]?.p_adjusted;
     const test = `${pPhrase(comparison, pAdjusted)}; won ${comparison.idea_wins} of ${count(comparison.n_pairs, 'pair')}`;
+    const guards = (report.guards ?? []).filter(({ system }) => system === name);
     return {
       idea: name,
       baseline,
       comparison,
       pAdjusted,
-      conclusion: conclusionPhrase(idea, baseline, comparison),
+      guarded: guardedConclusion(comparison),
+      conclusion: conclusionPhrase(idea, baseline, comparison, guards),
       figures: [
+        ...doubtFacts(report, index === 0),
         ...differenceFacts(comparison, baseline.mean),
+        ...unscoredFacts([baseline, idea]),
         ['Test', test],
+        ...guards.map((guard): [string, string] => ['Guard', guardPhrase(guard, comparison.n_pairs)]),
         ...lookFacts(comparison),
         ...sensitivityFacts(comparison),
         ...timeFacts(report, name, baseline.name),

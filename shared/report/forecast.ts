@@ -34,7 +34,7 @@ export function forecastsOf(
   return found.map(({ idea, baseline, comparison: { delta_mean, per_seed_diffs, n_pairs } }) => {
     if (delta_mean === null)
       throw new InputError(
-        `Some pairs of ${idea} diverged, so their spread is not known. Use a pilot in which none does.`,
+        `Some pairs of ${idea} diverged or did not reach their target, so their spread is not known. Use a pilot in which every run has a score.`,
       );
     const sd = sampleSd(per_seed_diffs as number[]);
     if (!(sd > 0))

@@ -1,10 +1,11 @@
 // The report's figures in plain words.
 import { describeConfig } from '../model/config.ts';
-import { bareName } from '../model/tasks.ts';
-import type { Comparison } from '../stats/comparison.ts';
+import { bareName, comparisonsOf } from '../model/tasks.ts';
+import { type Comparison, guardedConclusion, type Withheld } from '../stats/comparison.ts';
 import type { Interval } from '../stats/sign-flip.ts';
 import { count, formatDuration, formatNumber, formatP, formatSigned } from '../util/text.ts';
-import type { AnyReport, SignatureCheck, SystemSummary } from '../wire/report.ts';
+import type { AnyReport, GuardCheck, SignatureCheck, SystemSummary } from '../wire/report.ts';
+import { unscoredOf, unscoredPhrase } from './unscored.ts';
 
 export const formatInterval = ([low, high]: Interval): string =>
   `${formatSigned(low)} to ${formatSigned(high)}`;
@@ -12,29 +13,34 @@ export const formatInterval = ([low, high]: Interval): string =>
 export const formatSeconds = (seconds: number): string =>
   seconds < 60 ? `${Number(seconds.toPrecision(3))}s` : formatDuration(seconds);
 
-const divergedCount = (system: SystemSummary): number =>
-  system.per_seed.filter((value) => value === null).length;
-
 export function systemSentence(system: SystemSummary, metric: string): string {
   const config = describeConfig(system.best_cfg);
   const tuning = system.sweep.length > 0 ? `, the best of ${count(system.sweep.length, 'config')}` : '';
   const score =
     system.mean === null
-      ? `${divergedCount(system)} of ${count(system.n, 'run')} diverged`
+      ? unscoredPhrase(unscoredOf(system), ` of ${count(system.n, 'run')}`)
       : `mean ${metric} ${formatNumber(system.mean)}, std ${formatNumber(system.std)} over ${count(system.n, 'seed')}`;
   return `${system.name}${config && ` (${config}${tuning})`}: ${score}.`;
 }
 
-export const WITHHELD_REASONS = {
+export const WITHHELD_REASONS: Record<Withheld, string> = {
   seed_ignored: 'every seed gave the same result',
   identical_systems: 'both systems gave the same results',
+  diverged: 'every paired run diverged',
+  not_reached: 'no paired run reached the target',
+  rounded_metric: 'the metric was printed with too few digits',
 };
 
 export function conclusionPhrase(
   own: SystemSummary,
   reference: SystemSummary,
-  { conclusion, withheld }: Comparison,
+  comparison: Comparison,
+  guards: readonly GuardCheck[],
 ): string {
+  const { withheld, guards_held } = comparison;
+  const culprits = guards.filter(({ held }) => held === guards_held).map(({ metric }) => metric);
+  const [guard, is] = culprits.length > 1 ? ['guards', 'are'] : ['guard', 'is'];
+  const its = `its ${guard} on ${culprits.join(' and ')}`;
   const [idea, baseline, where] = [bareName(own), bareName(reference), own.task ? ` on ${own.task}` : ''];
   if (withheld) return `No verdict on ${idea}${where}, because ${WITHHELD_REASONS[withheld]}`;
   return {
@@ -42,7 +48,9 @@ export function conclusionPhrase(
     worse: `${idea} is significantly worse than ${baseline}${where}`,
     equivalent: `${idea} is equivalent to ${baseline}${where} within the margin`,
     inconclusive: `No significant difference between ${idea} and ${baseline}${where}`,
-  }[conclusion];
+    guard_failed: `${idea} scores better than ${baseline}${where} but does not win, because ${its} failed`,
+    guard_not_shown: `${idea} scores better than ${baseline}${where} but does not win, because ${its} ${is} not shown to hold`,
+  }[guardedConclusion(comparison)];
 }
 
 export function pPhrase({ p_value, test }: Comparison, pAdjusted: number | undefined): string {
@@ -50,24 +58,66 @@ export function pPhrase({ p_value, test }: Comparison, pAdjusted: number | undef
   return `p = ${formatP(p_value)}${adjusted} (${test} test)`;
 }
 
+/** `latency_ms held: +0.2 (95% interval -0.1 to +0.5), and may rise by 5% (0.6)` */
+export function guardPhrase(guard: GuardCheck, pairCount: number): string {
+  const { metric, held, difference, ci95, goal, within, allowed, n_pairs } = guard;
+  const state = held === null ? 'is not shown to hold' : held ? 'held' : 'failed';
+  if (difference === null) return `${metric} ${state}: no pair has a value for both runs`;
+  const interval = ci95 && (ci95[0] === ci95[1] ? 'on every seed' : `(95% interval ${formatInterval(ci95)})`);
+  const basis = n_pairs < pairCount ? `over the ${count(n_pairs, 'pair')} with both values` : interval;
+  const limit = within.endsWith('%') ? `${within} (${formatNumber(allowed)})` : within;
+  return `${metric} ${state}: ${formatSigned(difference)} ${basis ?? `over only ${count(n_pairs, 'pair')}`}, where it may ${goal === 'minimize' ? 'rise' : 'fall'} by ${limit}`;
+}
+
+/** Undefined where there is only one comparison, or an earlier coordinator made the report. */
+export function winnersSentence(report: AnyReport): string | undefined {
+  const { winners, comparisons } = report;
+  if (!winners || !comparisons) return undefined;
+  const everywhere = report.systems[0]?.task ? ' on every task' : '';
+  const partly = comparisonsOf(report).flatMap(({ idea }, index) =>
+    comparisons[index]?.system_worked && !winners.includes(bareName(idea))
+      ? [`${bareName(idea)} on ${idea.task}`]
+      : [],
+  );
+  const whole =
+    winners.length > 0
+      ? `Winner${winners.length > 1 ? 's' : ''}${everywhere}: ${winners.join(', ')}.`
+      : `No idea won${everywhere}.`;
+  return partly.length > 0 ? `${whole} On some tasks only: ${partly.join(', ')}.` : whole;
+}
+
+function unscoredFigures(baseline: SystemSummary, idea: SystemSummary): string {
+  const [own, theirs] = [unscoredOf(idea), unscoredOf(baseline)];
+  const both = (why: keyof typeof own): string =>
+    own[why] + theirs[why] > 0
+      ? `${count(own[why], 'run')} of ${idea.name} and ${theirs[why]} of ${baseline.name}`
+      : '';
+  const [diverged, unreached] = [both('diverged'), both('not_reached')];
+  return [diverged && `${diverged} diverged`, unreached && `the target was not reached in ${unreached}`]
+    .filter(Boolean)
+    .join(', and ');
+}
+
 export function verdictSentence(
   metric: string,
   [baseline, idea]: [SystemSummary, SystemSummary],
   comparison: Comparison,
+  guards: readonly GuardCheck[],
   pAdjusted: number | undefined,
 ): string {
   const { delta_mean, ci95, idea_wins, n_pairs } = comparison;
   const interval = ci95 ? ` (95% interval ${formatInterval(ci95)})` : '';
   const figures =
     delta_mean === null
-      ? `${count(divergedCount(idea), 'run')} of ${idea.name} and ${divergedCount(baseline)} of ${baseline.name} diverged`
+      ? unscoredFigures(baseline, idea)
       : `mean ${metric} ${formatNumber(idea.mean)} against ${formatNumber(baseline.mean)}, a difference of ${formatSigned(delta_mean)}${interval}`;
   const wins = `${idea.name} won ${idea_wins} of ${count(n_pairs, 'pair')}`;
   const { pairs_needed } = comparison;
   const outlook = pairs_needed
     ? ` About ${count(pairs_needed, 'pair')} would find such a difference 80% of the time.`
     : '';
-  return `${conclusionPhrase(idea, baseline, comparison)}: ${figures}; ${wins}, ${pPhrase(comparison, pAdjusted)}.${outlook}`;
+  const guarded = guards.map((guard) => ` The guard on ${guardPhrase(guard, n_pairs)}.`).join('');
+  return `${conclusionPhrase(idea, baseline, comparison, guards)}: ${figures}; ${wins}, ${pPhrase(comparison, pAdjusted)}.${guarded}${outlook}`;
 }
 
 /** `idea's slope is predicted_slope ± 10%` */

@@ -5,9 +5,11 @@ import { looksOf, type System } from '../model/study.ts';
 import type { SystemBoard } from '../plan/board.ts';
 import { designWarnings } from '../plan/design-warnings.ts';
 import { extendableEdges } from '../plan/extension.ts';
+import { scoringOf } from '../plan/scores.ts';
 import { isTuned } from '../plan/selection.ts';
 import type { Report } from '../wire/report.ts';
 import type { Arm, Evidence } from './evidence.ts';
+import { untimedMetrics } from './notes/untimed.ts';
 import type { StudyRuns } from './study-runs.ts';
 
 function armOf(runs: StudyRuns, own: SystemBoard): Arm {
@@ -31,7 +33,7 @@ export function studyEvidence(runs: StudyRuns, provenance: Report['provenance'])
   const arm = (system: System): Arm => armOf(runs, boardOf(system));
   const sweepSeeds = (system: System): number[] => (isTuned(system) ? study.tuningSeeds : []);
   return {
-    question: study,
+    question: { ...study, ...scoringOf(study) },
     systems: [arm(baseline), arm(idea), ...others.map(arm)],
     looks: looksOf(study),
     protocol: {
@@ -47,5 +49,7 @@ export function studyEvidence(runs: StudyRuns, provenance: Report['provenance'])
     warnings: designWarnings(study),
     provenance,
     runs,
+    noted: () => runs.noted(),
+    untimed: untimedMetrics(study),
   };
 }

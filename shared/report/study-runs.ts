@@ -5,10 +5,11 @@ import type { Metrics } from '../model/metrics.ts';
 import type { ReadingNotes } from '../model/reading-notes.ts';
 import { asRun, isTwin, type Phase, type Study } from '../model/study.ts';
 import { Board, type CountedScore } from '../plan/board.ts';
-import { hasDiverged } from '../plan/selection.ts';
+import { hasDiverged, isNotReached, type Scoring, scoringOf } from '../plan/scores.ts';
 import { finiteOrNull } from '../stats/comparison.ts';
 import { pagesOf } from '../util/pages.ts';
 import type { ConfigValues, Run, Runs } from '../wire/report.ts';
+import type { NotedRun } from './evidence.ts';
 
 export interface RecordedRun {
   metrics: Metrics;
@@ -45,12 +46,14 @@ export class StudyRuns implements Runs {
   /** By system, laid out as the board's scores are. */
   readonly #own = new Map<string, Record<Phase, string[]> & { paired: Metrics[] }>();
   readonly #chosen: Map<string, number>;
+  readonly #scoring: Scoring;
   readonly #read: (attemptIds: string[]) => RecordedRun[];
 
   constructor(study: Study, counted: Iterable<CountedScore>, read: (attemptIds: string[]) => RecordedRun[]) {
     const board = new Board(study);
     this.board = board;
     this.#read = read;
+    this.#scoring = scoringOf(study);
     for (const [name, { scores }] of board.systems) {
       const [tune, pair] = [scores.tune.length, scores.pair.length];
       this.#own.set(name, { tune: Array(tune), pair: Array(pair), paired: Array(pair) });
@@ -98,9 +101,16 @@ export class StudyRuns implements Runs {
   }
 
   *[Symbol.iterator](): Generator<Run> {
+    for (const { run } of this.noted()) yield run;
+  }
+
+  *noted(): Generator<NotedRun> {
     for (const page of pagesOf(this.entries(), RUNS_PER_PAGE)) {
       const recorded = this.#read(page.map(({ attemptId }) => attemptId));
-      for (const [index, entry] of page.entries()) yield this.#runOf(entry, recorded[index] as RecordedRun);
+      for (const [index, entry] of page.entries()) {
+        const own = recorded[index] as RecordedRun;
+        yield { run: this.#runOf(entry, own), notes: own.notes };
+      }
     }
   }
 
@@ -114,7 +124,8 @@ export class StudyRuns implements Runs {
       phase,
       paired: attemptId === pairedAttemptId,
       metrics: jsonMetrics(run.metrics),
-      diverged: hasDiverged(this.board.study, run.metrics),
+      diverged: hasDiverged(this.#scoring, run.metrics),
+      ...(isNotReached(this.#scoring, run.metrics) && { not_reached: true }),
       agent: run.agent,
       device_class: run.deviceClass,
       ...(run.environment && { environment: run.environment }),

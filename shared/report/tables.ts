@@ -1,22 +1,24 @@
 // The report's tables as plain cells, which each format lays out.
 import { labelOf, sweptKeys } from '../model/config.ts';
 import { bareName, byTask, comparisonsOf } from '../model/tasks.ts';
-import { winnerOf } from '../stats/comparison.ts';
+import { guardedConclusion, winnerOf } from '../stats/comparison.ts';
 import { formatNumber, formatP, formatSigned } from '../util/text.ts';
 import type { Table } from '../wire/figures.ts';
 import type { AnyReport, SystemSummary } from '../wire/report.ts';
 import { formatInterval, formatSeconds } from './sentences.ts';
+import { scoreText, unscoredOf, unscoredPhrase, unscoredWord } from './unscored.ts';
 
 const MOST_ROWS = 32;
 export const CHOSEN = '*';
 
-const onTask = ([first]: SystemSummary[]): string => (first?.task ? ` on ${first.task}` : '');
+export const onTask = ([first]: SystemSummary[]): string => (first?.task ? ` on ${first.task}` : '');
 
 function sweepCells({ sweep, best_cfg }: SystemSummary): { label: string; cell: string; chosen: boolean }[] {
   const keys = sweptKeys(sweep.map(({ cfg }) => cfg));
-  return sweep.map(({ cfg, mean, diverged }) => {
+  return sweep.map((point) => {
+    const { cfg, mean } = point;
     const chosen = JSON.stringify(cfg) === JSON.stringify(best_cfg);
-    const score = diverged > 0 ? `${diverged} diverged` : formatNumber(mean);
+    const score = unscoredPhrase(point) || formatNumber(mean);
     const label = labelOf(cfg, keys);
     return { label, cell: chosen ? `${score} ${CHOSEN}` : score, chosen };
   });
@@ -50,8 +52,8 @@ function pairTable({ metric, goal, bench_report }: AnyReport, systems: SystemSum
   const single = systems.length === 2 && baseline && idea;
   const rows = seeds.slice(0, MOST_ROWS).map((seed, index) => {
     const score = (system: SystemSummary): number => system.per_seed[index] ?? Number.NaN;
-    const cells = systems.map((system) =>
-      Number.isNaN(score(system)) ? 'diverged' : formatNumber(score(system)),
+    const cells = systems.map(({ per_seed, not_reached }) =>
+      scoreText(per_seed[index] ?? null, not_reached?.includes(seed)),
     );
     if (!single) return [String(seed), ...cells];
     const winner = winnerOf({ baseline: score(baseline), idea: score(idea) }, goal);
@@ -82,8 +84,13 @@ function rateTable({ by_learning_rate = [], bench_report }: AnyReport, systems: 
         ),
     );
   const rates = [...new Set(columns.flatMap((column) => [...column.keys()]))].sort((a, b) => a - b);
+  const unscored = unscoredWord(
+    systems.flatMap(({ sweep }) =>
+      sweep.filter(({ mean }) => mean === null).map(({ diverged }) => diverged === 0),
+    ),
+  );
   const cell = (difference: number | null | undefined): string =>
-    difference === undefined ? '' : difference === null ? 'diverged' : formatSigned(difference);
+    difference === undefined ? '' : difference === null ? unscored : formatSigned(difference);
   const rows = rates
     .slice(0, MOST_ROWS)
     .map((lr) => [String(lr), ...columns.map((column) => cell(column.get(lr)))]);
@@ -123,16 +130,16 @@ export function rankingTables(report: AnyReport): Table[] {
   if (!comparisons) return [];
   const tasks = [...new Set(report.systems.flatMap(({ task }) => task ?? []))];
   const rows = comparisonsOf(report)
-    .flatMap(({ idea }, index) => (comparisons[index] ? [{ ...comparisons[index], mean: idea.mean }] : []))
+    .flatMap(({ idea }, index) => (comparisons[index] ? [{ ...comparisons[index], idea }] : []))
     .sort((a, b) => tasks.indexOf(a.task) - tasks.indexOf(b.task) || a.rank - b.rank)
-    .map(({ task, rank, system, mean, delta_mean, ci95, p_adjusted, conclusion, withheld }) => [
+    .map(({ task, rank, system, idea, delta_mean, ci95, p_adjusted, withheld, ...verdict }) => [
       ...(tasks.length > 0 ? [task] : []),
       rank && comparisons.length > tasks.length ? `${rank}. ${system}` : system,
-      mean === null ? 'diverged' : formatNumber(mean),
+      idea.mean === null ? unscoredPhrase(unscoredOf(idea)) : formatNumber(idea.mean),
       formatSigned(delta_mean),
       ci95 ? formatInterval(ci95) : 'n/a',
       formatP(p_adjusted),
-      withheld ? 'none' : conclusion,
+      withheld ? 'none' : guardedConclusion(verdict).replaceAll('_', ' '),
     ]);
   const header = [
     ...(tasks.length > 0 ? ['task'] : []),

@@ -3,11 +3,14 @@
 import { matchingNames } from '../model/metrics.ts';
 import { baselineOf } from '../model/tasks.ts';
 import { edgeWonAt } from '../plan/edges.ts';
+import { UNREACHED } from '../plan/scores.ts';
 import { signatureMetrics } from '../plan/signature.ts';
 import { count } from '../util/text.ts';
 import type { Warning } from '../wire/report.ts';
 import type { Census } from './census.ts';
+import { scoresOf } from './comparisons.ts';
 import type { Arm, Evidence } from './evidence.ts';
+import { nameOf } from './notes/watcher.ts';
 
 function gridEdge({ name, tuning, extendable = [] }: Arm): Warning[] {
   const edges = Object.keys(tuning.best_cfg).flatMap((key) => {
@@ -26,11 +29,41 @@ function gridEdge({ name, tuning, extendable = [] }: Arm): Warning[] {
   return [{ code: 'grid_edge', message }];
 }
 
-function diverged(census: Census, arm: Arm): Warning[] {
-  const { diverged: all = 0, divergedPaired: paired = 0 } = census.systems.get(arm.name) ?? {};
+function consequence(evidence: Evidence, arm: Arm): string {
+  const rivals = evidence.systems.filter(({ task }) => task === arm.task);
+  const hasScore = rivals.some((rival) => scoresOf(evidence, rival).some(Number.isFinite));
+  return hasScore ? 'so the sign test decides' : 'so there is no verdict';
+}
+
+function diverged(evidence: Evidence, census: Census, arm: Arm): Warning[] {
+  const { diverged: all = 0, divergedPaired: paired = 0, blewUp } = census.systems.get(arm.name) ?? {};
   if (all === 0) return [];
-  const where = paired > 0 ? `${paired} of them paired, so the sign test decides` : 'only in tuning';
-  return [{ code: 'diverged', message: `${count(all, 'run')} of ${arm.name} diverged, ${where}.` }];
+  const where = paired > 0 ? `${paired} of them paired, ${consequence(evidence, arm)}` : 'only in tuning';
+  const { example } = blewUp ?? {};
+  const why = example ? ` In ${nameOf(example.run)}: ${example.seen.replace(/\.$/, '')}.` : '';
+  return [{ code: 'diverged', message: `${count(all, 'run')} of ${arm.name} diverged, ${where}.${why}` }];
+}
+
+/** That a poor config falls short of the target is what tuning is for, so only the pairs and a blind choice are told. */
+function notReached(evidence: Evidence, arm: Arm): Warning[] {
+  const { metric, selectOn } = evidence.question;
+  const messages: string[] = [];
+  const paired = scoresOf(evidence, arm).filter((score) => score === UNREACHED).length;
+  if (paired > 0)
+    messages.push(
+      `${metric} was not reached in ${count(paired, 'paired run')} of ${arm.name}, ${consequence(evidence, arm)}. To measure the difference, train for longer or ask for less.`,
+    );
+  const { sweep } = arm.tuning;
+  const { baseline_sweep_seeds, idea_sweep_seeds } = evidence.protocol;
+  const seeds = Math.max(baseline_sweep_seeds.length, idea_sweep_seeds.length);
+  if (
+    sweep.some(({ not_reached }) => not_reached) &&
+    sweep.every(({ diverged, not_reached = 0 }) => diverged + not_reached === seeds)
+  )
+    messages.push(
+      `${selectOn} was not reached in any tuning run of ${arm.name}, so its config was not chosen on merit. Set select_on to a metric that every run has.`,
+    );
+  return messages.map((message) => ({ code: 'not_reached', message }));
 }
 
 function mixedHardware(census: Census): Warning[] {
@@ -55,7 +88,8 @@ function signatureUnmeasured(evidence: Evidence, arm: Arm): Warning[] {
 export function runWarnings(evidence: Evidence, census: Census): Warning[] {
   const arms = evidence.systems;
   return [
-    ...arms.flatMap((arm) => diverged(census, arm)),
+    ...arms.flatMap((arm) => diverged(evidence, census, arm)),
+    ...arms.flatMap((arm) => notReached(evidence, arm)),
     ...arms.flatMap((arm) => signatureUnmeasured(evidence, arm)),
     ...arms.flatMap(gridEdge),
     ...mixedHardware(census),

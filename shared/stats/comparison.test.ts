@@ -10,7 +10,7 @@ import { populationSd } from './summary.ts';
 const zip = (baseline, idea) => baseline.map((value, index) => ({ baseline: value, idea: idea[index] }));
 
 function compare(baseline, idea, goal = 'minimize') {
-  const side = (scores) => ({ scores, selectScores: [] });
+  const side = (scores) => ({ scores, witnesses: [], guards: [] });
   const [{ test, conclusion }] = judge({ goal }, [{ baseline: side(baseline), idea: side(idea) }]);
   return { ...pairedStatistics(test), ...verdictOf(conclusion) };
 }

@@ -29,12 +29,21 @@ export interface PairedStatistics {
 export type Conclusion = 'better' | 'worse' | 'equivalent' | 'inconclusive';
 
 /** The warnings that take the place of a verdict. */
-export type Withheld = 'seed_ignored' | 'identical_systems';
+export type Withheld = 'seed_ignored' | 'identical_systems' | 'diverged' | 'not_reached' | 'rounded_metric';
+
+/** Of a guard. Null where it is not shown either way. */
+export type Held = boolean | null;
+
+/** The conclusion on the metric, unless that is `better` and the guards keep it from being a win. */
+export type GuardedConclusion = Conclusion | 'guard_failed' | 'guard_not_shown';
 
 export interface Verdict {
-  verdict: 'idea better (significant)' | 'idea worse (significant)' | 'no significant difference';
+  verdict: (typeof VERDICTS)[GuardedConclusion];
   system_worked: boolean;
+  /** On the metric alone. */
   conclusion: Conclusion;
+  /** Present where the study has guards: whether all of them held. */
+  guards_held?: Held;
   /** Present where the runs cannot support any verdict: the warning that says why. */
   withheld?: Withheld;
 }
@@ -52,7 +61,7 @@ export const bothFinite = (pair: Pair): boolean =>
 const favours = (difference: number, goal: Goal): boolean =>
   goal === 'minimize' ? difference < 0 : difference > 0;
 
-/** Who won a pair. A diverged run loses to a finite one and ties with another diverged one. */
+/** Who won a pair. A run without a finite score loses to one that has one, and ties with another that has none. */
 export function winnerOf(pair: Pair, goal: Goal): 'idea' | 'baseline' | 'tie' {
   if (bothFinite(pair)) {
     if (isTie(pair)) return 'tie';
@@ -85,7 +94,7 @@ export function testPairs(
   return { pValue: test.pValue(), interval: test.interval(alpha) };
 }
 
-/** The test of one or more pairs. A value that is not finite is a diverged run. Each figure is worked out on demand. */
+/** The test of one or more pairs. A value that is not finite is a run without a score. Each figure is worked out on demand. */
 export class PairedTest {
   readonly pairs: readonly Pair[];
   readonly looks: Looks | undefined;
@@ -176,13 +185,27 @@ const VERDICTS = {
   worse: 'idea worse (significant)',
   equivalent: 'no significant difference',
   inconclusive: 'no significant difference',
+  guard_failed: 'idea better, but a guard failed',
+  guard_not_shown: 'idea better, but a guard is not shown to hold',
 } as const;
 
-export const verdictOf = (conclusion: Conclusion): Verdict => ({
-  verdict: VERDICTS[conclusion],
-  system_worked: conclusion === 'better',
+export function guardedConclusion({
   conclusion,
-});
+  guards_held = true,
+}: Pick<Verdict, 'conclusion' | 'guards_held'>): GuardedConclusion {
+  if (conclusion !== 'better' || guards_held) return conclusion;
+  return guards_held === null ? 'guard_not_shown' : 'guard_failed';
+}
+
+export function verdictOf(conclusion: Conclusion, guards_held?: Held): Verdict {
+  const guarded = guardedConclusion({ conclusion, guards_held });
+  return {
+    verdict: VERDICTS[guarded],
+    system_worked: guarded === 'better',
+    conclusion,
+    ...(guards_held !== undefined && { guards_held }),
+  };
+}
 
 /** With `pairs_needed`, where that has a meaning. */
 export function withPairsNeeded(comparison: Comparison, comparisons: number): Comparison {

@@ -18,3 +18,6 @@ export const populationSd = (values: readonly number[]): number =>
 
 export const sampleSd = (values: readonly number[]): number =>
   rootMeanSquareDeviation(values, values.length - 1);
+
+export const isConstant = (values: readonly number[]): boolean =>
+  values.length > 1 && values.every((value) => Number.isFinite(value) && value === values[0]);

@@ -2,14 +2,16 @@
 
 import type { Diff } from '../model/source.ts';
 import type { Goal } from '../model/study-keys.ts';
-import type { Conclusion } from '../stats/comparison.ts';
+import type { GuardedConclusion } from '../stats/comparison.ts';
 import type { ConfigValues, Warning } from './report.ts';
 
 export interface SweepMark {
   /** The config's value on the axis, or else its position in the grid. */
   x: number;
-  /** Of `select_on`, over its tuning seeds so far. Null where any diverged. */
+  /** Of `select_on`, over its tuning seeds so far. Null where any has no score. */
   mean: number | null;
+  /** `mean` is null though none diverged. */
+  not_reached?: true;
   /** Its swept settings, such as `lr=0.003 wd=0.1`. */
   label: string;
   chosen: boolean;
@@ -26,8 +28,8 @@ export interface SweepFigure {
 }
 
 export interface PairsFigure {
-  /** `values` has the metric of each system, the baseline first. Null is a diverged run. */
-  seeds: { seed: number | string; values: (number | null)[] }[];
+  /** `values` has the metric of each system, the baseline first. Null is a diverged run, unless `not_reached` marks it. */
+  seeds: { seed: number | string; values: (number | null)[]; not_reached?: boolean[] }[];
   /** Finished pairs that are left out of `seeds`, but not of `means`. */
   omitted: number;
   means: (number | null)[];
@@ -40,14 +42,18 @@ export interface CurveFigure {
   systems: {
     name: string;
     seeds: number;
-    /** The mean, the least and the greatest over the seeds. */
+    /** How many runs ended well before the others, the first of them at `step`. Each counts at its last value from then on. */
+    ended_early?: { seeds: number; step: number };
+    /** How many diverged. There is no mean from where the first did. */
+    diverged?: number;
+    /** The mean, the least and the greatest over all the seeds. */
     points: [step: number, mean: number, low: number, high: number][];
   }[];
 }
 
 export interface VerdictFigure {
   idea: string;
-  conclusion: Conclusion;
+  conclusion: GuardedConclusion;
   /** Such as "idea is significantly better than baseline". */
   headline: string;
   /** Idea − baseline, and its 95% interval. */
@@ -98,6 +104,10 @@ export interface Figures {
   verdicts: VerdictFigure[];
   /** Where there are several verdicts. */
   ranking?: Table;
+  /** With `ranking`, a sentence that says which ideas won. */
+  winners?: string;
+  /** Every metric of the paired runs, a table for each task. */
+  metrics?: Table[];
   /** Empty unless a system runs a commit. A view that an earlier version stored has none. */
   code?: CodeFigure[];
   signatures: SignatureFigure[];

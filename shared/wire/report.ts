@@ -4,7 +4,7 @@ import type { Environment } from '../model/environment.ts';
 import type { Source } from '../model/source.ts';
 import type { Phase } from '../model/study.ts';
 import type { Goal, Value } from '../model/study-keys.ts';
-import type { Comparison } from '../stats/comparison.ts';
+import type { Comparison, Held } from '../stats/comparison.ts';
 import type { Interval } from '../stats/sign-flip.ts';
 
 export type ConfigValues = Record<string, Value>;
@@ -16,6 +16,13 @@ export interface Warning {
     | 'unequal_budgets'
     | 'selected_on_test'
     | 'diverged'
+    | 'not_reached'
+    | 'ambiguous_metric'
+    | 'cut_short'
+    | 'rounded_metric'
+    | 'damaged_metrics'
+    | 'uneven_spread'
+    | 'untimed'
     | 'seed_ignored'
     | 'identical_systems'
     | 'mixed_hardware'
@@ -35,6 +42,9 @@ export interface Warning {
   message: string;
 }
 
+/** It puts every verdict in doubt, so it is shown among their facts. */
+export const isDoubt = ({ code }: Warning): boolean => code === 'ambiguous_metric';
+
 /** A file of results may name its seeds with text. */
 export type Seed = number | string;
 
@@ -51,6 +61,8 @@ export interface Run {
   paired: boolean;
   metrics: Record<string, number | null>;
   diverged: boolean;
+  /** It did not diverge, but never came to the target, step or time of a derived metric that the study needs. */
+  not_reached?: true;
   agent: string | null;
   device_class: string | null;
   /** A key of the report's `environments`. Absent where its code has none, or an earlier version ran it. */
@@ -71,6 +83,8 @@ export interface SweepPoint {
   /** Of `select_on`, over the tuning seeds. */
   mean: number | null;
   diverged: number;
+  /** Absent where every healthy run came to its target. */
+  not_reached?: number;
 }
 
 export interface SeedSummary {
@@ -141,6 +155,8 @@ export interface SystemSummary extends SeedSummary, Tuning {
   code?: Source & { snapshot: string };
   /** In a study of several tasks. Each one's first system is its baseline. */
   task?: string;
+  /** The seeds that are null in `per_seed` though their runs did not diverge. Absent where there is none. */
+  not_reached?: Seed[];
 }
 
 export interface IdeaComparison extends Comparison {
@@ -151,13 +167,34 @@ export interface IdeaComparison extends Comparison {
   rank: number;
 }
 
-/** The mean of `select_on` over the tuning seeds, for each side's best config at one learning rate. Null is diverged. */
+/** The mean of `select_on` over the tuning seeds, for each side's best config at one learning rate. Null is no score. */
 export interface RateDifference {
   system: string;
   lr: number;
   baseline: number | null;
   idea: number | null;
   difference: number | null;
+}
+
+/** One metric of an idea against its baseline, over the pairs in which both runs have a value. */
+export interface MetricDifference {
+  metric: string;
+  system: string;
+  /** Each side's mean. Where no pair has both values, it is over that side's own. */
+  baseline: number | null;
+  idea: number | null;
+  difference: number | null;
+  ci95: Interval | null;
+  n_pairs: number;
+}
+
+export interface GuardCheck extends MetricDifference {
+  goal: Goal;
+  /** As written, such as `5%`. */
+  within: string;
+  /** The same in the metric's own units. */
+  allowed: number | null;
+  held: Held;
 }
 
 /** The time that a system's runs took, whether in this study or in the one that they were cached from. */
@@ -181,14 +218,18 @@ export interface Runs extends Iterable<Run> {
   readonly length: number;
 }
 
-export interface Report<Held extends Runs = Run[]> {
+export interface Report<Kept extends Runs = Run[]> {
   report_version: 1;
   name: string;
   metric: string;
   goal: Goal;
   /** As written, such as `1%`. Null where there is none. */
   margin: string | null;
+  /** The worth of the metric's last printed digit. Null where it came with full precision, or that is not known. */
+  metric_resolution: number | null;
   worked: boolean;
+  /** The ideas that are better with their guards held, on every task if there are several. */
+  winners: string[];
   verdict: string;
   metrics: { baseline: string; idea: string };
   how_to_run: string;
@@ -200,6 +241,10 @@ export interface Report<Held extends Runs = Run[]> {
   comparisons?: IdeaComparison[];
   /** The baseline, then each idea. */
   systems: SystemSummary[];
+  /** For each idea and guard. */
+  guards: GuardCheck[];
+  /** For each idea and each metric of its paired runs. No verdict rests on these. */
+  exploratory_metrics: MetricDifference[];
   by_learning_rate: RateDifference[];
   /** Empty where the runs' times are not known. */
   compute: Compute[];
@@ -224,7 +269,7 @@ export interface Report<Held extends Runs = Run[]> {
     /** For a `command`, a line of output that the metric, and `select_on`, was read from. */
     read_from: Record<string, string>;
   };
-  runs: Held;
+  runs: Kept;
 }
 
 /** What a renderer takes. */

@@ -59,9 +59,11 @@ export interface PoolView {
 /** One shard, or a block of them where the grid is too large to show each. */
 export interface Cell {
   total: number;
-  /** Diverged ones included. */
+  /** Those without a score included. */
   done: number;
   diverged: number;
+  /** Absent where there is none. */
+  not_reached?: number;
   running: number;
   /** Waiting after a failed attempt. */
   failed: number;
@@ -106,6 +108,8 @@ export interface ShardView extends ShardStory, ShardPlace {
   /** The attempt that the rest is of: the counted one, or else the latest. */
   attempt: string | null;
   metrics: Record<string, number | null>;
+  /** The derived metrics that are null there because the run never came to their target, step or time. */
+  not_reached?: string[];
   curves: Record<string, [step: number, value: number | null][]>;
   /** The end of its output, as printed, escape sequences and all. `skipped` bytes came before. */
   log: { text: string; skipped: number };

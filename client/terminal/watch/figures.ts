@@ -1,9 +1,11 @@
 // A study's sweep, curves and pairs. Systems differ by mark or by panel, and never by colour alone.
 
+import { curveRemarks } from '#shared/report/figures/curve-remarks';
+import { scoreText } from '#shared/report/unscored';
 import { winnerOf } from '#shared/stats/comparison';
 import { count, formatNumber, formatSigned } from '#shared/util/text';
 import type { CurveFigure, Figures, SweepMark } from '#shared/wire/figures';
-import { flow, moreLine, section, table, widest } from './blocks.ts';
+import { flow, moreLine, paragraph, section, table, widest } from './blocks.ts';
 import { plot, type Scale, scaleOf, strip, thin } from './charts.ts';
 import { bold, cut, dim, fit, type Line, line, type Part, type Style, span } from './line.ts';
 
@@ -17,8 +19,6 @@ const IDEA_STYLES = ['yellow', 'magenta', 'cyan'] as const;
 
 const styleOf = ({ systems }: Figures, name: string): Style =>
   IDEA_STYLES[(systems.findIndex((system) => system.name === name) - 1) % IDEA_STYLES.length] ?? 'blue';
-
-const score = (value: number | null): string => (value === null ? 'diverged' : formatNumber(value));
 
 /** Adds a strip to each row, in whatever room the table leaves. */
 function withStrips(rows: Line[], width: number, stripOf: (row: number, width: number) => Part): Line[] {
@@ -47,10 +47,10 @@ export function sweepSection(figures: Figures, width: number): Line[] {
     true,
   );
   const rows = table(
-    entries.map(({ name, isFirst, label, mean, chosen }) => [
+    entries.map(({ name, isFirst, label, mean, not_reached, chosen }) => [
       span(` ${isFirst ? name : ''}`, styleOf(figures, name)),
       chosen ? bold(label) : label,
-      chosen ? bold(`${score(mean)} *`) : `${score(mean)}  `,
+      chosen ? bold(`${scoreText(mean, not_reached)} *`) : `${scoreText(mean, not_reached)}  `,
     ]),
     width,
     [2],
@@ -105,11 +105,8 @@ function panel(
 }
 
 /** A panel per system, all on one scale. */
-export function curveSection(
-  figures: Figures,
-  { metric, phase, systems }: CurveFigure,
-  width: number,
-): Line[] {
+export function curveSection(figures: Figures, curve: CurveFigure, width: number): Line[] {
+  const { metric, phase, systems } = curve;
   const drawn = systems.filter(({ points }) => points.length > 0);
   const points = drawn.flatMap((system) => system.points);
   const across = scaleOf(points.map(([step]) => step));
@@ -126,10 +123,13 @@ export function curveSection(
   return section(
     `Curves: ${metric}`,
     `mean over ${seeds}${phase === 'tune' ? ', best config so far' : ''}${up.isLog ? ', log scale' : ''}`,
-    flow(
-      drawn.map((system) => panel(figures, system, across, up, each)),
-      width,
-    ),
+    [
+      ...flow(
+        drawn.map((system) => panel(figures, system, across, up, each)),
+        width,
+      ),
+      ...curveRemarks(curve).flatMap((remark) => paragraph(' ', remark, width, 'yellow')),
+    ],
   );
 }
 
@@ -139,7 +139,10 @@ export function pairsSection(figures: Figures, width: number): Line[] {
   const names = systems.map(({ name }) => name);
   const isSingle = names.length === 2;
   const glyphOf = (index: number): string => (index === 0 ? '○' : isSingle ? '●' : index.toString(36));
-  const entries = [...pairs.seeds.slice(0, MOST_PAIRS), { seed: 'mean', values: pairs.means }];
+  const entries: typeof pairs.seeds = [
+    ...pairs.seeds.slice(0, MOST_PAIRS),
+    { seed: 'mean', values: pairs.means },
+  ];
   const outcome = ([first, second]: (number | null)[], isMean: boolean): Part[] => {
     const pair = { baseline: first ?? Number.NaN, idea: second ?? Number.NaN };
     const winner = { baseline: names[0], idea: names[1], tie: 'tie' }[winnerOf(pair, goal)];
@@ -152,11 +155,13 @@ export function pairsSection(figures: Figures, width: number): Line[] {
         ...names.map((name, index) => span(`${glyphOf(index)} ${name}`, styleOf(figures, name))),
         ...(isSingle ? [dim('difference'), dim('better')] : []),
       ],
-      ...entries.map(({ seed, values }, index) => {
+      ...entries.map(({ seed, values, not_reached }, index) => {
         const isMean = index === entries.length - 1;
         return [
           ` ${seed}`,
-          ...values.map(isMean ? formatNumber : score),
+          ...values.map((value, system) =>
+            isMean ? formatNumber(value) : scoreText(value, not_reached?.[system]),
+          ),
           ...(isSingle ? outcome(values, isMean) : []),
         ];
       }),

@@ -16,6 +16,7 @@ const LOOKS = {
   waiting: dim('·'),
   'partly done': span('▒', 'green'),
   diverged: span('✕', 'magenta'),
+  'not reached': span('–', 'yellow'),
   failed: span('!', 'red'),
 } satisfies Record<string, Span>;
 
@@ -23,11 +24,12 @@ const NO_BREAK = '\u00a0';
 const CELL_WIDTH = 2;
 const LEAST_LABEL_WIDTH = 12;
 
-function stateOf({ total, done, diverged, running, failed }: Cell): keyof typeof LOOKS {
+function stateOf({ total, done, diverged, not_reached, running, failed }: Cell): keyof typeof LOOKS {
   if (running > 0) return 'running';
   if (failed > 0) return 'failed';
   if (done < total || total === 0) return done > 0 ? 'partly done' : 'waiting';
-  return diverged > 0 ? 'diverged' : 'done';
+  if (diverged > 0) return 'diverged';
+  return not_reached ? 'not reached' : 'done';
 }
 
 /** A block of shards opens as a finer grid. */

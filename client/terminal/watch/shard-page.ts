@@ -42,7 +42,7 @@ function attemptLines({ attempts, study }: ShardView, width: number): Line[] {
   return table(rows.slice(-MOST_ATTEMPTS), width, [0, 2]);
 }
 
-function metricLines({ metric, metrics, curves, state }: ShardView, width: number): Line[] {
+function metricLines({ metric, metrics, not_reached, curves, state }: ShardView, width: number): Line[] {
   const values = new Map(Object.entries(metrics));
   const series = new Map(
     Object.entries(curves).map(([name, points]) => [name, points.map(([, value]) => value)]),
@@ -55,7 +55,11 @@ function metricLines({ metric, metrics, curves, state }: ShardView, width: numbe
     const value = values.has(name) ? values.get(name) : curve.at(-1);
     return [
       span(` ${name}`, name === metric && state === 'done' ? 'bold' : undefined),
-      value === null ? 'not finite' : formatNumber(value ?? null),
+      value === null
+        ? not_reached?.includes(name)
+          ? 'not reached'
+          : 'not finite'
+        : formatNumber(value ?? null),
       span(sparkline(curve, Math.min(60, Math.floor(width / 2))), 'cyan'),
     ];
   });

@@ -5,10 +5,20 @@ import { figuresByTask } from '#shared/report/figures/tasks';
 import { logLines } from '#shared/util/escapes';
 import { count, formatCount } from '#shared/util/text';
 import type { StudyStatus } from '#shared/wire/api';
-import type { Figures, SignatureFigure, VerdictFigure } from '#shared/wire/figures';
+import type { Figures, SignatureFigure, Table, VerdictFigure } from '#shared/wire/figures';
 import type { StudyView } from '#shared/wire/views';
 import { CONCLUSION_STYLES } from '../summary.ts';
-import { commandLines, fold, type Page, paragraph, type Size, section, stack, table } from './blocks.ts';
+import {
+  commandLines,
+  fold,
+  moreLine,
+  type Page,
+  paragraph,
+  type Size,
+  section,
+  stack,
+  table,
+} from './blocks.ts';
 import { scaleOf, strip } from './charts.ts';
 import { curveSection, pairsSection, sweepSection } from './figures.ts';
 import { gridsSection } from './grids.ts';
@@ -78,15 +88,14 @@ const verdictLines = (verdict: VerdictFigure, width: number): Line[] => [
   ...intervalLines(verdict, width),
 ];
 
-function rankingLines({ ranking }: Figures, width: number): Line[] {
-  if (!ranking) return [];
-  const [title = '', remark = ''] = ranking.title.split(/: (.*)/);
-  const rows = table([ranking.header.map(dim), ...ranking.rows], width - 1);
-  return section(
-    title,
-    remark,
-    rows.map((row) => line(' ', row)),
-  );
+function tableLines(shown: Table | undefined, width: number): Line[] {
+  if (!shown) return [];
+  const [title = '', remark = ''] = shown.title.split(/: (.*)/);
+  const rows = table([shown.header.map(dim), ...shown.rows], width - 1);
+  return section(title, remark, [
+    ...rows.map((row) => line(' ', row)),
+    ...moreLine(shown.omitted, 'in report.json'),
+  ]);
 }
 
 function signatureLines({ prediction, result }: SignatureFigure, width: number): Line[] {
@@ -109,7 +118,8 @@ export function studyPage(view: StudyView, { width }: Size): Page {
     lines: stack([
       progressLines(view, width),
       failureLines(status, width),
-      rankingLines(figures, width),
+      figures.winners ? paragraph('', figures.winners, width, 'bold') : [],
+      tableLines(figures.ranking, width),
       ...figures.verdicts.map((verdict) => verdictLines(verdict, width)),
       gridsSection(view, width),
       section(
@@ -123,6 +133,7 @@ export function studyPage(view: StudyView, { width }: Size): Page {
         sweepSection(own, width),
         ...own.curves.map((curve) => curveSection(own, curve, width)),
       ]),
+      ...(figures.metrics ?? []).map((metrics) => tableLines(metrics, width)),
       section(
         'Signatures',
         '',

@@ -13,6 +13,7 @@ const LOOKS = {
   done: ['', 'check'],
   failed: ['bad', 'cross'],
   diverged: ['bad', 'cross'],
+  'not reached': ['warn', 'stop'],
   cancelled: ['', 'stop'],
   waiting: ['', 'clock'],
   idle: ['', 'clock'],

@@ -55,7 +55,7 @@ function Attempt({ attempt, study }: { attempt: AttemptStory; study: string }) {
 const metricText = (value: number | null): string =>
   value === null ? 'not finite' : Number.isSafeInteger(value) ? formatCount(value) : formatNumber(value);
 
-function Metrics({ view: { metrics, metric, state } }: { view: ShardView }) {
+function Metrics({ view: { metrics, not_reached, metric, state } }: { view: ShardView }) {
   const entries = Object.entries(metrics).sort(([a], [b]) => Number(b === metric) - Number(a === metric));
   return (
     <Panel title={state === 'running' ? 'Latest metrics' : 'Metrics'} kind="narrow">
@@ -64,7 +64,7 @@ function Metrics({ view: { metrics, metric, state } }: { view: ShardView }) {
         {entries.map(([name, value]) => (
           <li key={name} class={name === metric ? 'spread judged' : 'spread'}>
             <span>{oneLine(name)}</span>
-            <span class="number">{metricText(value)}</span>
+            <span class="number">{not_reached?.includes(name) ? 'not reached' : metricText(value)}</span>
           </li>
         ))}
       </ul>
@@ -120,7 +120,13 @@ export function ShardPage({ view }: { view: ShardView }) {
             </a>
             <h1>{title}</h1>
             <StateTag
-              state={view.state === 'done' && view.metrics[metric] === null ? 'diverged' : view.state}
+              state={
+                view.state === 'done' && view.metrics[metric] === null
+                  ? view.not_reached?.includes(metric)
+                    ? 'not reached'
+                    : 'diverged'
+                  : view.state
+              }
             />
           </div>
           <Settings config={view.config} />

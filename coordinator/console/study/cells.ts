@@ -27,17 +27,20 @@ export function shadingOf(grids: readonly Grid[], goal: Goal): Shading {
   };
 }
 
-export function cellState({ total, done, diverged, running, failed }: Cell) {
+export function cellState({ total, done, diverged, not_reached, running, failed }: Cell) {
   if (running > 0) return 'running';
   if (failed > 0) return 'failed';
   if (diverged > 0) return 'diverged';
+  if (not_reached) return 'not reached';
   return total > 0 && done === total ? 'done' : 'waiting';
 }
 
 export function cellSummary(cell: Cell): string {
-  const { total, done, diverged, running, failed, value } = cell;
+  const { total, done, diverged, not_reached = 0, running, failed, value } = cell;
   if (total <= 1) return cellState(cell) === 'done' ? formatNumber(value) : cellState(cell);
-  const counts = Object.entries({ running, failed, diverged }).filter(([, amount]) => amount > 0);
+  const counts = Object.entries({ running, failed, diverged, 'not reached': not_reached }).filter(
+    ([, amount]) => amount > 0,
+  );
   return [
     `${formatCount(done)} of ${count(total, 'shard')} done`,
     ...counts.map(([state, amount]) => `${formatCount(amount)} ${state}`),

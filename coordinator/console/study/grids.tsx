@@ -17,7 +17,9 @@ import {
   shadingOf,
 } from './cells.ts';
 
-const GLYPHS = { waiting: '', running: '', done: '', diverged: '×', failed: '!' };
+const classOf = (state: string): string => `cell ${state.replace(' ', '-')}`;
+
+const GLYPHS = { waiting: '', running: '', done: '', diverged: '×', 'not reached': '–', failed: '!' };
 
 interface TableProps {
   grid: Grid;
@@ -63,7 +65,7 @@ function GridTable({ grid: { phase, rows, columns }, view, zoom, shading, onPoin
         return (
           <td key={column.from}>
             <a
-              class={`cell ${state} ${cell.value === null ? '' : `shade-${shading.of(cell.value)}`}`}
+              class={`${classOf(state)} ${cell.value === null ? '' : `shade-${shading.of(cell.value)}`}`}
               style={{ '--filled': `${(100 * cell.done) / Math.max(1, cell.total)}%` }}
               href={cellLink(view.status.id, zoom, phase, row, column)}
               tabIndex={stop[0] === y && stop[1] === x ? 0 : -1}
@@ -154,6 +156,9 @@ export function Grids({ view, zoom }: { view: StudyView; zoom: Zoom }) {
     pair: shadingOf(inPhase('pair'), goal),
   };
   const hasBlocks = grids.some(({ rows }) => rows.some(({ cells }) => cells.some(({ total }) => total > 1)));
+  const legend: (keyof typeof GLYPHS)[] = ['waiting', 'running', 'diverged', 'failed'];
+  if (grids.some(({ rows }) => rows.some(({ cells }) => cells.some((cell) => cell.not_reached))))
+    legend.push('not reached');
   const hint = hasBlocks
     ? 'A cell is a block of shards. Open one to look closer.'
     : 'A cell is a shard. Open one for its log, curves and files.';
@@ -173,9 +178,9 @@ export function Grids({ view, zoom }: { view: StudyView; zoom: Zoom }) {
         ))}
       </div>
       <ul class="legend">
-        {(['waiting', 'running', 'diverged', 'failed'] as const).map((state) => (
+        {legend.map((state) => (
           <li key={state}>
-            <i class={`cell ${state}`}>{GLYPHS[state]}</i>
+            <i class={classOf(state)}>{GLYPHS[state]}</i>
             {state}
           </li>
         ))}

@@ -1,7 +1,7 @@
 // One study, led by its verdict or by the lack of one.
 
 import { CodePanel } from '#shared/report/charts/code';
-import { Charts, FurtherCurves, SystemsPanel, Warnings } from '#shared/report/charts/findings';
+import { Charts, FurtherCurves, MetricTables, SystemsPanel, Warnings } from '#shared/report/charts/findings';
 import { Panel } from '#shared/report/charts/panel';
 import { NoPlot } from '#shared/report/charts/plot';
 import { SignaturesPanel } from '#shared/report/charts/signatures';
@@ -110,6 +110,7 @@ export function StudyPage({ view, zoom }: { view: StudyView; zoom: Zoom }) {
       )}
       <Grids view={view} zoom={zoom} />
       <UnlessSame data={figures.curves} draw={() => <FurtherCurves figures={figures} />} />
+      <MetricTables figures={figures} />
       <UnlessSame data={figures.code} draw={() => <CodePanel code={figures.code} />} />
       <div class="panels">
         <SystemsPanel figures={figures} />

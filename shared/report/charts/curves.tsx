@@ -1,16 +1,19 @@
 // Training curves: each system's mean over the seeds, in a band from the least to the greatest.
 
-import { count } from '../../util/text.ts';
+import { count, oneLine } from '../../util/text.ts';
 import type { CurveFigure } from '../../wire/figures.ts';
+import { curveRemarks } from '../figures/curve-remarks.ts';
 import { finite, fittingScale, linearScale } from '../figures/scale.ts';
 import { At, Cross, pathOf, Shape, Stretched, seriesClass } from './marks.tsx';
 import { Panel } from './panel.tsx';
 import { HEIGHT, logNote, Plot, rowsOf, ticksOf } from './plot.tsx';
 
-export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: CurveFigure }) {
+export function CurvesPanel({ figure }: { figure: CurveFigure }) {
+  const { metric, phase, systems } = figure;
   const lines = systems
-    .map(({ name, points }, system) => ({
+    .map(({ name, points, ended_early }, system) => ({
       name,
+      wholeUntil: ended_early?.step ?? Infinity,
       system,
       points: points.filter((point) => point.every(Number.isFinite)),
     }))
@@ -19,6 +22,8 @@ export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: Cu
   const steps = all.map(([step]) => step);
   const across = linearScale(steps, { mostTicks: 5, margin: 0, whole: steps.every(Number.isInteger) });
   const rows = rowsOf(fittingScale(all.flatMap(([, , low, high]) => [low, high])));
+  const remarks = curveRemarks(figure);
+  if (systems.some(({ ended_early }) => ended_early)) remarks.push('The line is dashed from there.');
   const seeds = Math.max(0, ...systems.map((system) => system.seeds));
   const over = `${seeds} ${phase === 'tune' ? 'tuning' : 'paired'} seed${seeds === 1 ? '' : 's'}`;
   const spread = seeds > 1 ? `Mean and range over up to ${over}` : `From ${over}`;
@@ -40,7 +45,8 @@ export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: Cu
           y: rows.y(points.at(-1)?.[1] ?? null),
         }))}
       >
-        {lines.map(({ system, points }, order) => {
+        {lines.map(({ system, points, wholeUntil }, order) => {
+          const whole = points.filter(([step]) => step <= wholeUntil).length;
           const edge = (column: 1 | 2 | 3) =>
             points.map((point) => [across.at(point[0]), rows.y(point[column])] as const);
           // A few marks tell the lines apart without colour. They are staggered, since lines often coincide.
@@ -53,7 +59,10 @@ export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: Cu
             <g key={system} class={seriesClass(system)}>
               <Stretched height={HEIGHT}>
                 <path class="band" d={`${pathOf([...edge(2), ...edge(3).reverse()])}Z`} />
-                <path class="line" d={pathOf(edge(1))} />
+                <path class="line" d={pathOf(edge(1).slice(0, whole))} />
+                {whole < points.length && (
+                  <path class="line carried" d={pathOf(edge(1).slice(Math.max(0, whole - 1)))} />
+                )}
               </Stretched>
               {edge(1)
                 .filter((_, index) => marked.has(index))
@@ -66,6 +75,7 @@ export function CurvesPanel({ figure: { metric, phase, systems } }: { figure: Cu
           );
         })}
       </Plot>
+      {remarks.length > 0 && <p class="note">{oneLine(remarks.join(' '))}</p>}
     </Panel>
   );
 }
@@ -82,7 +92,10 @@ export function RunCurvePanel({
   const across = linearScale(steps, { mostTicks: 5, margin: 0, whole: steps.every(Number.isInteger) });
   const values = finite(curve.map(([, value]) => value));
   const scale = fittingScale(values);
-  const rows = rowsOf(values.length > 0 ? scale : { ...scale, ticks: [] }, values.length < curve.length);
+  const rows = rowsOf(
+    values.length > 0 ? scale : { ...scale, ticks: [] },
+    values.length < curve.length ? 'diverged' : undefined,
+  );
   const points = curve.map(([step, value]) => [across.at(step), rows.y(value), value !== null] as const);
   const last = points.findLast(([, , isKnown]) => isKnown);
   const broken = points.find(([, , isKnown]) => !isKnown);

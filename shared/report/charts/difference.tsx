@@ -16,7 +16,7 @@ const differencesOf = ({ pairs }: Figures, idea: number) =>
 export function DifferenceChart({ figures, verdict }: { figures: Figures; verdict: VerdictFigure }) {
   const { difference, interval } = verdict;
   if (difference === null)
-    return <p class="no-plot short">Runs diverged, so there is no mean difference to draw.</p>;
+    return <p class="no-plot short">Some runs have no score, so there is no mean difference to draw.</p>;
   const idea = figures.systems.findIndex(({ name }) => name === verdict.idea);
   // All ideas share one scale, with room for a label on both sides of zero.
   const all = finite(

@@ -1,3 +1,5 @@
+import { oneLine } from '../../util/text.ts';
+
 export function Facts({
   facts,
   kind,
@@ -8,9 +10,9 @@ export function Facts({
   return (
     <dl class={kind ? `facts ${kind}` : 'facts'}>
       {facts.map(([label, value]) => (
-        <div key={label}>
+        <div key={label + value} class={label === 'In doubt' ? 'warn doubt' : undefined}>
           <dt>{label}</dt>
-          <dd>{value}</dd>
+          <dd>{oneLine(value)}</dd>
         </div>
       ))}
     </dl>

@@ -1,15 +1,17 @@
 // The parts of a study that the console and the report both show.
 import { type ComponentChildren, Fragment } from 'preact';
-import { oneLine } from '../../util/text.ts';
+import { formatNumber, oneLine } from '../../util/text.ts';
 import type { Figures } from '../../wire/figures.ts';
-import type { ConfigValues, Warning } from '../../wire/report.ts';
+import { type ConfigValues, isDoubt, type Warning } from '../../wire/report.ts';
 import { figuresByTask } from '../figures/tasks.ts';
+import { unscoredWord } from '../unscored.ts';
 import { CurvesPanel } from './curves.tsx';
 import { Icon } from './icons.tsx';
-import { formatScore, SystemName } from './marks.tsx';
-import { PairsPanel } from './pairs.tsx';
+import { SystemName } from './marks.tsx';
+import { PairsPanel, unscoredRunsOf } from './pairs.tsx';
 import { Panel } from './panel.tsx';
 import { SweepPanel } from './sweep.tsx';
+import { TablePanel } from './table.tsx';
 
 /** Not `describeConfig`, whose module would bring a schema library into the page. */
 export const settingsOf = (config: ConfigValues): string[] =>
@@ -25,7 +27,8 @@ export const Settings = ({ config }: { config: ConfigValues }) => (
   </span>
 );
 
-export function Warnings({ warnings }: { warnings: readonly Warning[] }) {
+export function Warnings({ warnings: all }: { warnings: readonly Warning[] }) {
+  const warnings = all.filter((warning) => !isDoubt(warning));
   if (warnings.length === 0) return null;
   return (
     <ul class="notice warn warnings" aria-label="Warnings">
@@ -74,6 +77,10 @@ export function FurtherCurves({ figures }: { figures: Figures }) {
 }
 
 export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures: Figures }) {
+  const meanOf = (system: number): string =>
+    pairs.means[system] === null
+      ? unscoredWord(unscoredRunsOf(pairs, system))
+      : formatNumber(pairs.means[system] ?? null);
   return (
     <Panel
       title="Systems"
@@ -85,7 +92,7 @@ export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures:
           <li key={name}>
             <div class="spread">
               <SystemName system={system} name={name} />
-              <strong>{pairs.seeds.length > 0 && formatScore(pairs.means[system] ?? null)}</strong>
+              <strong>{pairs.seeds.length > 0 && meanOf(system)}</strong>
             </div>
             {chosen ? (
               <Settings config={chosen} />
@@ -98,3 +105,6 @@ export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures:
     </Panel>
   );
 }
+
+export const MetricTables = ({ figures: { metrics = [] } }: { figures: Figures }) =>
+  metrics.map((table) => <TablePanel key={table.title} table={table} />);

@@ -1,7 +1,7 @@
 // What the charts draw with. Across, positions are shares of the width and down they are pixels,
 // so that a chart fits any screen or paper with no script, and its text keeps its size.
 import type { ComponentChildren } from 'preact';
-import { formatNumber, oneLine } from '../../util/text.ts';
+import { oneLine } from '../../util/text.ts';
 
 const SHAPES = [
   'M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0',
@@ -18,9 +18,6 @@ const lookOf = (system: number): number => (system <= 0 ? 0 : 1 + ((system - 1) 
 export const seriesClass = (system: number): string => `series-${lookOf(system)}`;
 
 export const percent = (share: number): string => `${Number((100 * share).toFixed(2))}%`;
-
-export const formatScore = (value: number | null): string =>
-  value === null ? 'diverged' : formatNumber(value);
 
 /** Keeps the end too, where similar names tend to differ. */
 export function shortName(name: string, length: number): string {

@@ -4,17 +4,22 @@ import type { Goal } from '../../model/study-keys.ts';
 import { count, formatNumber } from '../../util/text.ts';
 import type { Figures } from '../../wire/figures.ts';
 import { finite, fittingScale, shortNumber } from '../figures/scale.ts';
-import { At, Cross, formatScore, percent, Shape, seriesClass, shortName } from './marks.tsx';
+import { scoreText, unscoredWord } from '../unscored.ts';
+import { At, Cross, percent, Shape, seriesClass, shortName } from './marks.tsx';
 import { Panel } from './panel.tsx';
 import { logNote, NoPlot, Plot, rowsOf } from './plot.tsx';
 
 const SIDES = [0.27, 0.73] as const;
 
-/** A diverged run is behind any finite one. */
+/** A run without a score is behind any that has one. */
 function isBehind(baseline: number | null, idea: number | null, goal: Goal): boolean {
   if (baseline === null || idea === null) return baseline !== null;
   return goal === 'minimize' ? idea > baseline : idea < baseline;
 }
+
+/** For each of a system's runs that has no score, whether it is not reached. */
+export const unscoredRunsOf = ({ seeds }: Figures['pairs'], system: number): (boolean | undefined)[] =>
+  seeds.filter(({ values }) => values[system] === null).map(({ not_reached }) => not_reached?.[system]);
 
 export function PairsPanel({
   figures: { pairs, systems, metric, goal },
@@ -29,14 +34,19 @@ export function PairsPanel({
     name: systems[system]?.name ?? '',
     mean: pairs.means[system] ?? null,
   }));
-  const seeds = pairs.seeds.map(({ seed, values }) => ({
+  const seeds = pairs.seeds.map(({ seed, values, not_reached }) => ({
     seed,
+    tip: sides.map(({ system }) => scoreText(values[system] ?? null, not_reached?.[system])).join(' → '),
     from: values[0] ?? null,
     to: values[idea] ?? null,
   }));
   const values = finite(seeds.flatMap(({ from, to }) => [from, to]));
   const scale = fittingScale([...values, ...finite(sides.map(({ mean }) => mean))]);
-  const rows = rowsOf(values.length > 0 ? scale : { ...scale, ticks: [] }, values.length < 2 * seeds.length);
+  const unscored = sides.flatMap(({ system }) => unscoredRunsOf(pairs, system));
+  const rows = rowsOf(
+    values.length > 0 ? scale : { ...scale, ticks: [] },
+    unscored.length > 0 ? unscoredWord(unscored) : undefined,
+  );
   const crowded = seeds.length > 32;
   const note = [
     `${metric}${logNote(scale)}; ${goal === 'minimize' ? 'lower' : 'higher'} is better.`,
@@ -60,9 +70,9 @@ export function PairsPanel({
           ticks={sides.map(({ x, name }) => ({ x, label: shortName(name, 16) }))}
           across={count(seeds.length + pairs.omitted, 'paired seed')}
         >
-          {seeds.map(({ seed, from, to }) => (
+          {seeds.map(({ seed, tip, from, to }) => (
             <g key={seed} class={crowded ? 'pair faint' : 'pair'}>
-              <title>{`Seed ${seed}: ${formatScore(from)} → ${formatScore(to)}`}</title>
+              <title>{`Seed ${seed}: ${tip}`}</title>
               <line
                 class={isBehind(from, to, goal) ? 'slope behind' : `slope ${seriesClass(idea)}`}
                 x1={percent(SIDES[0])}

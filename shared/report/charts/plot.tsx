@@ -6,22 +6,23 @@ import { At, percent, Shape, seriesClass, shortName } from './marks.tsx';
 
 export const HEIGHT = 236;
 export const BOTTOM = HEIGHT - 40;
-/** Diverged runs have no value, so they get a row of their own above the scale. */
-export const DIVERGED_Y = 8;
+/** Runs without a score get a row of their own above the scale. */
+const UNSCORED_Y = 8;
 
 const LABEL_GAP = 15;
 
 export interface Rows {
   scale: Scale;
-  hasDiverged: boolean;
+  /** The label of that row, if there is one. */
+  unscored: string | undefined;
   y(value: number | null): number;
 }
 
-export function rowsOf(scale: Scale, hasDiverged = false): Rows {
-  const top = hasDiverged ? 28 : 4;
+export function rowsOf(scale: Scale, unscored?: string): Rows {
+  const top = unscored ? 28 : 4;
   const y = (value: number | null): number =>
-    value === null || !Number.isFinite(value) ? DIVERGED_Y : BOTTOM - scale.at(value) * (BOTTOM - top);
-  return { scale, hasDiverged, y };
+    value === null || !Number.isFinite(value) ? UNSCORED_Y : BOTTOM - scale.at(value) * (BOTTOM - top);
+  return { scale, unscored, y };
 }
 
 export interface LineEnd {
@@ -63,7 +64,7 @@ interface PlotProps {
 }
 
 export function Plot({ description, rows, ticks, across, ends = [], children }: PlotProps) {
-  const widest = Math.max(rows.hasDiverged ? 8 : 0, ...rows.scale.ticks.map(({ label }) => label.length));
+  const widest = Math.max(rows.unscored?.length ?? 0, ...rows.scale.ticks.map(({ label }) => label.length));
   const longest = Math.max(0, ...ends.map(({ name }) => name.length));
   return (
     <div
@@ -80,11 +81,11 @@ export function Plot({ description, rows, ticks, across, ends = [], children }: 
             </text>
           </g>
         ))}
-        {rows.hasDiverged && (
-          <g transform={`translate(0 ${DIVERGED_Y})`}>
+        {rows.unscored && (
+          <g transform={`translate(0 ${UNSCORED_Y})`}>
             <rect class="off-scale" y="-9" width="100%" height="18" rx="3" />
             <text x="-8" dy="0.34em" text-anchor="end">
-              diverged
+              {rows.unscored}
             </text>
           </g>
         )}

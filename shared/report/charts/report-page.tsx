@@ -9,7 +9,7 @@ import { devicePhrases } from '../sentences.ts';
 import { computeTables, pairTables, tuningTables } from '../tables.ts';
 import { CodePanel } from './code.tsx';
 import { Facts } from './facts.tsx';
-import { Charts, FurtherCurves, SystemsPanel, Warnings } from './findings.tsx';
+import { Charts, FurtherCurves, MetricTables, SystemsPanel, Warnings } from './findings.tsx';
 import { Panel } from './panel.tsx';
 import { SignaturesPanel } from './signatures.tsx';
 import { TablePanel } from './table.tsx';
@@ -47,6 +47,7 @@ export function ReportPage({ report, curves }: { report: AnyReport; curves: Curv
       <Warnings warnings={figures.warnings} />
       <Charts figures={figures} />
       <FurtherCurves figures={figures} />
+      <MetricTables figures={figures} />
       <CodePanel code={figures.code} />
       <div class="panels">
         <SystemsPanel figures={figures} />

@@ -3,7 +3,8 @@
 import { count } from '../../util/text.ts';
 import type { Figures, SweepFigure } from '../../wire/figures.ts';
 import { finite, fittingScale, linearScale, logScale, tickedAt } from '../figures/scale.ts';
-import { At, Cross, formatScore, pathOf, Shape, Stretched, seriesClass } from './marks.tsx';
+import { scoreText, unscoredWord } from '../unscored.ts';
+import { At, Cross, pathOf, Shape, Stretched, seriesClass } from './marks.tsx';
 import { Panel } from './panel.tsx';
 import { HEIGHT, logNote, NoPlot, Plot, rowsOf, ticksOf } from './plot.tsx';
 
@@ -14,7 +15,11 @@ export function SweepPanel({ sweep, figures }: { sweep: SweepFigure; figures: Fi
   const across = tickedAt((sweep.scale === 'log' && xs.length > 0 ? logScale : linearScale)(xs, options), xs);
   const means = finite(all.map(({ mean }) => mean));
   const scale = fittingScale(means);
-  const rows = rowsOf(means.length > 0 ? scale : { ...scale, ticks: [] }, means.length < all.length);
+  const unscored = all.filter(({ mean }) => mean === null).map(({ not_reached }) => not_reached);
+  const rows = rowsOf(
+    means.length > 0 ? scale : { ...scale, ticks: [] },
+    unscored.length > 0 ? unscoredWord(unscored) : undefined,
+  );
   const systems = sweep.systems
     .map((each) => ({ ...each, system: figures.systems.findIndex(({ name }) => name === each.name) }))
     .filter(({ marks }) => marks.length > 0);
@@ -58,12 +63,12 @@ export function SweepPanel({ sweep, figures }: { sweep: SweepFigure; figures: Fi
                   />
                 </Stretched>
               )}
-              {marks.map(({ x, mean, label, chosen, best }) => (
+              {marks.map(({ x, mean, not_reached, label, chosen, best }) => (
                 <At
                   key={label}
                   x={across.at(x)}
                   y={rows.y(mean)}
-                  tip={`${name}, ${label}: ${formatScore(mean)}${chosen ? ' (chosen)' : ''}`}
+                  tip={`${name}, ${label}: ${scoreText(mean, not_reached)}${chosen ? ' (chosen)' : ''}`}
                 >
                   {chosen && <circle class="ring" r="9.5" />}
                   <g class={best || chosen ? undefined : 'faint'}>

@@ -5,9 +5,14 @@ import type { Table } from '../../wire/figures.ts';
 import { shortName } from './marks.tsx';
 import { Panel } from './panel.tsx';
 
-export function TablePanel({ table, kind }: { table: Table; kind?: string }) {
+export function TablePanel({ table, kind, lead }: { table: Table; kind?: string; lead?: string }) {
   return (
     <Panel title={table.title} kind={kind}>
+      {lead && (
+        <p>
+          <strong>{oneLine(lead)}</strong>
+        </p>
+      )}
       <div class="scroll">
         <table class="table">
           <thead>

@@ -8,7 +8,14 @@ import { Facts } from './facts.tsx';
 import { Icon } from './icons.tsx';
 import { TablePanel } from './table.tsx';
 
-const ICONS = { better: 'check', worse: 'cross', equivalent: 'equal', inconclusive: 'unsure' } as const;
+const ICONS = {
+  better: 'check',
+  worse: 'cross',
+  equivalent: 'equal',
+  inconclusive: 'unsure',
+  guard_failed: 'cross',
+  guard_not_shown: 'unsure',
+} as const;
 
 export function Verdicts({ figures }: { figures: Figures }) {
   const cards = figuresByTask(figures).flatMap((own) =>
@@ -30,7 +37,7 @@ export function Verdicts({ figures }: { figures: Figures }) {
   );
   return (
     <>
-      {figures.ranking && <TablePanel table={figures.ranking} />}
+      {figures.ranking && <TablePanel table={figures.ranking} lead={figures.winners} />}
       {cards}
     </>
   );

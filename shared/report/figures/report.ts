@@ -5,7 +5,8 @@ import type { CurveFigure, Figures } from '../../wire/figures.ts';
 import type { AnyReport } from '../../wire/report.ts';
 import { reportCode } from '../code.ts';
 import { findings } from '../findings.ts';
-import { observationPhrase, predictionPhrase } from '../sentences.ts';
+import { metricTables } from '../metric-tables.ts';
+import { observationPhrase, predictionPhrase, winnersSentence } from '../sentences.ts';
 import { rankingTables } from '../tables.ts';
 import { SweepLayout } from './sweep.ts';
 
@@ -20,6 +21,7 @@ export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Fi
     const best = JSON.stringify(best_cfg);
     return {
       meanOf: (index: number) => sweep[index]?.mean,
+      isNotReached: (index: number) => sweep[index]?.diverged === 0,
       chosen: sweep.findIndex(({ cfg }) => JSON.stringify(cfg) === best),
     };
   });
@@ -35,14 +37,17 @@ export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Fi
       seeds: seeds.map((seed, index) => ({
         seed,
         values: systems.map(({ per_seed }) => per_seed[index] ?? null),
+        ...(systems.some(({ not_reached }) => not_reached) && {
+          not_reached: systems.map(({ not_reached = [] }) => not_reached.includes(seed)),
+        }),
       })),
       omitted: protocol.paired_seeds.length - seeds.length,
       means: systems.map(({ mean }) => mean),
     },
     curves,
-    verdicts: findings(report).map(({ idea, comparison, conclusion, figures }) => ({
+    verdicts: findings(report).map(({ idea, comparison, guarded, conclusion, figures }) => ({
       idea,
-      conclusion: comparison.conclusion,
+      conclusion: guarded,
       headline: conclusion,
       difference: comparison.delta_mean,
       interval: comparison.ci95,
@@ -50,6 +55,8 @@ export function reportFigures(report: AnyReport, curves: CurveFigure[] = []): Fi
     })),
     code: reportCode(report),
     ranking: rankingTables(report)[0],
+    winners: winnersSentence(report),
+    metrics: metricTables(report),
     signatures: (signature?.checks ?? []).map((check) => ({
       prediction: predictionPhrase(check),
       result: {

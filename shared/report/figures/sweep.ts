@@ -7,8 +7,10 @@ import type { SweepFigure, SweepMark } from '../../wire/figures.ts';
 import type { ConfigValues } from '../../wire/report.ts';
 
 export interface Scores {
-  /** By position in the grid: a mean, null where a run diverged, or undefined while there is none. */
+  /** By position in the grid: a mean, null where a run has no score, or undefined while there is none. */
   meanOf(index: number): number | null | undefined;
+  /** Whether a null mean is so though no run diverged. */
+  isNotReached?(index: number): boolean;
   chosen?: number;
 }
 
@@ -56,7 +58,7 @@ export class SweepLayout {
 
 function marksOf(
   { name, configs, keys, xs, order }: Grid,
-  { meanOf, chosen }: Scores,
+  { meanOf, isNotReached, chosen }: Scores,
   goal: Goal,
 ): SweepFigure['systems'][number] {
   const sign = goal === 'minimize' ? 1 : -1;
@@ -77,6 +79,7 @@ function marksOf(
     (index): SweepMark => ({
       x: xs[index] ?? 0,
       mean: meanOf(index) ?? null,
+      ...(meanOf(index) === null && isNotReached?.(index) && { not_reached: true }),
       label: labelOf(configs[index] ?? {}, keys),
       chosen: index === chosen,
       best: bestAt.get(xs[index]) === index,

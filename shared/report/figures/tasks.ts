@@ -12,7 +12,11 @@ export function figuresByTask(figures: Figures): (Figures & { task?: string })[]
     const own = <Value>(values: Value[]): Value[] =>
       values.filter((_, index) => names.has(figures.systems[index]?.name ?? ''));
     const { sweep, pairs } = figures;
-    const seeds = pairs.seeds.map(({ seed, values }) => ({ seed, values: own(values) }));
+    const seeds = pairs.seeds.map(({ seed, values, not_reached }) => ({
+      seed,
+      values: own(values),
+      ...(not_reached && { not_reached: own(not_reached) }),
+    }));
     return {
       ...figures,
       task: systems[0]?.task,

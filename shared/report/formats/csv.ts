@@ -15,6 +15,7 @@ export const RUN_COLUMNS = [
   'attempts',
   'cached',
   'seconds',
+  'not_reached',
 ] as const;
 
 const LINES_PER_PIECE = 500;
@@ -45,18 +46,23 @@ const own = <Held>(record: Record<string, Held>, key: string): Held | undefined 
 
 export function* runsCsv(runs: Runs): Generator<string> {
   const [keys, metricNames] = [new Set<string>(), new Set<string>()];
-  for (const { config, metrics } of runs) {
+  let anyNotReached = false;
+  for (const { config, metrics, not_reached = false } of runs) {
+    anyNotReached ||= not_reached;
     for (const key of Object.keys(config)) keys.add(key);
     for (const name of Object.keys(metrics)) metricNames.add(name);
   }
   const taken = new Set<string>(RUN_COLUMNS);
+  const columns = RUN_COLUMNS.filter((column) => anyNotReached || column !== 'not_reached');
   const header = [
-    ...RUN_COLUMNS,
+    ...columns,
     ...[...keys].map((key) => CONFIG_PREFIX + key),
     ...[...metricNames].map((name) => (taken.has(name) ? METRIC_PREFIX + name : name)),
   ];
   const lineOf = (run: Run): string => {
-    const values: (Value | undefined)[] = RUN_COLUMNS.map((column) => run[column] ?? undefined);
+    const values: (Value | undefined)[] = columns.map(
+      (column) => run[column] ?? (column === 'not_reached' ? false : undefined),
+    );
     for (const key of keys) values.push(own(run.config, key));
     for (const name of metricNames)
       values.push(run.metrics[name] === null ? Number.NaN : own(run.metrics, name));

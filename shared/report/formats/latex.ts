@@ -5,6 +5,8 @@ import { count, formatNumber, formatP, formatSigned } from '../../util/text.ts';
 import type { AnyReport, SystemSummary } from '../../wire/report.ts';
 import { codeSentence, linesPhrase, reportCode } from '../code.ts';
 import { type Finding, findings } from '../findings.ts';
+import { guardPhrase, winnersSentence } from '../sentences.ts';
+import { unscoredOf, unscoredPhrase } from '../unscored.ts';
 import { latexText as text } from './latex-text.ts';
 
 const NOTHING = '--';
@@ -13,8 +15,9 @@ const scientific = (number: string): string => number.replace(/e\+?(-?\d+)$/, ' 
 
 const pCell = (p: number | undefined): string => (p === undefined ? NOTHING : `$${scientific(formatP(p))}$`);
 
-function scoreCell({ mean, std, per_seed, n }: SystemSummary, isBetter: boolean): string {
-  if (mean === null) return `${per_seed.filter((value) => value === null).length} of ${n} diverged`;
+function scoreCell(system: SystemSummary, isBetter: boolean): string {
+  const { mean, std, n } = system;
+  if (mean === null) return unscoredPhrase(unscoredOf(system), ` of ${n}`);
   const centre = scientific(formatNumber(mean));
   const spread = std === null || n < 2 ? '' : ` \\pm ${scientific(formatNumber(std))}`;
   return `$${isBetter ? `\\mathbf{${centre}}` : centre}${spread}$`;
@@ -38,7 +41,8 @@ function configCells({ systems }: AnyReport): string[] {
 }
 
 function caption(report: AnyReport, found: Finding[]): string {
-  const { name, metric, systems, comparisons, bench_report } = report;
+  const { name, metric, systems, comparisons, bench_report, guards = [] } = report;
+  const winners = winnersSentence(report);
   const tests = [...new Set(found.map(({ comparison }) => comparison.test))].join(' or ');
   return [
     `${text(name)}: ${text(metric)} (${bench_report.metric_direction}), as mean $\\pm$ standard deviation over ${count(bench_report.n_seeds, 'paired seed')}.`,
@@ -49,8 +53,17 @@ function caption(report: AnyReport, found: Finding[]): string {
         ]
       : []),
     ...(comparisons ? ["Verdicts use Holm's correction; the intervals are not corrected."] : []),
-    ...(systems.some(({ mean }) => mean === null) ? ['A diverged run loses its pair to a finite one.'] : []),
+    ...(systems.some((system) => unscoredOf(system).diverged > 0)
+      ? ['A diverged run loses its pair to a finite one.']
+      : []),
+    ...(systems.some(({ not_reached }) => not_reached)
+      ? ['A run that does not reach the target loses its pair.']
+      : []),
     ...found.map(({ conclusion }) => `${text(conclusion)}.`),
+    ...guards.map((guard) =>
+      text(`For ${guard.system}, the guard on ${guardPhrase(guard, bench_report.n_seeds)}.`),
+    ),
+    ...(winners ? [text(winners)] : []),
   ].join('\n    ');
 }
 
@@ -66,7 +79,7 @@ export function reportLatex(report: AnyReport): string {
     return [
       text(system.name),
       ...(hasConfigs ? [text(configs[index] ?? '') || NOTHING] : []),
-      scoreCell(system, comparison?.conclusion === 'better'),
+      scoreCell(system, comparison?.system_worked ?? false),
       ...(comparison ? comparisonCells(comparison) : [NOTHING, NOTHING, NOTHING]),
       ...(comparisons ? [pCell(comparison?.withheld ? undefined : pAdjusted)] : []),
     ];

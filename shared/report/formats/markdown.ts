@@ -5,7 +5,14 @@ import type { Table } from '../../wire/figures.ts';
 import type { AnyReport } from '../../wire/report.ts';
 import { CUT_SHORT, codeSentence, linesPhrase, reportCode, snapshotFacts } from '../code.ts';
 import { findings } from '../findings.ts';
-import { devicePhrases, observationPhrase, predictionPhrase, systemSentence } from '../sentences.ts';
+import { metricTables } from '../metric-tables.ts';
+import {
+  devicePhrases,
+  observationPhrase,
+  predictionPhrase,
+  systemSentence,
+  winnersSentence,
+} from '../sentences.ts';
 import { computeTables, pairTables, rankingTables, tuningTables } from '../tables.ts';
 
 /** Users' text, with nothing left in it that Markdown or HTML would act on. */
@@ -84,8 +91,10 @@ export function reportMarkdown(report: AnyReport): string {
   const warnings = report.warnings.map((warning) => warning.message);
   // The report's limitations end with its warnings, which have a list of their own here.
   const scope = report.limitations.slice(0, report.limitations.length - warnings.join(' ').length).trim();
+  const winners = winnersSentence(report);
   const blocks = [
     `# ${text(report.name)}`,
+    ...(winners ? [`**${text(winners)}**`] : []),
     ...rankingTables(report).flatMap(tableSection),
     ...findings(report).flatMap(({ conclusion, figures }) => [
       `**${text(conclusion)}.**`,
@@ -94,7 +103,12 @@ export function reportMarkdown(report: AnyReport): string {
     '## Systems',
     bullets(report.systems.map((system) => systemSentence(system, report.metric))),
     ...codeSection(report),
-    ...[...tuningTables(report), ...pairTables(report), ...computeTables(report)].flatMap(tableSection),
+    ...[
+      ...tuningTables(report),
+      ...pairTables(report),
+      ...metricTables(report),
+      ...computeTables(report),
+    ].flatMap(tableSection),
     ...signatureSection(report),
     ...(warnings.length > 0 ? ['## Warnings', bullets(warnings)] : []),
     '## Limitations',

@@ -1,0 +1,117 @@
+// `cut_short`: runs that end far earlier than their fellows. Those are the runs of the same system and config, since
+// others may differ in length by design.
+import { describeConfig } from '../../model/config.ts';
+import { derivationOf } from '../../plan/scores.ts';
+import { count, formatCount } from '../../util/text.ts';
+import type { ConfigValues, Run, Seed } from '../../wire/report.ts';
+import type { Evidence, NotedRun } from '../evidence.ts';
+import type { Watcher } from './watcher.ts';
+
+/** Of the length at which its fellows agree to end. */
+const SHARE_OF_FULL = 0.75;
+/** Of their median, where they all end at different places, as counts of episodes do. */
+const SHARE_OF_MEDIAN = 0.25;
+/** Of the length that it announced. Counting from 0 leaves a whole run of two epochs at a half. */
+const SHARE_OF_ANNOUNCED = 0.5;
+const MOST_NAMED = 8;
+
+interface End {
+  seed: Seed;
+  paired: boolean;
+  length: number;
+  unit: 'step' | 'value';
+  fraction: number | undefined;
+  /** Going on could not have changed its score. */
+  isSettled: boolean;
+}
+
+type Fellows = Pick<Run, 'system' | 'config'> & { ends: End[] };
+
+const longestOf = (ends: readonly End[]): number =>
+  ends.reduce((most, { length }) => Math.max(most, length), 0);
+
+/** The longest length, if enough runs end there for that to be no chance. */
+function agreedLength(ends: readonly End[]): number | undefined {
+  const longest = longestOf(ends);
+  const reaching = (share: number): number => ends.filter(({ length }) => length >= share * longest).length;
+  const isAgreed =
+    reaching(1) >= Math.max(2, ends.length / 8) || reaching(0.99) >= Math.max(3, ends.length / 2);
+  return isAgreed ? longest : undefined;
+}
+
+/** Each that is short, in words. `known` has the lengths that other systems agree on. */
+function shortOnes({ ends }: Fellows, known: readonly number[]): (End & { where: string })[] {
+  const longest = longestOf(ends);
+  const full = known.includes(longest) ? longest : agreedLength(ends);
+  const median = ends.map(({ length }) => length).sort((a, b) => a - b)[Math.floor(ends.length / 2)] ?? 0;
+  const usual = full ?? median;
+  const limit = usual * (full === undefined ? SHARE_OF_MEDIAN : SHARE_OF_FULL);
+  return ends.flatMap((end) => {
+    const { length, unit, fraction, isSettled } = end;
+    if (isSettled) return [];
+    const at = unit === 'step' ? `at step ${length}` : `after ${count(length, 'value')}`;
+    if (length < usual && length <= limit) return { ...end, where: `${at}, against ${usual}` };
+    return fraction && fraction < SHARE_OF_ANNOUNCED
+      ? { ...end, where: `${Math.round(100 * fraction)}% of the way` }
+      : [];
+  });
+}
+
+function endOf({ run, notes }: NotedRun, isFirstReach: boolean): End | undefined {
+  const { values, step, fraction } = notes?.extent ?? {};
+  // A resumed run does not report again what came before its checkpoint.
+  if (values === undefined || run.diverged || (step === undefined && run.resumed_from)) return undefined;
+  return {
+    seed: run.seed,
+    paired: run.paired,
+    length: step ?? values,
+    unit: step === undefined ? 'value' : 'step',
+    fraction,
+    isSettled: isFirstReach && !run.not_reached,
+  };
+}
+
+export function cutShortWatcher({ question, systems }: Evidence): Watcher {
+  const isFirstReach = derivationOf(question, question.metric)?.kind === 'first';
+  const chosen = new Map<ConfigValues, Fellows>(
+    systems.map(({ name, tuning }) => [tuning.best_cfg, { system: name, config: tuning.best_cfg, ends: [] }]),
+  );
+  /** A config that lost the tuning. Its runs come together, so only one is held at a time. */
+  let current: Fellows | undefined;
+  const found = { all: 0, paired: 0, named: [] as string[], namedPaired: [] as string[] };
+
+  function close(fellows: Fellows, known: readonly number[] = []): void {
+    for (const { seed, paired, where } of shortOnes(fellows, known)) {
+      found.all++;
+      found.paired += Number(paired);
+      const names = paired ? found.namedPaired : found.named;
+      if (names.length === MOST_NAMED) continue;
+      const config = paired ? '' : describeConfig(fellows.config);
+      names.push(`${[fellows.system, config, `seed ${seed}`].filter(Boolean).join(' ')} (${where})`);
+    }
+  }
+
+  return {
+    see(noted) {
+      const end = endOf(noted, isFirstReach);
+      if (!end) return;
+      const { system, config } = noted.run;
+      if (!chosen.has(config) && current?.config !== config) {
+        if (current) close(current);
+        current = { system, config, ends: [] };
+      }
+      (chosen.get(config) ?? current)?.ends.push(end);
+    },
+    warnings() {
+      if (current) close(current);
+      const known = [...chosen.values()].flatMap(({ ends }) => agreedLength(ends) ?? []);
+      for (const fellows of chosen.values()) close(fellows, known);
+      if (found.all === 0) return [];
+      const names = [...found.namedPaired, ...found.named].slice(0, MOST_NAMED);
+      if (names.length < found.all) names.push(`and ${formatCount(found.all - names.length)} more`);
+      const where = found.paired > 0 ? `${formatCount(found.paired)} of them paired` : 'only in tuning';
+      const message = `${count(found.all, 'run')} stopped reporting ${question.metric} early, ${where}: ${names.join(', ')}. Each counts as it stood then. Unless that is early stopping, look in their logs for what ended them.`;
+      return [{ code: 'cut_short', message }];
+    },
+  };
+}

@@ -1,0 +1,28 @@
+// The words for runs that have no score.
+import { formatNumber } from '../util/text.ts';
+import type { SystemSummary } from '../wire/report.ts';
+
+export interface Unscored {
+  diverged: number;
+  not_reached?: number;
+}
+
+export const scoreText = (value: number | null, isNotReached = false): string =>
+  value !== null ? formatNumber(value) : isNotReached ? 'not reached' : 'diverged';
+
+/** Of several runs that have no score, each marked if it is not reached. */
+export function unscoredWord(areNotReached: readonly (boolean | undefined)[]): string {
+  const words = new Set(areNotReached.map((each) => scoreText(null, each)));
+  return words.size > 1 ? 'no score' : ([...words][0] ?? scoreText(null));
+}
+
+export function unscoredOf({ per_seed, not_reached = [] }: SystemSummary): Required<Unscored> {
+  const all = per_seed.filter((value) => value === null).length;
+  return { diverged: all - not_reached.length, not_reached: not_reached.length };
+}
+
+/** `2 diverged, 1 not reached`, or with `of`, `2 of 8 runs diverged, 1 of 8 runs not reached`. */
+export const unscoredPhrase = ({ diverged, not_reached = 0 }: Unscored, of = ''): string =>
+  [diverged > 0 && `${diverged}${of} diverged`, not_reached > 0 && `${not_reached}${of} not reached`]
+    .filter(Boolean)
+    .join(', ');
