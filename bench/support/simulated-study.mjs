@@ -5,6 +5,7 @@ import { Board } from '#shared/plan/board';
 import { plan } from '#shared/plan/plan';
 import { sequentialTest } from '#shared/stats/comparison';
 import { ALPHA } from '#shared/stats/power';
+import { unevenSpread } from '#shared/stats/spread';
 import { randomStream } from '#shared/util/random';
 
 const range = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
@@ -17,7 +18,7 @@ export const NOISES = {
 };
 
 /** `budgets` has each system's number of learning rates, the baseline's first. */
-export function studyOf({ budgets = [3, 3], maxSeeds, extendGrid, protocol = 'fresh', margin }) {
+export function studyOf({ budgets = [3, 3], maxSeeds, extendGrid, protocol = 'fresh', margin, within }) {
   return {
     name: 'simulated',
     metric: 'loss',
@@ -33,6 +34,7 @@ export function studyOf({ budgets = [3, 3], maxSeeds, extendGrid, protocol = 'fr
     tuningSeeds: range(4, protocol === 'fresh' ? 1000 : 0),
     protocol,
     margin,
+    guards: within && [{ metric: 'cost', goal: 'minimize', within: { value: within, percent: false } }],
     sequential: maxSeeds && { firstPairs: 8, furtherSeeds: range(maxSeeds - 8, 8) },
     extendGrid: extendGrid && { key: 'lr', points: extendGrid },
     signature: [],
@@ -42,9 +44,15 @@ export function studyOf({ budgets = [3, 3], maxSeeds, extendGrid, protocol = 'fr
 
 /**
  * Every config of a system scores alike: what its seed gives all systems, and noise of its own, which is scaled so that
- * a pair's difference has a standard deviation of 1. Ideas are lower by `effect`. `onCount` sees each counted shard.
+ * a pair's difference has a standard deviation of 1. Ideas are lower by `effect`, and `costlier` on a guard's metric.
+ * `onCount` sees each counted shard.
  */
-export function runToEnd(study, { noise, effect = 0, ideaSpread = 1 }, random, onCount) {
+export function runToEnd(
+  study,
+  { noise, effect = 0, ideaSpread = 1, seedSpread = 1, costlier },
+  random,
+  onCount,
+) {
   const drawn = new Map();
   const once = (key, draw) => drawn.get(key) ?? drawn.set(key, draw()).get(key);
   let { board, stage } = plan(new Board(study));
@@ -53,7 +61,10 @@ export function runToEnd(study, { noise, effect = 0, ideaSpread = 1 }, random, o
       const { system, configIndex, seed } = shard;
       const isIdea = system.name !== 'baseline';
       const own = once(`${system.name} ${configIndex} ${seed}`, () => Math.SQRT1_2 * NOISES[noise](random));
-      const metrics = { loss: 10 + once(seed, random.normal) + (isIdea ? ideaSpread * own - effect : own) };
+      const metrics = {
+        loss: 10 + seedSpread * once(seed, random.normal) + (isIdea ? ideaSpread * own - effect : own),
+      };
+      if (study.guards) metrics.cost = 10 + Math.SQRT1_2 * NOISES[noise](random) + (isIdea ? costlier : 0);
       board.count(stage.phase, { system: system.name, config_index: configIndex, seed }, metrics);
       onCount?.(stage.phase, shard, metrics);
     }
@@ -86,6 +97,22 @@ export function simulate(design, world, count) {
     sums.pairs += board.study.seeds.length;
   }
   return Object.fromEntries(Object.entries(sums).map(([name, sum]) => [name, sum / count]));
+}
+
+/** For each of `count` studies of one idea, what its judge found. */
+export function judgedIdeas(design, world, count) {
+  const study = studyOf(design);
+  const random = randomStream(0, JSON.stringify([design, world]));
+  return range(count).map(() => {
+    const [{ test, conclusion, guards }] = runToEnd(study, world, random).judgements();
+    const isSignificant = conclusion === 'better' || conclusion === 'worse';
+    return {
+      isSignificant,
+      isBetter: conclusion === 'better',
+      isUneven: unevenSpread(test.pairs, isSignificant) !== undefined,
+      held: guards()[0]?.held,
+    };
+  });
 }
 
 export const DESIGNS = {

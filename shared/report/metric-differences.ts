@@ -39,10 +39,12 @@ export const guardCheck = (
 });
 
 /** Student's, because inverting the sign-flip test for each of a thousand metrics would take minutes. */
-function tInterval(pairs: readonly Pair[]): Interval | null {
+function tInterval(pairs: readonly Pair[], criticalAt: Map<number, number>): Interval | null {
   if (pairs.length < 2) return null;
   const differences = differencesOf(pairs);
-  const reach = (criticalEffect(pairs.length) * sampleSd(differences)) / Math.sqrt(pairs.length);
+  const critical = criticalAt.get(pairs.length) ?? criticalEffect(pairs.length);
+  criticalAt.set(pairs.length, critical);
+  const reach = (critical * sampleSd(differences)) / Math.sqrt(pairs.length);
   const interval: Interval = [mean(differences) - reach, mean(differences) + reach];
   return interval.every(Number.isFinite) ? interval : null;
 }
@@ -61,7 +63,9 @@ export function exploratoryMetrics(
   const names = Object.fromEntries(reported.map((name) => [name, true]));
   const intervals = new Map(judged.map(({ metric, ci95 }) => [measuredName(names, metric), ci95]));
   const rankOf = (name: string): number => (intervals.has(name) ? 0 : goalOfName(name) ? 1 : 2);
-  const ordered = [0, 1, 2].flatMap((rank) => reported.filter((name) => rankOf(name) === rank));
+  const ranks = reported.map(rankOf);
+  const ordered = [0, 1, 2].flatMap((rank) => reported.filter((_, index) => ranks[index] === rank));
+  const criticalAt = new Map<number, number>();
   return ordered.map((metric) => {
     const all = theirs.map((metrics, index) => ({
       baseline: metrics[metric] ?? Number.NaN,
@@ -75,7 +79,7 @@ export function exploratoryMetrics(
       system: idea.name,
       ...meansOf(pairs),
       ...(pairs.length === 0 && { baseline: alone('baseline'), idea: alone('idea') }),
-      ci95: intervals.has(metric) ? (intervals.get(metric) ?? null) : tInterval(pairs),
+      ci95: intervals.has(metric) ? (intervals.get(metric) ?? null) : tInterval(pairs, criticalAt),
     };
   });
 }

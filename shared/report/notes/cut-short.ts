@@ -34,8 +34,10 @@ const longestOf = (ends: readonly End[]): number =>
 function agreedLength(ends: readonly End[]): number | undefined {
   const longest = longestOf(ends);
   const reaching = (share: number): number => ends.filter(({ length }) => length >= share * longest).length;
+  // Two of many counts in the hundreds may well be equal by chance.
+  const fewest = longest > 100 && ends[0]?.unit === 'value' ? 3 : 2;
   const isAgreed =
-    reaching(1) >= Math.max(2, ends.length / 8) || reaching(0.99) >= Math.max(3, ends.length / 2);
+    reaching(1) >= Math.max(fewest, ends.length / 8) || reaching(0.99) >= Math.max(3, ends.length / 2);
   return isAgreed ? longest : undefined;
 }
 
