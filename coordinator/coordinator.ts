@@ -23,6 +23,7 @@ import { announceEnd } from './api/study-end.ts';
 import { Activity } from './dispatch/activity.ts';
 import { Commands } from './dispatch/commands.ts';
 import { Queries } from './dispatch/queries.ts';
+import { rereader } from './dispatch/rereader.ts';
 import { Supervisor } from './dispatch/supervisor.ts';
 import { STATE_FILES } from './ledger/files.ts';
 import { readOwnerInvite, writeOwnerInvite } from './ledger/identity.ts';
@@ -179,7 +180,9 @@ function serve(
     },
     onDisconnect: (agentId) => supervisor.attempt(() => supervisor.dispatcher.disconnect(agentId)),
   });
+  const reread = rereader(ledger.results, blobs);
   const supervisor: Supervisor = new Supervisor({
+    reread,
     ledger,
     log,
     leaseMs,
@@ -203,7 +206,7 @@ function serve(
     links.closeSilent(leaseMs);
     supervisor.tick();
   }, timing.tickMs);
-  const queries = new Queries(supervisor, ledger, activity);
+  const queries = new Queries(supervisor, ledger, activity, reread);
   const sampler = setInterval(() => queries.tick(), timing.viewMs.quiet);
 
   // A reverse proxy may or may not strip its prefix.

@@ -1,24 +1,5 @@
 import { expect, it } from 'vitest';
-import { memoryExhausted, outcomeOf, whyNoResult } from './outcome.ts';
-
-it('takes NaN as a result', () => {
-  expect(whyNoResult({ loss: Number.NaN }, ['loss'])).toBeUndefined();
-});
-
-it('names what was reported in place of a missing metric', () => {
-  expect(whyNoResult({ val_loss: 1, acc: 2 }, ['val_los'])).toBe(
-    'The run did not report "val_los". It reported "val_loss", "acc". Did you mean "val_loss"?',
-  );
-});
-
-it('does not find a metric in the prototype', () => {
-  expect(whyNoResult({}, ['constructor'])).toContain('did not report');
-});
-
-it('takes the tail of one name, and refuses the tail of several', () => {
-  expect(whyNoResult({ 'val loss': 1 }, ['loss'])).toBeUndefined();
-  expect(whyNoResult({ 'val loss': 1, 'train loss': 2 }, ['loss'])).toContain('"loss" is ambiguous');
-});
+import { memoryExhausted, outcomeOf } from './outcome.ts';
 
 it('fails a result that the coordinator would refuse', () => {
   const metrics = Object.fromEntries(Array.from({ length: 1001 }, (_, index) => [`m${index}`, 0]));

@@ -1,4 +1,5 @@
 // Finds a shard's secrets in what it prints and writes.
+import type { Stream } from '#shared/model/run-events';
 import type { Secrets } from '#shared/model/shard';
 
 const MASK = '***';
@@ -76,9 +77,12 @@ export class SecretMask {
     return Object.fromEntries(Object.entries(record).map(([key, value]) => [this.hide(key), value]));
   }
 
-  hideValues(record: Record<string, string>): Record<string, string> {
-    if (this.isEmpty) return record;
-    return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, this.hide(value)]));
+  /** In every text of some plain data, but not in its keys. */
+  hideTexts<Data>(data: Data): Data {
+    if (this.isEmpty) return data;
+    return JSON.parse(JSON.stringify(data), (_key, value) =>
+      typeof value === 'string' ? this.hide(value) : value,
+    );
   }
 
   /** How much of the bytes can be masked whatever follows them. */
@@ -121,8 +125,6 @@ export class SecretMask {
 }
 
 const NO_SECRETS = new SecretMask([]);
-
-export type Stream = 'stdout' | 'stderr';
 
 /** Masks a process's two streams, each by itself, since one may print in the middle of the other's secret. */
 export class MaskedOutput {

@@ -4,8 +4,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { randomId } from '#shared/model/ids';
 import { timing } from '#shared/model/limits';
+import type { Stream } from '#shared/model/run-events';
 import { codeOf, messageOf } from '#shared/util/errors';
-import type { Stream } from '../core/secrets.ts';
 import type { Launch } from './launch.ts';
 import { isShard, oomKills, passOnPriority, TAG } from './machine/proc.ts';
 

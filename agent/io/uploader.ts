@@ -1,4 +1,4 @@
-// Holds an attempt's log, artifacts or checkpoint on disk, and gets them to the coordinator ahead of its outcome.
+// Holds an attempt's log, transcript, artifacts or checkpoint on disk, and gets them to the coordinator ahead of its outcome.
 
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,13 +14,16 @@ import type { ShardLog } from '../core/shard-log.ts';
 
 function blobsOf(outcome: Outcome): string[] {
   if (outcome.kind === 'returned') return outcome.checkpoint ? [outcome.checkpoint.blob] : [];
-  const { log, artifacts }: Outputs = outcome;
-  return [log && 'blob' in log ? log.blob : [], artifacts ?? []].flat();
+  const { artifacts, transcript } = (outcome.kind === 'failure' ? outcome.run : outcome) ?? {};
+  const held = [outcome.log, transcript].flatMap((each) => (each && 'blob' in each ? each.blob : []));
+  return artifacts ? [...held, artifacts] : held;
 }
 
 export interface AttemptOutput {
-  kind: 'result' | 'failure';
   log: ShardLog;
+  transcript?: Buffer;
+  /** Whether the run ended well, so that its files are kept. */
+  isFinished: boolean;
   /** PAIRGRID_OUTPUT, if the shard wrote to it. */
   outputFolder?: string;
 }
@@ -56,13 +59,21 @@ export class Uploader implements AttemptFiles {
     return new BlobStore(join(this.#folder, attemptId));
   }
 
-  async collect(attemptId: string, { kind, log: shardLog, outputFolder }: AttemptOutput): Promise<Outputs> {
+  async collect(
+    attemptId: string,
+    { isFinished, log: shardLog, transcript, outputFolder }: AttemptOutput,
+  ): Promise<Outputs> {
     const log = shardLog.bytes();
     const outputs: Outputs = {};
     if (log.length > limits.inlineLogBytes)
       outputs.log = { blob: await this.keep(attemptId, [log]), printedBytes: shardLog.printedBytes };
     else if (log.length > 0) outputs.log = { text: log.toString() };
-    const entries = outputFolder && kind === 'result' ? await listTree(outputFolder, '', 'skip') : [];
+    if (transcript)
+      outputs.transcript =
+        transcript.length > limits.inlineLogBytes
+          ? { blob: await this.keep(attemptId, [transcript]) }
+          : { base64: transcript.toString('base64') };
+    const entries = outputFolder && isFinished ? await listTree(outputFolder, '', 'skip') : [];
     if (outputFolder && entries.length > 0)
       outputs.artifacts = await this.keep(attemptId, packTree(outputFolder, entries));
     return outputs;

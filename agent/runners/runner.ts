@@ -1,21 +1,20 @@
 // What a slot needs of anything that runs shards.
 
 import { configJson } from '#shared/model/config';
-import type { Metrics } from '#shared/model/metrics';
+import type { RunEvent, Stream } from '#shared/model/run-events';
 import type { Result, Shard } from '#shared/model/shard';
-import type { Progress } from '#shared/wire/protocol';
-import type { Stream } from '../core/secrets.ts';
 import type { ShardVariables } from './warm-protocol.ts';
 
+/** What a function yields or returns. */
+export type ReportedValues =
+  | Omit<Extract<RunEvent, { kind: 'point' }>, 'seconds'>
+  | Omit<Extract<RunEvent, { kind: 'returned' }>, 'seconds'>;
+
 export interface RunObserver {
-  onProgress(progress: Progress): void;
+  onValues(values: ReportedValues): void;
   onOutput(stream: Stream, chunk: Buffer): void;
   /** So many shards now run in its process, and share its time. */
   onShared?(count: number): void;
-}
-
-export interface Measured extends Pick<Result, 'runtime' | 'readFrom'> {
-  metrics: Metrics;
 }
 
 /** One of several shards that a runner trains at once. */
@@ -33,7 +32,8 @@ export interface Runner {
   readonly isAlive: boolean;
   /** Resolves once the code is loaded. */
   load(observer: RunObserver): Promise<void>;
-  run(shard: Shard, observer: RunObserver, replica?: ReplicaOptions): Promise<Measured>;
+  /** Resolves with the versions of what ran it. */
+  run(shard: Shard, observer: RunObserver, replica?: ReplicaOptions): Promise<Result['runtime']>;
   /** Tells the running shard to save its checkpoint and exit. */
   askToStop(): void;
   /** Kills its processes, which rejects any run, and resolves once they are gone. */

@@ -67,7 +67,7 @@ export function startRunner(
     importFolders,
   };
   if (code.kind !== 'command')
-    return new WarmRunner(processes, launchOf(machine, warmWords(code, folder), place), code.reading);
+    return new WarmRunner(processes, launchOf(machine, warmWords(code, folder), place));
   if (!folder) throw new Error('A command needs a working folder.');
   return new CommandRunner({
     processes,
@@ -75,6 +75,5 @@ export function startRunner(
     place,
     folders: { output: folder.output, checkpoint: checkpoint.path },
     words: code.words,
-    reading: code.reading,
   });
 }

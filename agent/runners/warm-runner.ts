@@ -1,32 +1,15 @@
 // The agent's side of a child process that is kept warm between shards.
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { couldMean, decodeMetrics, type Metrics } from '#shared/model/metrics';
-import type { Reading } from '#shared/model/reading';
-import type { Shard } from '#shared/model/shard';
-import { MetricReducer } from '#shared/reading/printed/reducer';
+import { decodeMetrics } from '#shared/model/metrics';
+import type { Stream } from '#shared/model/run-events';
+import type { Result, Shard } from '#shared/model/shard';
 import { messageOf } from '#shared/util/errors';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
-import type { Stream } from '../core/secrets.ts';
 import type { Launch } from '../io/launch.ts';
 import type { Child, Processes } from '../io/processes.ts';
-import {
-  type Measured,
-  type ReplicaOptions,
-  type Runner,
-  type RunObserver,
-  shardVariables,
-} from './runner.ts';
+import { type ReplicaOptions, type Runner, type RunObserver, shardVariables } from './runner.ts';
 import { REPLY_FD, REQUEST_FD, type Reply, type Request } from './warm-protocol.ts';
-
-/** An earlier value never stands in for a last one that is no number. */
-function finalMetrics(metrics: Metrics, others: Record<string, string>, needs: readonly string[]): Metrics {
-  const kept = Object.fromEntries(Object.entries(metrics).filter(([name]) => !Object.hasOwn(others, name)));
-  const lacking = needs.filter((need) => !Object.hasOwn(kept, need));
-  const unusable = Object.keys(others).find((name) => lacking.some((need) => couldMean(need, name)));
-  if (unusable === undefined) return kept;
-  throw new RunFailure('error', `The last value of "${unusable}" is ${others[unusable]}. Give one number.`);
-}
 
 /** What was printed before a reply is already in its pipe, and one turn of the loop reads it. */
 const afterOutput = (work: () => void): void => void setImmediate(() => setImmediate(work));
@@ -40,7 +23,6 @@ interface Listener {
 
 export class WarmRunner implements Runner {
   isAlive = true;
-  readonly #reduce: Reading['reduce'];
   readonly #child: Child;
   readonly #requests: Writable | undefined;
   /** By replica number. A shard that has the process to itself has none. */
@@ -48,8 +30,7 @@ export class WarmRunner implements Runner {
   /** Why no more shards can run. */
   #failure: RunFailure | undefined;
 
-  constructor(processes: Processes, launch: Launch, { reduce }: Reading) {
-    this.#reduce = reduce;
+  constructor(processes: Processes, launch: Launch) {
     const onOutput = (stream: Stream, chunk: Buffer): void => {
       for (const { observer } of this.#listeners.values()) observer.onOutput(stream, chunk);
     };
@@ -119,18 +100,16 @@ export class WarmRunner implements Runner {
     );
   }
 
-  run(shard: Shard, observer: RunObserver, replica?: ReplicaOptions): Promise<Measured> {
-    const reducer = new MetricReducer(this.#reduce);
+  run(shard: Shard, observer: RunObserver, replica?: ReplicaOptions): Promise<Result['runtime']> {
     return new Promise((resolve, reject) => {
       const onReply: Listener['onReply'] = (reply) => {
         if (reply.type === 'loaded') return;
-        const metrics = decodeMetrics(reply.metrics);
-        reducer.add(metrics);
+        const values = decodeMetrics(reply.metrics);
         if (reply.type === 'progress')
-          observer.onProgress({ step: reply.step, fraction: reply.fraction, metrics });
+          observer.onValues({ kind: 'point', step: reply.step, fraction: reply.fraction, values });
         else {
-          const final = finalMetrics(reducer.metrics(), reply.others ?? {}, shard.needs);
-          resolve({ metrics: final, runtime: reply.runtime });
+          observer.onValues({ kind: 'returned', values, others: reply.others });
+          resolve(reply.runtime);
         }
       };
       this.#listen(replica?.number, { observer, onReply, reject });

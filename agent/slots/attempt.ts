@@ -3,8 +3,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { projectOf } from '#shared/model/code';
 import { changedInputs, type Environment, inputsOf } from '#shared/model/environment';
-import { timing } from '#shared/model/limits';
-import type { Checkpoint, Outcome, Outputs } from '#shared/model/shard';
+import { limits, timing } from '#shared/model/limits';
+import {
+  type Checkpoint,
+  type Failure,
+  type Outcome,
+  type Outputs,
+  type Result,
+  runOf,
+} from '#shared/model/shard';
 import type { Logger } from '#shared/node/log';
 import { messageOf } from '#shared/util/errors';
 import { formatDuration } from '#shared/util/text';
@@ -17,8 +24,9 @@ import { DataChanged } from '../io/files/data-links.ts';
 import type { Projects } from '../io/files/projects.ts';
 import { pathsWithSecrets } from '../io/files/secret-files.ts';
 import type { Machine } from '../io/machine/machine.ts';
+import { MetricsFollower } from '../io/metrics-files/follower.ts';
 import type { Processes } from '../io/processes.ts';
-import type { AttemptFiles, AttemptOutput } from '../io/uploader.ts';
+import type { AttemptFiles } from '../io/uploader.ts';
 import { afterWakingMs } from '../io/waking-timer.ts';
 import { startRunner } from '../runners/start-runner.ts';
 import { gatherKeptFiles } from './kept-files.ts';
@@ -67,7 +75,7 @@ export class Attempt {
   constructor(context: AttemptContext, assignment: Assignment, observer: AttemptObserver) {
     this.#context = context;
     this.#assignment = assignment;
-    this.#recording = new Recording(assignment.shard, observer);
+    this.#recording = new Recording(assignment.shard, observer, (error) => this.#stop.abort(error));
     this.outcome = this.#run();
   }
 
@@ -99,12 +107,13 @@ export class Attempt {
     try {
       await this.#prepare(slot, found);
       outcome = await this.#runIn(slot);
+      reusable &&= outcome.kind === 'result';
     } catch (error) {
       reusable = false;
       await slot.runner?.close();
       const project = projectOf(code);
       if (project && error instanceof DataChanged) await projects.discard(project).catch(() => {});
-      outcome = this.#recording.failed(signal.aborted ? signal.reason : error, slot.folder?.path);
+      outcome = await this.#recording.failed(signal.aborted ? signal.reason : error, slot.folder?.path);
       // Someone else has asked it to stop, and it has done as it should.
       if (error instanceof Terminated && !slot.checkpoint.isEmpty()) this.#isHandedBack = true;
       else if (await this.#isMachinesFault(outcome)) outcome = { kind: 'returned' };
@@ -154,8 +163,9 @@ export class Attempt {
     const { checkpoint } = this.#assignment;
     if (!checkpoint || inputsOf(checkpoint.environment ?? '') !== inputsOf(this.#environment?.id ?? ''))
       return;
+    let transcript: Buffer | undefined;
     try {
-      await folder.restore(
+      transcript = await folder.restore(
         () => this.#context.files.readCheckpoint(checkpoint.blob, this.#stop.signal),
         this.#stop.signal,
       );
@@ -168,6 +178,7 @@ export class Attempt {
       );
       await folder.clear();
     }
+    if (this.#resumed) await this.#recording.resume(checkpoint.seconds, transcript);
   }
 
   async #runIn(slot: Slot): Promise<Outcome> {
@@ -182,21 +193,51 @@ export class Attempt {
     const close = (): Promise<void> => runner.close();
     signal.addEventListener('abort', close);
     const cancelTimer = this.#startTimeout(shard.timeoutMs);
+    const { folder } = slot;
+    let files: MetricsFollower | undefined;
     try {
       if (!isWarm) {
         await slot.load(runner, recording);
         if (this.#isHandedBack) this.kill();
         signal.throwIfAborted();
       }
-      recording.restartClock();
+      files =
+        folder &&
+        new MetricsFollower({
+          folder,
+          patterns: shard.code.reading.metricsFrom,
+          seconds: recording.seconds,
+          onEvent: recording.onEvent,
+        });
+      recording.start();
       this.#hasStarted = true;
-      const measured = await runner.run(shard, recording);
-      await slot.folder?.checkData();
+      const runtime = await runner.run(shard, recording).finally(() => recording.stopClock());
+      cancelTimer?.();
+      await files?.finish();
+      signal.throwIfAborted();
+      await folder?.checkData();
       await this.#checkInputs();
-      return recording.succeeded(measured);
+      return await this.#succeeded(runtime, slot, files);
     } finally {
+      files?.stop();
       cancelTimer?.();
     }
+  }
+
+  async #succeeded(runtime: Result['runtime'], { folder }: Slot, files?: MetricsFollower): Promise<Outcome> {
+    const { code, secrets } = this.#assignment.shard;
+    const outcome = await this.#recording.succeeded(
+      runtime,
+      folder?.path,
+      files && (() => files.readOthers()),
+    );
+    const run = runOf(outcome);
+    // The look costs more than all the rest of a quick function's shard.
+    if (run && files && (code.kind === 'command' || code.reading.metricsFrom || run !== outcome)) {
+      const unread = await files.unread();
+      if (unread.length <= limits.unreadFiles) run.unreadFiles = SecretMask.of(secrets).hideTexts(unread);
+    }
+    return outcome;
   }
 
   /** Nobody can say which version of a file that changed meanwhile the shard has read. */
@@ -232,11 +273,13 @@ export class Attempt {
   async #returned(slot: Slot): Promise<Outcome> {
     const { attemptId, deviceClass } = this.#assignment;
     await slot.runner?.close();
-    const seconds = (this.#resumed?.seconds ?? 0) + this.#recording.seconds;
+    const seconds = this.#recording.seconds();
     const deviceClasses = [...new Set([...(this.#resumed?.deviceClasses ?? []), deviceClass])];
     try {
       const bytes =
-        this.#hasStarted && (await this.#mayLeave(slot)) && (await slot.checkpoint.pack(attemptId));
+        this.#hasStarted &&
+        (await this.#mayLeave(slot)) &&
+        (await slot.checkpoint.pack(attemptId, this.#recording.transcript()));
       if (!bytes) return { kind: 'returned' };
       const blob = await this.#context.files.keep(attemptId, bytes);
       return {
@@ -252,30 +295,32 @@ export class Attempt {
     }
   }
 
-  async #collect(kind: AttemptOutput['kind'], { folder }: Slot): Promise<Outputs> {
+  async #collect(outcome: Result | Failure, { folder }: Slot): Promise<Outputs> {
     const { attemptId, shard, seat } = this.#assignment;
     const { log, note } = this.#recording;
-    if (folder && kind === 'result') await gatherKeptFiles(folder, shard, Boolean(seat.lanes), note);
+    const isFinished = outcome.kind === 'result' || outcome.lacksMetric === true;
+    if (folder && isFinished) await gatherKeptFiles(folder, shard, Boolean(seat.lanes), note);
     const outputFolder = folder?.hasOutput() ? folder.output : undefined;
-    return this.#context.files.collect(attemptId, { kind, log, outputFolder });
+    const transcript = runOf(outcome) && this.#recording.transcript();
+    return this.#context.files.collect(attemptId, { isFinished, log, transcript, outputFolder });
   }
 
   async #withOutputs(outcome: Outcome, slot: Slot): Promise<Outcome> {
     if (outcome.kind === 'returned' || this.#stop.signal.reason?.name === 'AbortError') return outcome;
-    const collecting = this.#collect(outcome.kind, slot);
-    // The failure itself matters more than its log.
-    if (outcome.kind === 'failure') return { ...outcome, ...(await collecting.catch(() => ({}))) };
-    const resumed = this.#resumed && {
-      seconds: outcome.seconds + this.#resumed.seconds,
-      resumedFrom: this.#resumed.deviceClasses,
-    };
+    const resumed = this.#resumed && { resumedFrom: this.#resumed.deviceClasses };
     const environment = this.#environment && {
       environment: this.#environment.id,
       environmentRecord: this.#environment,
     };
     try {
-      return Object.assign(outcome, resumed, environment, await collecting);
+      const outputs = await this.#collect(outcome, slot);
+      if (outcome.kind === 'result') return Object.assign(outcome, resumed, environment, outputs);
+      const { log, ...kept } = outputs;
+      const run = outcome.run && kept.transcript && { ...outcome.run, ...resumed, ...environment, ...kept };
+      return { ...outcome, log, run };
     } catch (error) {
+      // The failure itself matters more than its log.
+      if (outcome.kind === 'failure') return { ...outcome, run: undefined };
       const reason = SecretMask.of(this.#assignment.shard.secrets).hide(messageOf(error));
       return failure('crash', `Cannot keep the shard's log and artifacts: ${reason}.`);
     }

@@ -3,19 +3,22 @@
 import { sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { timing } from '#shared/model/limits';
-import type { Outcome, Shard } from '#shared/model/shard';
-import { compilePattern } from '#shared/reading/printed/patterns';
+import { hasMetrics } from '#shared/model/metrics';
+import type { RunEvent, Stream } from '#shared/model/run-events';
+import type { Failure, Outcome, Result, Shard } from '#shared/model/shard';
+import type { ReadResult } from '#shared/node/result-reader';
+import { SlowPattern } from '#shared/node/time-limit';
+import { READER_VERSION } from '#shared/reading/run-reader';
 import { messageOf } from '#shared/util/errors';
 import { withOutput } from '#shared/util/text';
 import { logWindow } from '#shared/wire/log-window';
-import { type Peek, type Progress, progressSchema } from '#shared/wire/protocol';
-import { CurveRecorder } from '../core/curves.ts';
-import { failure, memoryExhausted, outcomeOf, whyNoResult } from '../core/outcome.ts';
+import type { Peek, Progress } from '#shared/wire/protocol';
+import { failure, memoryExhausted, outcomeOf } from '../core/outcome.ts';
 import { RunFailure } from '../core/run-failure.ts';
-import { MaskedOutput, SecretMask, type Stream } from '../core/secrets.ts';
+import { MaskedOutput, SecretMask } from '../core/secrets.ts';
 import { lastLines, ShardLog } from '../core/shard-log.ts';
-import { matchInTime } from '../io/time-limit.ts';
-import type { Measured, RunObserver } from '../runners/runner.ts';
+import type { ReportedValues, RunObserver } from '../runners/runner.ts';
+import { RunRecord } from './run-record.ts';
 
 /** Whoever follows an attempt as it runs. */
 export interface AttemptObserver {
@@ -24,34 +27,59 @@ export interface AttemptObserver {
   onOutput?(chunk: Buffer): void;
 }
 
+const asRunFailure = (error: unknown): RunFailure =>
+  error instanceof RunFailure
+    ? error
+    : new RunFailure(error instanceof SlowPattern ? 'error' : 'crash', messageOf(error));
+
 export class Recording implements RunObserver {
   readonly log = new ShardLog();
-  readonly #curves = new CurveRecorder();
   readonly #shard: Shard;
   readonly #observer: AttemptObserver;
+  readonly #onUnreadable: (error: unknown) => void;
   readonly #mask: SecretMask;
   readonly #nameMask: SecretMask;
   readonly #output: MaskedOutput;
+  readonly #record: RunRecord;
+  /** What a warm process prints as it loads belongs to no one shard, and is only logged. */
+  #isRunning = false;
   #toldAtMs = -Infinity;
   #startedAtMs = performance.now();
+  #stoppedAtMs: number | undefined;
+  #earlierSeconds = 0;
   #sharedBy = 1;
 
-  constructor(shard: Shard, observer: AttemptObserver) {
+  constructor(shard: Shard, observer: AttemptObserver, onUnreadable: (error: unknown) => void) {
     this.#shard = shard;
     this.#observer = observer;
+    this.#onUnreadable = onUnreadable;
     this.#mask = SecretMask.of(shard.secrets);
     this.#nameMask = this.#mask.forNames(shard.needs);
     this.#output = new MaskedOutput(this.#mask, (_stream, chunk) => this.#print(chunk));
+    this.#record = new RunRecord(shard, this.seconds, this.#onProgress);
+  }
+
+  /** For a shard that carries on from a checkpoint, with the time and the transcript behind that. */
+  resume(seconds: number, transcript: Uint8Array | undefined): Promise<void> {
+    [this.#earlierSeconds, this.#startedAtMs] = [seconds, performance.now()];
+    return this.#record.resume(transcript);
   }
 
   /** Leaves the time spent on files and imports out of the shard's seconds. */
-  restartClock(): void {
+  start(): void {
+    this.#isRunning = true;
     this.#startedAtMs = performance.now();
   }
 
-  get seconds(): number {
-    return (performance.now() - this.#startedAtMs) / 1000 / this.#sharedBy;
+  stopClock(): void {
+    this.#stoppedAtMs ??= performance.now();
   }
+
+  readonly seconds = (): number =>
+    this.#earlierSeconds +
+    ((this.#stoppedAtMs ?? performance.now()) - this.#startedAtMs) / 1000 / this.#sharedBy;
+
+  transcript = (): Buffer | undefined => this.#record.transcript();
 
   onShared(count: number): void {
     this.#sharedBy = Math.max(this.#sharedBy, count);
@@ -62,9 +90,27 @@ export class Recording implements RunObserver {
     this.#observer.onOutput?.(chunk);
   }
 
+  #read(work: () => void): void {
+    try {
+      if (this.#isRunning) work();
+    } catch (error) {
+      this.#isRunning = false;
+      this.#onUnreadable(error);
+    }
+  }
+
   onOutput(stream: Stream, chunk: Buffer): void {
     this.#output.push(stream, chunk);
+    // Nobody can say which of several replicas printed it.
+    if (this.#sharedBy > 1) this.#record.dropTranscript();
+    this.#read(() => this.#record.print(stream, chunk));
   }
+
+  onValues(values: ReportedValues): void {
+    this.onEvent({ ...values, seconds: this.seconds() });
+  }
+
+  readonly onEvent = (event: RunEvent): void => this.#read(() => this.#record.add(event));
 
   /** Adds a line of pairgrid's own to the log of a shard that has ended. */
   readonly note = (text: string): void => {
@@ -72,13 +118,10 @@ export class Recording implements RunObserver {
     this.#print(Buffer.from(`${gap}[pairgrid: ${this.#mask.hide(text)}]\n`));
   };
 
-  readonly onProgress = (reported: Progress): void => {
-    const progress = { ...reported, metrics: this.#nameMask.hideKeys(reported.metrics) };
-    if (!progressSchema.safeParse(progress).success) return;
-    this.#curves.add(progress.step, progress.metrics);
-    if (performance.now() - this.#toldAtMs < timing.progressMs) return;
+  readonly #onProgress = (progress: Progress): void => {
+    if (!this.#isRunning || performance.now() - this.#toldAtMs < timing.progressMs) return;
     this.#toldAtMs = performance.now();
-    this.#observer.onProgress(progress);
+    this.#observer.onProgress({ ...progress, metrics: this.#nameMask.hideKeys(progress.metrics) });
   };
 
   peek(from: number | undefined): Peek {
@@ -87,48 +130,62 @@ export class Recording implements RunObserver {
     return {
       bytes: kept.subarray(start, end),
       position,
-      curves: from === undefined ? this.#curves.curves() : {},
+      curves: from === undefined ? this.#nameMask.hideKeys(this.#record.curves()) : {},
     };
   }
 
-  /** Throws if the run lacks a metric that the study needs. */
-  succeeded(measured: Measured): Outcome {
-    this.#output.end();
-    const { runtime } = measured;
-    const metrics = this.#nameMask.hideKeys(measured.metrics);
-    const readFrom = measured.readFrom && this.#nameMask.hideKeys(this.#mask.hideValues(measured.readFrom));
-    const problem = whyNoResult(metrics, this.#shard.needs);
-    if (problem) throw new RunFailure('error', problem);
-    const [seconds, curves] = [this.seconds, this.#curves.curves()];
-    return outcomeOf({ kind: 'result', metrics, seconds, curves, runtime, ...(readFrom && { readFrom }) });
+  #resultOf({ metrics, curves, readFrom, notes }: ReadResult, runtime: Result['runtime']): Result | Failure {
+    return outcomeOf({
+      kind: 'result',
+      metrics: this.#nameMask.hideKeys(metrics),
+      seconds: this.seconds(),
+      curves: this.#nameMask.hideKeys(curves),
+      runtime,
+      reader: READER_VERSION,
+      ...(readFrom && { readFrom: this.#nameMask.hideKeys(this.#mask.hideTexts(readFrom)) }),
+      ...(notes && { notes: this.#nameMask.hideTexts(notes) }),
+    });
   }
 
-  /** A failure, unless `diverged_if` says that it is a result. Paths are shown as the user knows them. */
-  failed(error: unknown, workingFolder: string | undefined): Outcome {
-    const { code, needs } = this.#shard;
-    const known = error instanceof RunFailure ? error : new RunFailure('crash', messageOf(error));
-    const { reason, thrown } = known;
+  /** Paths are shown as the user knows them. */
+  #explained(message: string, workingFolder: string | undefined): string {
     this.#output.end();
     // Colours may have stood in the middle of a secret.
     const output = this.#mask.hide(stripVTControlCharacters(this.log.bytes().toString()));
-    const message = withOutput(this.#mask.hide(known.message), lastLines(output));
+    const text = withOutput(this.#mask.hide(message), lastLines(output));
+    return workingFolder ? text.replaceAll(workingFolder + sep, '') : text;
+  }
+
+  /** A failure if the run lacks a metric that the study needs. `addClues` then reads the files that it wrote. */
+  async succeeded(
+    runtime: Result['runtime'],
+    workingFolder: string | undefined,
+    addClues?: () => Promise<void>,
+  ): Promise<Outcome> {
+    this.#output.end();
+    const read = await this.#record.end({ kind: 'ended', seconds: this.seconds() }, addClues);
+    this.#isRunning = false;
+    const run = this.#resultOf(read, runtime);
+    if (read.problem === undefined || run.kind === 'failure') return run;
+    return { ...failure('error', this.#explained(read.problem, workingFolder)), run, lacksMetric: true };
+  }
+
+  /** A failure, unless `diverged_if` says that it is a result. */
+  async failed(error: unknown, workingFolder: string | undefined): Promise<Outcome> {
+    const known = asRunFailure(error);
+    const { reason, thrown } = known;
+    const message = this.#explained(known.message, workingFolder);
     const exhausted = reason === 'timeout' ? undefined : (known.exhausted ?? memoryExhausted(message));
-    const { divergedIf } = code.reading;
+    const failed = failure(reason, message, exhausted);
+    if (!this.#isRunning || reason === 'timeout' || exhausted || error instanceof SlowPattern) return failed;
+    this.#isRunning = false;
     try {
-      const pattern =
-        divergedIf !== undefined && reason !== 'timeout' && !exhausted && compilePattern(divergedIf);
-      if (
-        pattern &&
-        matchInTime(() => `${output}\n${thrown}`.split(/[\r\n]+/).some((line) => pattern.test(line)))
-      ) {
-        return this.succeeded({
-          metrics: Object.fromEntries(needs.map((name) => [name, Number.NaN])),
-          runtime: {},
-        });
-      }
-    } catch (patternError) {
-      return failure('error', messageOf(patternError));
+      const ended = { kind: 'ended', seconds: this.seconds(), failure: this.#mask.hide(thrown) } as const;
+      const run = this.#resultOf(await this.#record.end(ended), {});
+      if (run.kind === 'failure') return failed;
+      return hasMetrics(run.metrics, this.#shard.needs) ? run : { ...failed, run };
+    } catch (readError) {
+      return failure('error', messageOf(readError));
     }
-    return failure(reason, workingFolder ? message.replaceAll(workingFolder + sep, '') : message, exhausted);
   }
 }

@@ -17,9 +17,6 @@ function settingsOf(code: Code): Record<string, unknown> {
     cwd: project?.cwd,
     env: project?.env,
     inputs: project?.inputs,
-    extract: code.reading.extract,
-    reduce: code.reading.reduce,
-    diverged_if: code.reading.divergedIf,
     isolate: code.isolate,
   };
 }

@@ -32,15 +32,17 @@ export async function outlookOf(
   await agentsJoined;
   const forecast = await client.forecast(loaded.study, fresh).catch(() => undefined);
   if (!forecast) return undefined;
-  const isExplained = forecast.cached + forecast.set_aside >= forecast.shards;
+  const isExplained = forecast.cached + forecast.set_aside + forecast.unreadable >= forecast.shards;
   return { forecast, since: isExplained ? undefined : await since };
 }
 
-function cacheLine({ shards, cached, set_aside, seconds }: CacheForecast): string {
+function cacheLine({ shards, cached, set_aside, unreadable, seconds }: CacheForecast): string {
   const rest = shards - cached;
   return [
     `${formatCount(cached)} of ${count(shards, 'shard')} cached.`,
     set_aside > 0 && `${formatCount(set_aside)} set aside, because the environment has changed.`,
+    unreadable > 0 &&
+      `${formatCount(unreadable)} must run again, because their stored output does not hold what the study now reads.`,
     rest > 0 &&
       seconds !== null &&
       `The ${formatCount(rest)} to run should take about ${formatDuration(Math.max(1, seconds))}.`,

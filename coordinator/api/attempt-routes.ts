@@ -55,7 +55,7 @@ async function outputOf(
   pool: Pool,
   attemptId: string,
   from: number | undefined,
-  details = pool.ledger.details(attemptId),
+  details = pool.ledger.results.details(attemptId),
 ): Promise<{ piece: LogPiece; curves: ShardView['curves'] }> {
   const underWay = pool.queries.attemptUnderWay(attemptId);
   const stored = underWay ? undefined : details;
@@ -79,7 +79,7 @@ export async function attemptOutputs(
   attemptId: string | undefined,
 ): Promise<Artifacts & Pick<ShardView, 'log' | 'curves'>> {
   if (attemptId === undefined) return { ...NO_ARTIFACTS, log: { text: '', skipped: 0 }, curves: {} };
-  const details = pool.ledger.details(attemptId);
+  const details = pool.ledger.results.details(attemptId);
   const artifacts = artifactsIn(pool, details.artifacts);
   const { piece, curves } = await outputOf(pool, attemptId, undefined, details);
   return { ...(await artifacts), log: { text: piece.text, skipped: piece.skipped }, curves };
@@ -91,14 +91,14 @@ function attemptIdOf({ pool, id }: Call): string {
 }
 
 function wholeLog(call: Call): Download {
-  const { log } = call.pool.ledger.details(attemptIdOf(call));
+  const { log } = call.pool.ledger.results.details(attemptIdOf(call));
   const body = log && 'blob' in log ? call.pool.blobs.read(log.blob) : Readable.from([log?.text ?? '']);
   return new Download('output.log', body);
 }
 
 async function artifact(call: Call): Promise<Download> {
   const { pool, query } = call;
-  const { artifacts: blob } = pool.ledger.details(attemptIdOf(call));
+  const { artifacts: blob } = pool.ledger.results.details(attemptIdOf(call));
   const files = archivedFiles(blob && pool.blobs.has(blob) ? pool.blobs.read(blob) : []);
   // Not `for await`, which would close the archive before the file is read.
   for (let next = await files.next(); !next.done; next = await files.next()) {

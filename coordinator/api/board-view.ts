@@ -54,7 +54,7 @@ function curvesOf({ ledger }: Pool, studyId: string, board: ReadonlyBoard, phase
   const systems = shown.map(({ name, config, seeds: finished }) => {
     const runs = finished.flatMap(({ seed, diverged }) => {
       const attemptId = ledger.counted.attemptOf(studyId, name, config, seed);
-      return attemptId ? [{ curves: ledger.details(attemptId).curves, diverged }] : [];
+      return attemptId ? [{ curves: ledger.results.details(attemptId).curves, diverged }] : [];
     });
     return { name, runs };
   });

@@ -32,7 +32,7 @@ export function shardStory(
   const config = board.systems.get(system)?.system.configs[config_index] ?? {};
   const key = shardKeys(board.study)(system, config, seed);
   const counted = ledger.counted.attemptOf(status.id, system, config, seed);
-  const attempts = ledger.history(key).map(({ metrics, ...attempt }) => ({
+  const attempts = ledger.history(key, counted).map(({ metrics, ...attempt }) => ({
     ...attempt,
     metric: metrics && finiteOrNull(metricValue(metrics, board.study.metric)),
     counted: attempt.id === counted,

@@ -83,7 +83,7 @@ async function shardView(call: Call): Promise<ShardView> {
   const attempt =
     counted ?? (story.attempts.findLast(({ ending }) => ending === null) ?? story.attempts.at(-1))?.id;
   const metrics = attempt
-    ? (pool.queries.attemptUnderWay(attempt)?.metrics ?? pool.ledger.metricsOf(attempt))
+    ? (pool.queries.attemptUnderWay(attempt)?.metrics ?? pool.ledger.results.metricsOf(attempt))
     : {};
   return {
     ...story,

@@ -43,3 +43,13 @@ export function assign(
   send(step, agent.id, message);
   return message;
 }
+
+/** All of the work's group, to take turns on its seat. Two systems that have one key share a run. */
+export function assignRound(step: Step, agent: Agent, { item: { group }, deviceClass, seat }: Work): void {
+  let takenBy: string | undefined;
+  for (const item of new Map(group.items.map((each) => [each.shard.key, each])).values()) {
+    const turn = { ...seat, backToBack: true as const, ...(takenBy && { takenBy }) };
+    const { attemptId } = assign(step, agent, { item, deviceClass, seat: turn });
+    takenBy ??= attemptId;
+  }
+}

@@ -1,5 +1,6 @@
 // What an agent reports about its attempts.
 
+import { seatIdOf } from '#shared/model/devices';
 import { limits } from '#shared/model/limits';
 import type { Failure, Result } from '#shared/model/shard';
 import { inspectAgain } from './agents.ts';
@@ -21,7 +22,7 @@ export function onAttemptProgressed({ state }: Step, event: EventOf<'attemptProg
 
 export function onAttemptFinished(
   step: Step,
-  { agentId, attemptId, recorded, outcome }: EventOf<'attemptFinished'>,
+  { agentId, attemptId, recorded, outcome, reading }: EventOf<'attemptFinished'>,
 ): void {
   if (recorded?.attempt.agentId === agentId) {
     const { end, struck, attempt } = recorded;
@@ -29,10 +30,13 @@ export function onAttemptFinished(
       if (end === null) endAttempt(step, attempt, 'cancelled');
     } else if (outcome.kind === 'result') {
       // A result is kept however late it comes, unless this is the same report again.
-      if (end !== 'result') accept(step, attempt, outcome);
+      if (reading) accept(step, attempt, outcome, reading);
+    } else if (outcome.kind === 'failure') {
+      if (end === null || reading) endAttempt(step, attempt, 'failure', outcome);
+      if (outcome.run && reading) keepRun(step, attempt, outcome.run, reading);
+      if (end === null) judgeFailure(step, attempt, outcome);
     } else if (end === null) {
-      if (outcome.kind === 'failure') recordFailure(step, attempt, outcome);
-      else if (outcome.unstarted) forgetAttempt(step, attempt);
+      if (outcome.unstarted) forgetAttempt(step, attempt);
       else endAttempt(step, attempt, 'returned');
     }
     if (!struck && outcome.kind === 'returned' && outcome.checkpoint)
@@ -42,25 +46,42 @@ export function onAttemptFinished(
   send(step, agentId, { type: 'ack', attemptId });
 }
 
-function accept(step: Step, attempt: Attempt, result: Result): void {
-  const { id: attemptId, key, agentId, studyId, deviceClass } = attempt;
+/** Stores what a run left, and offers it to every study that wants its shard. */
+function keepRun(step: Step, attempt: Attempt, result: Result, reading: string): void {
+  const { id: attemptId, key, agentId, studyId, deviceClass, seat } = attempt;
+  const { metrics, environment, transcript, log } = result;
+  step.effects.push({ type: 'storeResult', attempt, result, reading });
+  shareResult(step, key, {
+    attemptId,
+    studyId,
+    agentId,
+    deviceClass,
+    metrics,
+    environment,
+    runtime: environment === undefined ? result.runtime : undefined,
+    reading,
+    kept: transcript ? 'transcript' : log && 'log',
+    round: seat.backToBack && seatIdOf(attemptId, seat),
+  });
+}
+
+function accept(step: Step, attempt: Attempt, result: Result, reading: string): void {
+  const { key, agentId, studyId } = attempt;
   notePace(step, attempt);
   endAttempt(step, attempt, 'result');
-  step.effects.push({ type: 'storeResult', attempt, result });
   dropCheckpoint(step, key);
   for (const item of step.state.itemsByKey.get(key)) {
     noteSuccess(step, item, agentId);
     noteDuration(item, result.seconds);
   }
-  const { metrics, environment } = result;
+  const { environment } = result;
   // What the agent said before no longer holds, and must not vouch for the rest of a pair.
   const isSurprise = step.state.itemsByKey.get(key).some(({ group, environmentIndex }) => {
     const said = group.study.inspection.byAgent.get(agentId);
     return environment !== undefined && said !== undefined && said.list[environmentIndex]?.id !== environment;
   });
   if (isSurprise) inspectAgain(step, agentId);
-  const runtime = environment === undefined ? result.runtime : undefined;
-  shareResult(step, key, { attemptId, studyId, agentId, deviceClass, metrics, environment, runtime });
+  keepRun(step, attempt, result, reading);
   const own = itemIn(step.state, studyId, key)?.results.filter((each) => each.studyId === studyId) ?? [];
   // Or a pair whose environment never holds still would train for ever.
   if (new Set(own.map((each) => each.environment)).size > limits.failuresPerShard) {
@@ -76,10 +97,9 @@ function failStudy(step: Step, { studyId, key, agentId }: Attempt, attempts: num
   closeStudy(step, studyId);
 }
 
-function recordFailure(step: Step, attempt: Attempt, failure: Failure): void {
+function judgeFailure(step: Step, attempt: Attempt, failure: Failure): void {
   const { state } = step;
   const { studyId, agentId, key } = attempt;
-  endAttempt(step, attempt, 'failure', failure);
   const item = itemIn(state, studyId, key);
   if (!item || excusesReplica(item, attempt, failure) || makeRoomAfter(state, item, attempt, failure)) return;
   noteFailure(step, item, agentId);
@@ -87,6 +107,5 @@ function recordFailure(step: Step, attempt: Attempt, failure: Failure): void {
   // A checkpoint that was cut off as it was written would fail every attempt, so the last starts from nothing.
   if (attempts === limits.failuresPerShard - 1 && !failure.exhausted && failure.reason !== 'timeout')
     dropCheckpoint(step, key);
-  if (attempts < limits.failuresPerShard) return;
-  failStudy(step, attempt, attempts, failure);
+  if (failure.lacksMetric || attempts >= limits.failuresPerShard) failStudy(step, attempt, attempts, failure);
 }

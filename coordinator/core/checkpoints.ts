@@ -6,7 +6,9 @@ import { mayUse } from './studies.ts';
 
 export function checkpointFor(state: State, item: WorkItem): Checkpoint | undefined {
   const kept = state.checkpoints.get(item.shard.key);
-  return kept && mayUse(item, kept.studyId) ? kept.checkpoint : undefined;
+  // A time that was spent in two places says nothing.
+  const { study, phase } = item.group;
+  return kept && mayUse(item, kept.studyId) && !study.timed[phase] ? kept.checkpoint : undefined;
 }
 
 export function dropCheckpoint({ state, effects }: Step, key: string): void {

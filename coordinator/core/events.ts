@@ -33,6 +33,8 @@ export type Event =
       tally: Tally;
       afterRestart: boolean;
       demand: Demand;
+      reading: string;
+      timed: Record<Phase, boolean>;
     }
   /** For a forecast. A study's own inspection opens and closes with it. */
   | { type: 'inspectionOpened'; id: string; demand: Demand }
@@ -63,6 +65,17 @@ export type Event =
       attemptId: string;
       recorded?: RecordedAttempt;
       outcome: Outcome;
+      /** The id of the way that its run was read, if it has left one that the ledger lacks. */
+      reading?: string;
+    }
+  /** The answer to `readAgain`. It has neither `result` nor `problem` if what the run left was not enough. */
+  | {
+      type: 'resultRead';
+      studyId: string;
+      key: string;
+      attemptId: string;
+      result?: KnownResult;
+      problem?: { message: string; agentName: string };
     }
   /** Of other coordinators on the same ledger: by key, what they run, and what is now known of those that they finished. */
   | { type: 'otherRunsHeard'; running: ReadonlySet<string>; results: Map<string, KnownResult[]> }
@@ -82,7 +95,8 @@ export type Effect =
   | { type: 'announceQuarantine'; agentId: string }
   | { type: 'reopenAttempt'; attemptId: string }
   | { type: 'endAttempt'; attemptId: string; end: AttemptEnd; failure?: Failure }
-  | { type: 'storeResult'; attempt: Attempt; result: Result }
+  | { type: 'storeResult'; attempt: Attempt; result: Result; reading: string }
+  | { type: 'readAgain'; studyId: string; shard: Shard; result: KnownResult }
   | { type: 'saveCheckpoint'; saved: SavedCheckpoint }
   | { type: 'dropCheckpoint'; key: string }
   | { type: 'deleteCheckpointFile'; blob: string }

@@ -4,9 +4,11 @@ import { whyBusy } from '#shared/model/devices';
 import { limits } from '#shared/model/limits';
 import { awaitsAnswers, environmentsOn, NO_ENVIRONMENTS } from './inspections.ts';
 import { demandOf } from './memory-needs.ts';
+import { awaitsReading } from './rereading.ts';
 import { platformsOf, resultOn } from './reuse.ts';
 import type { Agent, Environments, Group, Lease, Platform, State, WorkItem } from './state.ts';
-import { mayUse, platformOf } from './studies.ts';
+import { mayUse, platformOf, usesCache } from './studies.ts';
+import { roundLeases, runsInRounds } from './timed-pairs.ts';
 import { type Venue, venuesFor } from './venues.ts';
 
 /** A venue, with what its agent has installed. */
@@ -65,7 +67,7 @@ export const isMissing = (state: State, item: WorkItem, platform: Platform): boo
   );
 
 export const runsElsewhere = (state: State, { shard, group }: WorkItem): boolean =>
-  !group.study.fresh && state.runningElsewhere.has(shard.key);
+  usesCache(group) && state.runningElsewhere.has(shard.key);
 
 const failuresOn = (agent: Agent, { items }: Group): number =>
   items.reduce((sum, item) => sum + item.failedOn.filter((id) => id === agent.id).length, 0);
@@ -75,6 +77,7 @@ export const hasFailures = ({ items }: Group): boolean => items.some((item) => i
 /** The platforms that the group should stay on: where it runs, or else where it has results. Empty means any. */
 export function boundPlatforms(state: State, group: Group): Platform[] {
   const { study, items } = group;
+  if (runsInRounds(group)) return [];
   // Once a platform has left the pool, or all its agents have failed the group, the whole group may run on another.
   const isViable = (platform: Platform): boolean => {
     const { agentIds } = platform.environments;
@@ -133,7 +136,11 @@ export function belongsElsewhere(
 
 /** Whether the agent should run the item on that platform. A result is checked by another agent, if there is one. */
 export function isOpenTo(state: State, item: WorkItem, agent: Agent, platform: Platform): boolean {
-  if (!isMissing(state, item, platform) || runsElsewhere(state, item)) return false;
+  if (awaitsReading(item.group)) return false;
+  const isWanting = runsInRounds(item.group)
+    ? roundLeases(state, item.group).length === 0
+    : isMissing(state, item, platform) && !runsElsewhere(state, item);
+  if (!isWanting) return false;
   if (item.avoids !== agent.id) return true;
   const bound = boundPlatforms(state, item.group);
   return ![...state.agents.values()].some(

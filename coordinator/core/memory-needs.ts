@@ -13,6 +13,11 @@ export function memoryNeedOf(item: WorkItem): MemoryNeed {
   return (memoryNeeds.size > 0 && memoryNeeds.get(nameOf(item))) || NONE;
 }
 
+export const neediest = (items: readonly WorkItem[]): WorkItem =>
+  items.find((item) => memoryNeedOf(item).wholeAgent) ??
+  items.find((item) => memoryNeedOf(item).wholeGpu) ??
+  (items[0] as WorkItem);
+
 /** Where one side of a pair needs a larger card, the other follows it there. */
 export function demandOf({ study, items, demand }: Group): Demand {
   if (study.memoryNeeds.size === 0) return demand;

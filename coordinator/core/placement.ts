@@ -1,15 +1,19 @@
 // Which shard goes to which free slot.
+
 import { projectOf } from '#shared/model/code';
 import type { Assignment } from '#shared/wire/protocol';
-import { assign } from './assign.ts';
+import { assign, assignRound } from './assign.ts';
 import type { Step } from './events.ts';
 import { isOpenTo, takesWork } from './fit.ts';
 import { replicaLimitOf } from './leases.ts';
+import { neediest } from './memory-needs.ts';
 import { fitsInQueue, takesQueue } from './queues.ts';
 import { isReplicaOf, withReplicaLimit } from './replicas.ts';
 import { bestSeated, hasFreeSlot, type Reserved } from './seats.ts';
 import { type Agent, itemIn, type OpenStudy, type State, type TakenSeat, type Work } from './state.ts';
 import { stragglerFinder } from './stragglers.ts';
+import { cancelUnwanted } from './studies.ts';
+import { runsInRounds } from './timed-pairs.ts';
 import type { Venue } from './venues.ts';
 import { openings, refreshWanting } from './wanting.ts';
 
@@ -17,8 +21,10 @@ type Finder = (study: OpenStudy, agent: Agent, reserved: Reserved) => Work | und
 
 function findWaiting(state: State, study: OpenStudy, agent: Agent, reserved: Reserved): Work | undefined {
   for (const { group, venues, isBound } of openings(state, study, agent)) {
+    // A round needs a seat that is large enough for all its shards.
+    const candidates = runsInRounds(group) ? [neediest(group.items)] : group.items;
     const choices = venues.flatMap((venue) => {
-      const item = group.items.find((candidate) => isOpenTo(state, candidate, agent, venue));
+      const item = candidates.find((candidate) => isOpenTo(state, candidate, agent, venue));
       return item ? [{ item, venue }] : [];
     });
     const work = bestSeated(state, agent, choices, reserved);
@@ -59,7 +65,8 @@ function assignOne(step: Step, agent: Agent, reserved: Reserved, find: Finder): 
   for (const study of inTurn(step.state)) {
     const work = find(study, agent, reserved);
     if (!work) continue;
-    assign(step, agent, work);
+    if (runsInRounds(work.item.group)) assignRound(step, agent, work);
+    else assign(step, agent, work);
     return true;
   }
   return false;
@@ -109,6 +116,7 @@ function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> 
   // A config that has run out of memory needs a seat of its own size.
   if (!agent || !study || study.paused || study.memoryNeeds.size > 0 || !takesWork(state, agent)) return;
   const leader = isNew && replicaLimitOf(seat) > 1 ? itemIn(state, studyId, key) : undefined;
+  if (seat.first.seat.backToBack) return;
   if (!leader && !takesQueue(step, seat, isNew)) return;
   const joined = { ...seat.first.seat, takenBy: seat.id };
   const isOfSeat = (venue: Venue): boolean =>
@@ -116,7 +124,7 @@ function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> 
   let message: Assignment | undefined;
   for (const { group, venues } of openings(state, study, agent)) {
     const venue = venues.find(isOfSeat);
-    if (!venue) continue;
+    if (!venue || runsInRounds(group)) continue;
     for (const item of group.items) {
       if (!isOpenTo(state, item, agent, venue) || (leader && !isReplicaOf(leader, item))) continue;
       if (leader ? seat.leases.size >= replicaLimitOf(seat) : !fitsInQueue(state, seat, item)) return;
@@ -129,7 +137,12 @@ function* joining(step: Step, seat: TakenSeat, isNew: boolean): Generator<void> 
 /** Free slots come first, so that nothing is made to share or wait while one could have run it. */
 export function onPlace(step: Step): void {
   const { state } = step;
-  for (const study of state.studies.values()) refreshWanting(state, study);
+  for (const study of state.studies.values()) {
+    // What is left of a round that has lost one of its runs would count for nothing.
+    for (const { items } of [...study.toRecheck].filter(runsInRounds))
+      for (const { shard } of items) cancelUnwanted(step, shard.key);
+    refreshWanting(state, study);
+  }
   const earlier = new Set(state.changedSeats);
   fillSlots(step);
   let filling = [...state.changedSeats].map((seat) => joining(step, seat, !earlier.has(seat)));

@@ -58,7 +58,7 @@ export function fitsInQueue(state: State, seat: TakenSeat, { shard, group }: Wor
 /** Asked again at each tick, until the agent has given them back. */
 export function recallQueues(step: Step): void {
   for (const seat of step.state.seats.values()) {
-    if (seat.leases.size > replicaLimitOf(seat) && shouldEmpty(step, seat))
+    if (seat.leases.size > replicaLimitOf(seat) && !seat.first.seat.backToBack && shouldEmpty(step, seat))
       send(step, seat.first.agentId, { type: 'recall', seatId: seat.id });
   }
 }

@@ -13,7 +13,11 @@ function mayShare({ shard: { code, timeoutMs, resources }, group }: WorkItem): b
   const hasOwnLimits = code.isolate || timeoutMs !== undefined || resources?.gpuMemoryMib !== undefined;
   const hasHadTrouble =
     hasFailures(group) || group.study.replicasDisabled || group.study.memoryNeeds.size > 0;
-  return isWritten && !hasOwnLimits && !hasHadTrouble;
+  // Replicas share their process's output, folder and time.
+  const { divergedIf, metricsFrom } = code.reading;
+  const needsOwnProcess =
+    divergedIf !== undefined || metricsFrom !== undefined || group.study.timed[group.phase];
+  return isWritten && !needsOwnProcess && !hasOwnLimits && !hasHadTrouble;
 }
 
 /** Whether the failure may have been another replica's, or their number's, and so is not held against the shard. */

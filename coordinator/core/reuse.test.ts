@@ -77,6 +77,7 @@ describe('after an upgrade', () => {
       shards: 10,
       cached: 5,
       set_aside: 0,
+      unreadable: 0,
       seconds: 5,
     });
     lab.has.a = NEW;

@@ -18,7 +18,14 @@ import { openInspection } from './inspections.ts';
 import { grantLease } from './leases.ts';
 import { onPlace } from './placement.ts';
 import type { State } from './state.ts';
-import { closeStudy, onGroupsOffered, onStudyOpened, onStudyPaused, shareResult } from './studies.ts';
+import {
+  closeStudy,
+  onGroupsOffered,
+  onResultRead,
+  onStudyOpened,
+  onStudyPaused,
+  shareResult,
+} from './studies.ts';
 
 const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) => void } = {
   // After a restart, each agent gets a whole lease in which to come back for what it was running.
@@ -45,6 +52,7 @@ const handlers: { [Type in Event['type']]: (step: Step, event: EventOf<Type>) =>
   agentDisconnected: onAgentDisconnected,
   attemptProgressed: onAttemptProgressed,
   attemptFinished: onAttemptFinished,
+  resultRead: onResultRead,
   otherRunsHeard(step, { running, results }) {
     step.state.runningElsewhere = running;
     for (const [key, known] of results) for (const result of known) shareResult(step, key, result);

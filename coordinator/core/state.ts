@@ -59,6 +59,14 @@ export interface KnownResult {
   /** Its environment's id. An earlier version recorded none, but only the few versions in `runtime`. */
   environment?: string;
   runtime?: Record<string, string>;
+  /** The id of the way that its metrics were read. */
+  reading: string;
+  /** What it could be read again from. */
+  kept?: 'transcript' | 'log';
+  /** The attempt that ran, where this is another reading of that. */
+  readOf?: string;
+  /** The seat on which it ran back to back with the rest of its pair, if it did. */
+  round?: string;
 }
 
 /** What one agent has for each code of an inspection. Agents that have the same share one of these. */
@@ -127,6 +135,9 @@ export interface WorkItem {
   environmentIndex: number;
   /** The preferred one first. */
   results: KnownResult[];
+  /** Those that have yet to be read by its study's rules. */
+  unread: KnownResult[];
+  beingRead?: KnownResult;
   /** The agent of each failed attempt. */
   failedOn: string[];
 }
@@ -172,6 +183,10 @@ export interface Terms {
 export interface OpenStudy extends Terms {
   id: string;
   paused: boolean;
+  /** The id of the way that it reads a run. */
+  reading: string;
+  /** The phases that go by how long a run takes, and so count only the study's own. */
+  timed: Record<Phase, boolean>;
   inspection: Inspection;
   /** In the order that they should run. */
   groups: Set<Group>;

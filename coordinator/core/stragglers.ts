@@ -40,7 +40,7 @@ function stragglersOf({ state, nowMs }: Step, study: OpenStudy): { item: WorkIte
     if (lease.isQueued || nowMs - lease.startedAtMs <= timing.stragglerMs) return [];
     const { attempt } = lease;
     const item = itemIn(state, study.id, attempt.key);
-    if (!item || hasFailures(item.group)) return [];
+    if (!item || hasFailures(item.group) || attempt.seat.backToBack) return [];
     // A replica's seconds are its share of its seat's.
     const sharing = Math.min(lease.seat.leases.size, replicaLimitOf(lease.seat));
     return straggles(lease, sharing * (usualMs(item) ?? Infinity), nowMs) ? [{ item, attempt }] : [];

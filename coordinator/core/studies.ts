@@ -1,11 +1,12 @@
 // A study's window of groups: how they enter it, and how results settle them.
 
+import { seatIdOf } from '#shared/model/devices';
 import { limits, timing } from '#shared/model/limits';
-import { hasMetrics } from '#shared/model/metrics';
 import { hasOutdatedInputs } from './changed-inputs.ts';
 import type { EventOf, Step } from './events.ts';
 import { environmentsOn, openInspection } from './inspections.ts';
 import { cancelLease, queuedFirst } from './leases.ts';
+import { askForReadings, finishReading, offerResult } from './rereading.ts';
 import { resultOn, resultsToCount, usableResult } from './reuse.ts';
 import {
   type Attempt,
@@ -17,11 +18,12 @@ import {
   slotCount,
   type WorkItem,
 } from './state.ts';
+import { isRoundIntact, itemsByRound, runsInRounds } from './timed-pairs.ts';
 
 /** Opening a study that is open empties its window, and lets its attempts run on. */
 export function onStudyOpened(
   step: Step,
-  { studyId, terms, paused, tally, afterRestart, demand }: EventOf<'studyOpened'>,
+  { studyId, terms, paused, tally, afterRestart, demand, reading, timed }: EventOf<'studyOpened'>,
 ): void {
   const { state, nowMs } = step;
   emptyWindow(state, studyId);
@@ -31,6 +33,8 @@ export function onStudyOpened(
     priority: terms.priority,
     member: terms.member,
     paused,
+    reading,
+    timed,
     inspection: openInspection(step, studyId, demand),
     groups: new Set(),
     wanting: new Set(),
@@ -76,6 +80,7 @@ export function onGroupsOffered(step: Step, { studyId, phase, groups }: EventOf<
         tallied: { done: 0, cached: 0 },
         environmentIndex,
         results: [],
+        unread: [],
         failedOn: [],
       };
       group.items.push(item);
@@ -102,9 +107,11 @@ export function closeStudy(step: Step, studyId: string): void {
   for (const key of keys) cancelUnwanted(step, key);
 }
 
+export const usesCache = ({ study, phase }: Group): boolean => !study.fresh && !study.timed[phase];
+
 /** Whether the item could use what an attempt of that study produces. */
-export const mayUse = ({ group: { study } }: WorkItem, studyId: string): boolean =>
-  !study.fresh || study.id === studyId;
+export const mayUse = ({ group }: WorkItem, studyId: string): boolean =>
+  usesCache(group) || group.study.id === studyId;
 
 /** Undefined while the agent has yet to say what it has. */
 export function platformOf(
@@ -118,6 +125,7 @@ export function platformOf(
 /** Whether some item still waits for what this attempt would produce. */
 export const isWanted = (state: State, attempt: Attempt): boolean =>
   state.itemsByKey.get(attempt.key).some((item) => {
+    if (runsInRounds(item.group)) return isRoundIntact(state, item.group, seatIdOf(attempt.id, attempt.seat));
     const platform = platformOf(item.group.study, attempt);
     return mayUse(item, attempt.studyId) && !(platform && resultOn(item.group.study, item, platform));
   });
@@ -125,8 +133,7 @@ export const isWanted = (state: State, attempt: Attempt): boolean =>
 /** The first valid result of a platform wins. */
 function takeResult(item: WorkItem, result: KnownResult): void {
   if (hasOutdatedInputs(item.group.study.inspection, result)) return;
-  if (item.results.some(({ attemptId }) => attemptId === result.attemptId)) return;
-  if (mayUse(item, result.studyId) && hasMetrics(result.metrics, item.shard.needs)) item.results.push(result);
+  if (mayUse(item, result.studyId) && (result.round || !runsInRounds(item.group))) offerResult(item, result);
 }
 
 function tally(item: WorkItem, result: KnownResult | undefined): void {
@@ -147,7 +154,29 @@ export function shareResult(step: Step, key: string, result: KnownResult): void 
   cancelUnwanted(step, key);
 }
 
-function cancelUnwanted(step: Step, key: string): void {
+/** A run that lacks the metric stops the study at once, unless another may yet have it. */
+export function onResultRead(
+  step: Step,
+  { studyId, key, attemptId, result, problem }: EventOf<'resultRead'>,
+): void {
+  const { state, effects } = step;
+  const items = state.itemsByKey
+    .get(key)
+    .filter(({ group, beingRead }) => group.study.id === studyId && beingRead?.attemptId === attemptId);
+  const [item] = items.filter(finishReading);
+  if (item && problem && state.leasesByKey.count(key) === 0) {
+    const { message, agentName } = problem;
+    const failure = { kind: 'failure', reason: 'error', message, lacksMetric: true } as const;
+    effects.push({ type: 'failStudy', studyId, shard: item.shard, agentName, attempts: 1, failure });
+    closeStudy(step, studyId);
+    return;
+  }
+  if (result) for (const each of items) takeResult(each, result);
+  for (const group of new Set(items.map(({ group }) => group))) settle(step, group);
+  cancelUnwanted(step, key);
+}
+
+export function cancelUnwanted(step: Step, key: string): void {
   for (const lease of step.state.leasesByKey.get(key)) {
     if (!isWanted(step.state, lease.attempt)) cancelLease(step, lease);
   }
@@ -155,10 +184,17 @@ function cancelUnwanted(step: Step, key: string): void {
 
 function settle(step: Step, group: Group): void {
   const { study, phase, items } = group;
-  const results = resultsToCount(study, phase, items);
+  const results = runsInRounds(group)
+    ? itemsByRound(items)
+        .map((round) => resultsToCount(study, phase, round))
+        .find(Boolean)
+    : resultsToCount(study, phase, items);
   for (const [index, item] of items.entries())
     tally(item, results?.[index] ?? usableResult(study, phase, item));
-  if (!results) return;
+  if (!results) {
+    askForReadings(step, group);
+    return;
+  }
   removeGroup(step.state, group);
   for (const [index, { shard }] of items.entries()) {
     step.effects.push({
@@ -178,7 +214,7 @@ export function reviewWindow(step: Step, studyId: string): void {
   if (!study || study.inspection.codes.length === 0) return;
   for (const group of study.groups) {
     group.heldIn = undefined;
-    if (group.items.every(({ results }) => results.length === 0)) continue;
+    if (group.items.every(({ results, unread }) => results.length + unread.length === 0)) continue;
     settle(step, group);
     for (const { shard } of group.items) cancelUnwanted(step, shard.key);
   }

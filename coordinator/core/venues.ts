@@ -3,14 +3,14 @@
 import { type Code, projectOf } from '#shared/model/code';
 import type { DeviceClasses, GpuOffer, Resources } from '#shared/model/devices';
 import { placeholdersOf } from '#shared/model/placeholders';
-import type { Study, System } from '#shared/model/study';
+import { isTimed, readingOfStudy, type Study, type System } from '#shared/model/study';
 import type { Offer } from '#shared/wire/protocol';
 
 export interface Demand extends Resources {
   /** All of them must run on one device class. */
   codes: readonly Code[];
-  /** It uses keys that an agent of an earlier version would not know. */
-  needsCurrentAgent?: boolean;
+  /** What its keys take, and an agent of an earlier version lacks. */
+  abilities?: readonly ('environments' | 'transcripts')[];
   /** It ran out of memory alone on a card of this size. */
   outgrewMib?: number;
 }
@@ -21,7 +21,9 @@ export interface Venue {
   gpus: GpuOffer[];
 }
 
-export function demandOfStudy({ systems, resources, secrets, artifacts }: Study): Demand {
+export function demandOfStudy(study: Study): Demand {
+  const { systems, resources, secrets, artifacts } = study;
+  const { derive, metricsFrom } = readingOfStudy(study);
   const usesNewKeys = ({ code, configs }: System): boolean => {
     const { cwd, env, inputs, ownPackages } = projectOf(code) ?? {};
     const folders = placeholdersOf(code.kind === 'command' ? code.words : []).filter(
@@ -32,7 +34,12 @@ export function demandOfStudy({ systems, resources, secrets, artifacts }: Study)
   return {
     ...resources,
     codes: systems.map(({ code }) => code),
-    needsCurrentAgent: Boolean(secrets ?? artifacts) || systems.some(usesNewKeys),
+    abilities: [
+      ...((secrets ?? artifacts) || systems.some(usesNewKeys) ? (['environments'] as const) : []),
+      ...((derive ?? metricsFrom) || isTimed(study, 'pair') || isTimed(study, 'tune')
+        ? (['transcripts'] as const)
+        : []),
+    ],
   };
 }
 
@@ -40,6 +47,9 @@ function classOf(classes: DeviceClasses, codes: readonly Code[]): string | undef
   const [first, ...others] = codes.map(({ kind }) => classes[kind]);
   return others.every((other) => other === first) ? first : undefined;
 }
+
+export const isAble = (offer: Offer, { abilities = [] }: Demand): boolean =>
+  abilities.every((name) => offer[name]);
 
 export const hasBuildOf = ({ digests }: Offer, codes: readonly Code[]): boolean =>
   codes.every((code) => !('digest' in code) || digests.includes(code.digest));
@@ -72,7 +82,7 @@ function gpuVenues(offer: Offer, demand: Demand, gpus: readonly GpuOffer[]): Ven
 
 /** Those among `gpus`, and then the processor unless a GPU is needed. */
 export function venuesFor(offer: Offer, demand: Demand, gpus: readonly GpuOffer[] = offer.gpus): Venue[] {
-  if (!hasBuildOf(offer, demand.codes) || (demand.needsCurrentAgent && !offer.environments)) return [];
+  if (!hasBuildOf(offer, demand.codes) || !isAble(offer, demand)) return [];
   const venues = gpus.length > 0 ? gpuVenues(offer, demand, gpus) : [];
   const needsGpu = Boolean(demand.gpus) || demand.outgrewMib !== undefined;
   const deviceClass = needsGpu ? undefined : classOf(offer.deviceClasses, demand.codes);

@@ -7,8 +7,9 @@ import type { Offer } from '#shared/wire/protocol';
 import { boundPlatforms, hasFailures, openVenues, runsElsewhere, takesWork } from './fit.ts';
 import { awaitsAnswers, environmentsOn } from './inspections.ts';
 import { demandOf } from './memory-needs.ts';
+import { awaitsReading } from './rereading.ts';
 import type { Agent, Group, Inspection, State } from './state.ts';
-import { type Demand, hasBuildOf, venuesFor } from './venues.ts';
+import { type Demand, hasBuildOf, isAble, venuesFor } from './venues.ts';
 
 function hardwareWanted(offers: readonly Offer[], demand: Demand): string {
   const { gpuMemoryMib, outgrewMib, labels = [], gpus = outgrewMib === undefined ? 0 : 1 } = demand;
@@ -33,7 +34,7 @@ export function whatIsLacking(offers: readonly Offer[], demand: Demand): string 
   const runsKinds = offers.filter((offer) =>
     [offer, ...offer.gpus].some(({ deviceClasses }) => codes.every(({ kind }) => deviceClasses[kind])),
   );
-  if (demand.needsCurrentAgent && runsKinds.length > 0 && !runsKinds.some((offer) => offer.environments))
+  if (runsKinds.length > 0 && !runsKinds.some((offer) => isAble(offer, demand)))
     return "an agent with a later pairgrid, which knows this study's keys";
   if (runsKinds.some((offer) => hasBuildOf(offer, codes))) return hardwareWanted(offers, demand);
   if (runsKinds.length > 0) return 'an agent with the same build of this track and the kit as the submitter';
@@ -81,6 +82,7 @@ function lackingAgent(state: State, group: Group): string {
 
 export function groupWaitsFor(state: State, group: Group): string {
   if (group.study.paused) return 'the study to be resumed';
+  if (awaitsReading(group)) return 'its cached runs to be read again';
   if (
     ![...state.agents.values()].some(
       (agent) => takesWork(state, agent) && openVenues(agent, group).length > 0,

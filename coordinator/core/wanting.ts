@@ -1,4 +1,5 @@
 // The items of a study that lack an attempt, and that an agent may take.
+
 import {
   allowedVenues,
   belongsElsewhere,
@@ -13,11 +14,13 @@ import {
 } from './fit.ts';
 import { environmentsOn } from './inspections.ts';
 import type { Agent, Group, OpenStudy, Platform, State, WorkItem } from './state.ts';
+import { roundLeases, runsInRounds } from './timed-pairs.ts';
 
 const mayMove = (group: Group): boolean => hasFailures(group) || group.study.memoryNeeds.size > 0;
 
 /** Whether all of it is done or under way on one platform, and has no reason to move. */
 function isCovered(state: State, group: Group): boolean {
+  if (runsInRounds(group)) return roundLeases(state, group).length > 0;
   if (mayMove(group)) return false;
   let running: Platform | undefined;
   for (const item of group.items) {

@@ -22,9 +22,11 @@ const AFTER_EXHAUSTING = {
 };
 
 export function adviceOn(
-  { message: failureMessage, exhausted }: Failure,
+  { message: failureMessage, exhausted, lacksMetric }: Failure,
   { about, systems }: Study,
 ): string | undefined {
+  if (lacksMetric)
+    return 'The run ended well, and is kept. Once the study names a metric that it reported, it counts without being trained again.';
   if (exhausted) return AFTER_EXHAUSTING[exhausted];
   if (MISSING_GPU.test(failureMessage)) {
     return 'A shard sees only the GPUs that it is given, numbered from 0. Ask for as many as it needs, as in "resources: { gpus: 1 }".';

@@ -89,7 +89,7 @@ describe('the cache', () => {
   });
 });
 
-const resultsIn = (ledger, { shard: { key } }) => ledger.resultsFor([key], 's').get(key) ?? [];
+const resultsIn = (ledger, { shard: { key } }) => ledger.results.known([key], 's').get(key) ?? [];
 
 describe('a result', () => {
   it('is on disk before it is acknowledged', () => {

@@ -1,8 +1,8 @@
 // Joins the scheduler to the ledger and to the studies' plans. It has no sockets or timers of its own.
 
 import { configValues } from '#shared/model/config';
-import type { Secrets } from '#shared/model/shard';
-import type { Phase, Study } from '#shared/model/study';
+import { runOf, type Secrets, type Shard } from '#shared/model/shard';
+import { isTimed, type Phase, type Study } from '#shared/model/study';
 import type { Logger } from '#shared/node/log';
 import type { ReadonlyBoard } from '#shared/plan/board';
 import { asSubmitted } from '#shared/plan/growth';
@@ -12,13 +12,22 @@ import { hasEnded, type Steering, type StudyFailure, type StudyState } from '#sh
 import type { AgentMessage, CoordinatorMessage } from '#shared/wire/protocol';
 import type { Effect, Event, RecordedAttempt } from '../core/events.ts';
 import { handle } from '../core/scheduler.ts';
-import { initialState, type OpenStudy, type Settings, type State, type Terms } from '../core/state.ts';
+import {
+  initialState,
+  type KnownResult,
+  type OpenStudy,
+  type Settings,
+  type State,
+  type Terms,
+} from '../core/state.ts';
 import { windowRoom } from '../core/studies.ts';
 import { demandOfStudy } from '../core/venues.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { OtherRuns } from '../ledger/other-runs.ts';
 import type { SecretStore } from '../ledger/secret-store.ts';
 import { adviceOn } from './advice.ts';
+import { Readings } from './readings.ts';
+import type { Rereading } from './rereader.ts';
 import { RunningStudy } from './running-study.ts';
 import { stateAfter } from './steering.ts';
 
@@ -29,6 +38,8 @@ export interface DispatcherOptions extends Settings {
   /** Which of the ledger's unended studies it takes up, where other processes run theirs. Default: all. */
   resumes?(studyId: string): boolean;
   otherRuns?: Pick<OtherRuns, 'look'>;
+  /** Reads a stored run by a study's rules, and then calls `done`, which may throw as `dispatch` does. */
+  reread(shard: Shard, result: KnownResult, isWanted: () => boolean, done: (read: Rereading) => void): void;
   /** Monotonic. */
   nowMs(): number;
   /** Asks for a `flush` soon. Whatever happens before it shares one commit. */
@@ -44,6 +55,7 @@ export class Dispatcher {
   readonly state: State;
   readonly #options: DispatcherOptions;
   readonly #ledger: Ledger;
+  readonly #readings: Readings;
   readonly #running = new Map<string, { running: RunningStudy; open: OpenStudy }>();
   readonly #tokenIds = new Map<string, string>();
   /** The attempts that were running when their token was struck. */
@@ -56,6 +68,7 @@ export class Dispatcher {
   constructor(options: DispatcherOptions) {
     this.#options = options;
     this.#ledger = options.ledger;
+    this.#readings = new Readings(options.ledger);
     this.state = initialState(options);
     this.#struck = this.#ledger.struckOpenAttempts();
     const { resumes = () => true, secrets } = options;
@@ -96,16 +109,7 @@ export class Dispatcher {
       const { type: _, attemptId, ...progress } = message;
       this.#apply({ type: 'attemptProgressed', agentId, attemptId, progress });
     } else if (message.type === 'finished') {
-      const { attemptId, outcome } = message;
-      if (outcome.kind === 'result' && outcome.environmentRecord)
-        this.#ledger.addEnvironment(outcome.environmentRecord);
-      this.dispatch({
-        type: 'attemptFinished',
-        agentId,
-        attemptId,
-        outcome,
-        recorded: this.#recorded(attemptId),
-      });
+      this.#finish(agentId, message);
     } else if (message.type === 'stock') {
       this.dispatch({ type: 'agentHasData', agentId, data: message.stock.unpacked });
     } else if (message.type === 'inspected') {
@@ -115,6 +119,24 @@ export class Dispatcher {
     } else if (message.type === 'draining') {
       this.dispatch({ type: 'agentDraining', agentId });
     }
+  }
+
+  #finish(agentId: string, { attemptId, outcome }: Extract<AgentMessage, { type: 'finished' }>): void {
+    const { results } = this.#ledger;
+    const [recorded, run] = [this.#recorded(attemptId), runOf(outcome)];
+    if (run?.environmentRecord) results.addEnvironment(run.environmentRecord);
+    const isNew = run && recorded && (recorded.end === null || !results.has(attemptId));
+    const reading = isNew ? this.#readings.idOf(recorded.attempt.studyId, run) : undefined;
+    this.dispatch({ type: 'attemptFinished', agentId, attemptId, outcome, recorded, reading });
+  }
+
+  #readAgain(effect: Extract<Effect, { type: 'readAgain' }>): void {
+    const open = this.state.studies.get(effect.studyId);
+    // A study that has ended, or has been opened afresh, no longer waits for it.
+    const isWanted = (): boolean => this.state.studies.get(effect.studyId) === open;
+    this.#options.reread(effect.shard, effect.result, isWanted, (read) => {
+      if (open && isWanted()) this.dispatch(this.#readings.store(effect, open.reading, read));
+    });
   }
 
   /** The ledger has nothing to add to a lease, unless the attempt is struck. */
@@ -212,7 +234,7 @@ export class Dispatcher {
     this.#apply({
       type: 'otherRunsHeard',
       running: news.running,
-      results: this.#ledger.resultsFor(wanted, ''),
+      results: this.#ledger.results.known(wanted, ''),
     });
   }
 
@@ -241,6 +263,8 @@ export class Dispatcher {
       afterRestart,
       tally: running.tally,
       demand: demandOfStudy(standing),
+      reading: running.reading,
+      timed: { tune: isTimed(standing, 'tune'), pair: isTimed(standing, 'pair') },
     });
     const open = this.state.studies.get(studyId);
     if (open) this.#running.set(studyId, { running, open });
@@ -304,9 +328,12 @@ export class Dispatcher {
         ledger.forgetAttempt(effect.attemptId);
         break;
       case 'storeResult':
-        ledger.addResult(effect.attempt.id, effect.result);
+        ledger.results.add(effect.attempt.id, effect.result, effect.reading);
         // A late duplicate may disagree with the result that its study has already reported.
         if (!this.#running.has(effect.attempt.studyId)) ledger.dropFinalViews(effect.attempt.studyId);
+        break;
+      case 'readAgain':
+        this.#readAgain(effect);
         break;
       case 'saveCheckpoint':
         ledger.saveCheckpoint(effect.saved);

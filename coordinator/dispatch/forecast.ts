@@ -1,15 +1,21 @@
 // What a study would take from the cache, by the scheduler's own rules, before it is submitted.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasMetrics } from '#shared/model/metrics';
-import type { Phase, Study } from '#shared/model/study';
+import type { Shard } from '#shared/model/shard';
+import { isTimed, type Phase, type Study } from '#shared/model/study';
+import { readingIdOf } from '#shared/node/reading-ids';
 import { Board, isPending, type SystemBoard } from '#shared/plan/board';
 import { plan, studySize } from '#shared/plan/plan';
 import { mean } from '#shared/stats/summary';
 import { pagesOf } from '#shared/util/pages';
 import type { CacheForecast } from '#shared/wire/api';
 import type { ShardPlace } from '#shared/wire/views';
+import { howToUse } from '../core/rereading.ts';
 import { type Asker, usableResult } from '../core/reuse.ts';
+import type { KnownResult } from '../core/state.ts';
 import type { LedgerReader } from '../ledger/ledger.ts';
+import type { Reread } from './rereader.ts';
 import { type ShardMaker, shardMaker } from './shard-maker.ts';
 
 const SHARDS_PER_TURN = 1000;
@@ -18,6 +24,7 @@ export interface ForecastOptions {
   ledger: LedgerReader;
   fresh: boolean;
   slots: number;
+  reread: Reread;
   /** Resolves once the agents have said what they have. It is called only if something is cached. */
   inspect(): Promise<Asker>;
 }
@@ -35,21 +42,43 @@ function* lookups(board: Board, phase: Phase): Generator<ShardPlace> {
 
 class Walk {
   setAside = 0;
+  unreadable = 0;
   /** By system. */
   readonly cached = new Map<string, number>();
   /** By system, the attempt of some earlier result. */
   readonly examples = new Map<string, string>();
   readonly #options: ForecastOptions;
   readonly #makeShard: ShardMaker;
+  readonly #reading: string;
   #asker: Asker | undefined;
 
   constructor(study: Study, options: ForecastOptions) {
     this.#options = options;
     this.#makeShard = shardMaker(study);
+    this.#reading = readingIdOf(study);
+  }
+
+  /** With the metrics that this study would read. */
+  async #asRead(shard: Shard, result: KnownResult): Promise<KnownResult | undefined> {
+    const use = howToUse(result, this.#reading);
+    const read = use === 'read again' ? await this.#options.reread(shard, result) : use;
+    return read === 'as it is' ? result : read && { ...result, metrics: read.metrics };
+  }
+
+  /** The first that can be counted, and whether it is only the lack of stored output that keeps all from it. */
+  async #lookUp(shard: Shard, known: KnownResult[], isUsable: (result: KnownResult) => boolean) {
+    let isUnreadable = false;
+    for (const stored of known.filter(isUsable)) {
+      const result = await this.#asRead(shard, stored);
+      if (result && hasMetrics(result.metrics, shard.needs)) return { result, isUnreadable: false };
+      isUnreadable ||= !result;
+    }
+    return { result: undefined, isUnreadable };
   }
 
   /** Puts whatever is cached of this phase on the board. */
   async fill(board: Board, phase: Phase): Promise<void> {
+    if (isTimed(board.study, phase)) return;
     for (const places of pagesOf(lookups(board, phase), SHARDS_PER_TURN)) {
       const made = places.map((place) => {
         const { system } = board.systems.get(place.system) as SystemBoard;
@@ -59,23 +88,31 @@ class Walk {
           ...this.#makeShard({ system, config, configIndex: place.config_index, seed: place.seed }),
         };
       });
-      const known = this.#options.ledger.resultsFor(
+      const known = this.#options.ledger.results.known(
         made.map(({ shard }) => shard.key),
         '',
+        this.#reading,
       );
       for (const { place, shard, environmentIndex } of made) {
-        const results = (known.get(shard.key) ?? []).filter(({ metrics }) =>
-          hasMetrics(metrics, shard.needs),
-        );
-        if (!results[0]) continue;
-        this.examples.set(place.system, results[0].attemptId);
+        const results = known.get(shard.key) ?? [];
+        const finished = results.find(({ metrics }) => Object.keys(metrics).length > 0);
+        if (finished) this.examples.set(place.system, finished.attemptId);
+        if (results.length === 0) continue;
         this.#asker ??= await this.#options.inspect();
-        const result = usableResult(this.#asker, phase, { results, environmentIndex });
+        const asker = this.#asker;
+        const isUsable = (each: KnownResult): boolean =>
+          Boolean(usableResult(asker, phase, { results: [each], environmentIndex }));
+        const { result, isUnreadable } = await this.#lookUp(shard, results, isUsable);
         if (result) board.count(phase, place, result.metrics);
         if (board.isRepeat(phase, place.system, place.seed)) continue;
         if (result) this.cached.set(place.system, (this.cached.get(place.system) ?? 0) + 1);
+        else if (isUnreadable) this.unreadable++;
         // Until its setup has run, nobody knows what an agent will have.
-        else if ([...this.#asker.inspection.seen.values()].every(({ list }) => list[environmentIndex]))
+        else if (
+          finished &&
+          !results.some(isUsable) &&
+          [...asker.inspection.seen.values()].every(({ list }) => list[environmentIndex])
+        )
           this.setAside++;
       }
       await nextTurn();
@@ -112,6 +149,7 @@ export async function forecast(study: Study, options: ForecastOptions): Promise<
     shards: studySize(board.study).total,
     cached: [...walk.cached.values()].reduce((sum, each) => sum + each, 0),
     set_aside: walk.setAside,
+    unreadable: walk.unreadable,
     seconds: secondsFor(board.study, walk, options),
   };
 }

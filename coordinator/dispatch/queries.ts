@@ -1,4 +1,5 @@
 // All that routes may learn of the work under way. Nothing here changes it, or hands out the scheduler's state.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { randomId } from '#shared/model/ids';
 import { timing } from '#shared/model/limits';
@@ -22,6 +23,7 @@ import type { Activity } from './activity.ts';
 import { EndedBoards } from './ended-boards.ts';
 import { forecast } from './forecast.ts';
 import { whyIdle } from './idle.ts';
+import type { Reread } from './rereader.ts';
 import { type LiveShard, liveShards, type Standing, standingOf } from './shard-status.ts';
 import { agentStatus, studyStatus } from './status.ts';
 import type { Supervisor } from './supervisor.ts';
@@ -32,9 +34,11 @@ export class Queries {
   readonly #supervisor: Supervisor;
   readonly #ledger: LedgerReader;
   readonly #activity: Activity;
+  readonly #reread: Reread;
   readonly #endedBoards: EndedBoards;
 
-  constructor(supervisor: Supervisor, ledger: LedgerReader, activity: Activity) {
+  constructor(supervisor: Supervisor, ledger: LedgerReader, activity: Activity, reread: Reread) {
+    this.#reread = reread;
     this.#supervisor = supervisor;
     this.#ledger = ledger;
     this.#activity = activity;
@@ -117,7 +121,13 @@ export class Queries {
       return { id, inspection };
     };
     try {
-      return await forecast(study, { ledger: this.#ledger, fresh, slots: slotCount(this.#state), inspect });
+      return await forecast(study, {
+        ledger: this.#ledger,
+        fresh,
+        slots: slotCount(this.#state),
+        inspect,
+        reread: this.#reread,
+      });
     } finally {
       supervisor.attempt(() => supervisor.dispatcher.dispatch({ type: 'inspectionClosed', id }));
     }

@@ -1,7 +1,8 @@
 // The owner of a study under way. It keeps the board, walks the plan a few groups at a time, and looks each shard up.
 
 import type { Secrets } from '#shared/model/shard';
-import { asRun, type Phase, type Study } from '#shared/model/study';
+import { asRun, isTimed, type Phase, type Study } from '#shared/model/study';
+import { readingIdOf } from '#shared/node/reading-ids';
 import { Board, placeOf, type ReadonlyBoard } from '#shared/plan/board';
 import { type PlannedShard, plan, type Stage, studySize } from '#shared/plan/plan';
 import type { Effect, OfferedShard } from '../core/events.ts';
@@ -13,12 +14,15 @@ export class RunningStudy {
   #board: Board;
   /** What the ledger counted when the study was opened. */
   readonly tally: Tally = { done: 0, cached: 0 };
+  /** The id of the way that it reads a run. */
+  readonly reading: string;
   readonly #studyId: string;
   readonly #ledger: Ledger;
   readonly #makeShard: ShardMaker;
   #stage: Stage | undefined;
 
   constructor(studyId: string, study: Study, ledger: Ledger, secrets?: Secrets) {
+    this.reading = readingIdOf(study);
     this.#studyId = studyId;
     this.#ledger = ledger;
     this.#makeShard = shardMaker(study, secrets);
@@ -61,15 +65,23 @@ export class RunningStudy {
     while (groups.length < most) {
       const next = this.#stage?.groups.next();
       if (!next || next.done) break;
-      groups.push(next.value.map((planned) => this.#offer(planned)));
+      groups.push(this.#inTurn(next.value).map((planned) => this.#offer(planned)));
     }
     const offered = groups.flat();
-    const known = this.#ledger.resultsFor(
+    const known = this.#ledger.results.known(
       offered.map(({ shard }) => shard.key),
       this.#studyId,
+      this.reading,
     );
     for (const each of offered) each.results = known.get(each.shard.key) ?? [];
     return groups;
+  }
+
+  /** In a claim about time each system goes first as often as any other, so that a drifting load favours none. */
+  #inTurn(group: PlannedShard[]): PlannedShard[] {
+    if (this.phase !== 'pair' || !isTimed(this.#board.study, 'pair')) return group;
+    const first = (this.#board.columnOf('pair', group[0]?.seed ?? 0) ?? 0) % group.length;
+    return [...group.slice(first), ...group.slice(0, first)];
   }
 
   #offer(planned: PlannedShard): OfferedShard {

@@ -6,8 +6,10 @@ import { timing } from '#shared/model/limits';
 import { codeOf, InputError, messageOf } from '#shared/util/errors';
 import { HttpError } from '../net/http.ts';
 import { Dispatcher, type DispatcherOptions } from './dispatcher.ts';
+import type { Reread } from './rereader.ts';
 
-export interface SupervisorOptions extends Omit<DispatcherOptions, 'epoch' | 'nowMs' | 'wake'> {
+export interface SupervisorOptions extends Omit<DispatcherOptions, 'epoch' | 'nowMs' | 'wake' | 'reread'> {
+  reread: Reread;
   onPause(): void;
   /** For a bug, which no waiting mends. */
   onFatal(error: unknown): void;
@@ -31,12 +33,19 @@ export class Supervisor {
   }
 
   #fromLedger(): Dispatcher {
-    return new Dispatcher({
+    const dispatcher: Dispatcher = new Dispatcher({
       ...this.#options,
       epoch: randomId(),
       nowMs: () => performance.now(),
       wake: () => this.#wake(),
+      reread: (shard, result, isWanted, done) => {
+        const isCurrent = (): boolean => !this.#stopped && this.dispatcher === dispatcher;
+        void this.#options
+          .reread(shard, result, () => isCurrent() && isWanted())
+          .then((read) => isCurrent() && this.attempt(() => done(read)));
+      },
     });
+    return dispatcher;
   }
 
   #wake(): void {

@@ -28,6 +28,7 @@ export function countedEnvironments(
            SELECT old.environment AS before, r.environment AS after, max(old.position) FROM ${RUNS}
            JOIN attempts other ON other.key = a.key AND other.study_id != a.study_id JOIN results old ON old.attempt_id = other.id
            WHERE c.study_id = ? AND a.study_id = c.study_id AND r.environment IS NOT NULL AND old.position < r.position
+             AND other.ending = 'result' AND other.read_of IS NULL AND a.read_of IS NULL
              AND old.environment IS NOT r.environment GROUP BY a.id)
          GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2`,
         studyId,

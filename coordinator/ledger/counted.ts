@@ -2,6 +2,7 @@
 
 import type { Config } from '#shared/model/config';
 import { decodeMetrics } from '#shared/model/metrics';
+import type { ReadingNotes } from '#shared/model/reading-notes';
 import type { Result, Shard } from '#shared/model/shard';
 import type { Phase } from '#shared/model/study';
 import type { Database } from '#shared/node/database';
@@ -86,16 +87,17 @@ export class Counted {
       string[] | null,
       string | null,
       number,
+      ReadingNotes | null,
     ];
     // Seconds come as text, since SQLite's JSON keeps only 15 digits of a number.
     const rows = this.#database.rows<Row>(
       `a.agent_name, a.device_class, a.study_id != ?, json(format('%!.17g', r.seconds)), json(r.metrics), a.seat -> 'gpus', json(r.resumed_from), r.environment,
-       (SELECT count(*) FROM attempts t WHERE t.key = a.key AND t.study_id = a.study_id)`,
+       (SELECT count(*) FROM attempts t WHERE t.key = a.key AND t.study_id = a.study_id AND t.read_of IS NULL), json(r.notes)`,
       'json_each(?) k CROSS JOIN attempts a ON a.id = k.value CROSS JOIN results r ON r.attempt_id = a.id',
       ...[studyId, JSON.stringify(attemptIds)],
     );
     return rows.map(
-      ([agent, deviceClass, cached, seconds, metrics, gpus, resumedFrom, environment, attempts]) => ({
+      ([agent, deviceClass, cached, seconds, metrics, gpus, resumedFrom, environment, attempts, notes]) => ({
         agent,
         deviceClass,
         cached: cached === 1,
@@ -105,6 +107,7 @@ export class Counted {
         environment: environment ?? undefined,
         resumedFrom: resumedFrom ?? [],
         attempts,
+        notes: notes ?? undefined,
       }),
     );
   }
@@ -124,7 +127,7 @@ export class Counted {
     if (!this.#database.first(fruitless, studyId)) return [];
     return this.#database.all(
       `SELECT system, config, seed FROM counted c WHERE study_id = ? AND key IN (${fruitless}) GROUP BY key
-       ORDER BY (SELECT count(*) FROM attempts a WHERE a.key = c.key AND +a.study_id = c.study_id) DESC LIMIT 1000`,
+       ORDER BY (SELECT count(*) FROM attempts a WHERE a.key = c.key AND +a.study_id = c.study_id AND a.read_of IS NULL) DESC LIMIT 1000`,
       ...[studyId, studyId],
     );
   }
@@ -134,11 +137,11 @@ export class Counted {
     return this.#database
       .all<Row>(
         `SELECT DISTINCT c.system, c.config, c.seed, first.agent_name AS firstAgent,
-           (SELECT metrics FROM results WHERE attempt_id = first.id) AS firstMetrics, a.id, a.agent_name AS agent, r.metrics
-         FROM counted c JOIN attempts first ON first.id = c.attempt_id
+           own.metrics AS firstMetrics, a.id, a.agent_name AS agent, r.metrics
+         FROM counted c JOIN attempts first ON first.id = c.attempt_id JOIN results own ON own.attempt_id = first.id
          JOIN attempts a ON a.key = first.key AND a.study_id = first.study_id AND a.device_class = first.device_class
          JOIN results r ON r.attempt_id = a.id
-         WHERE c.study_id = ? AND a.id != first.id AND NOT ${IS_STRUCK}`,
+         WHERE c.study_id = ? AND a.id != first.id AND a.ending = 'result' AND r.reading IS own.reading AND NOT ${IS_STRUCK}`,
         studyId,
       )
       .map((row) => ({

@@ -28,7 +28,7 @@ const STUDY = `id, name, state, fresh, priority, shards, token_id, submitted_at,
   study, rerun_of`;
 const ATTEMPT = `id, key, study_id, agent_id, agent_name, token_id, device_class, started_at, ended_at, ending,
   failure, seat, log`;
-const RESULT = 'attempt_id, seconds, metrics, runtime, details, resumed_from';
+const RESULT = 'attempt_id, seconds, metrics, runtime, details, resumed_from, reading';
 const COUNTED = 'study_id, phase, seed, config, system, key, attempt_id';
 
 const replacing = (columns: string): string =>

@@ -1,18 +1,18 @@
 // The ledger: every study, attempt and result, in SQLite. Nothing is durable until `commit`.
 
-import type { Environment } from '#shared/model/environment';
 import { MiB } from '#shared/model/limits';
-import { decodeMetrics, encodeMetrics, type Metrics } from '#shared/model/metrics';
-import type { Failure, Result } from '#shared/model/shard';
+import { decodeMetrics, type Metrics } from '#shared/model/metrics';
+import type { Failure } from '#shared/model/shard';
 import type { Study } from '#shared/model/study';
 import { Database } from '#shared/node/database';
 import { BUILD_ID } from '#shared/node/installation';
-import type { AttemptEnd, AttemptStory, RunOutputs, StudyFailure, StudyState } from '#shared/wire/api';
+import type { AttemptEnd, AttemptStory, StudyFailure, StudyState } from '#shared/wire/api';
 import type { StudyView } from '#shared/wire/views';
 import type { RecordedAttempt } from '../core/events.ts';
-import type { Attempt, KnownResult, SavedCheckpoint, Tally, Terms } from '../core/state.ts';
+import type { Attempt, SavedCheckpoint, Tally, Terms } from '../core/state.ts';
 import { Counted } from './counted.ts';
-import { IS_STRUCK, migrations, type Stored, type StoredMetrics } from './schema.ts';
+import { Results } from './results.ts';
+import { IS_STRUCK, migrations, type Stored } from './schema.ts';
 
 export interface StudyRecord extends Tally, Terms {
   id: string;
@@ -56,11 +56,13 @@ export class Ledger {
   readonly path: string;
   readonly database: Database;
   readonly counted: Counted;
+  readonly results: Results;
 
   constructor(path: string) {
     this.path = path;
     this.database = new Database(path, migrations, TUNING);
     this.counted = new Counted(this.database);
+    this.results = new Results(this.database);
   }
 
   /** Commits. */
@@ -162,7 +164,9 @@ export class Ledger {
       ...[
         end,
         end && now(),
-        failure ? JSON.stringify({ ...failure, log: undefined }) : null,
+        failure
+          ? JSON.stringify({ ...failure, log: undefined, run: undefined, lacksMetric: undefined })
+          : null,
         failure?.log ? JSON.stringify(failure.log) : null,
         id,
       ],
@@ -219,62 +223,6 @@ export class Ledger {
       .map((row) => ({ ...row, checkpoint: JSON.parse(row.checkpoint) }));
   }
 
-  addResult(
-    attemptId: string,
-    { seconds, metrics, runtime, resumedFrom, log, artifacts, curves, readFrom, environment }: Result,
-  ): void {
-    this.database.write(
-      'INSERT INTO results (attempt_id, seconds, metrics, runtime, details, resumed_from, environment) VALUES (?, ?, ?, ?, ?, ?, ?)',
-      ...[
-        attemptId,
-        seconds,
-        JSON.stringify(encodeMetrics(metrics)),
-        JSON.stringify(runtime),
-        JSON.stringify({ log, artifacts, curves, readFrom }),
-        resumedFrom ? JSON.stringify(resumedFrom) : null,
-        environment ?? null,
-      ],
-    );
-  }
-
-  addEnvironment(environment: Environment): void {
-    this.database.write(
-      'INSERT OR IGNORE INTO environments VALUES (?, ?)',
-      environment.id,
-      JSON.stringify(environment),
-    );
-  }
-
-  /** By key. The asking study's own results first, then the latest study's; within one study, the first to arrive. */
-  resultsFor(keys: readonly string[], studyId: string): Map<string, KnownResult[]> {
-    const known = new Map<string, KnownResult[]>();
-    if (keys.length === 0) return known;
-    const rows = this.database.rows<
-      [string, string, string, string, string, StoredMetrics, string | null, Result['runtime'] | null]
-    >(
-      'a.key, a.id, a.study_id, a.agent_id, a.device_class, json(r.metrics), r.environment, json(iif(r.environment IS NULL, r.runtime, NULL))',
-      `json_each(?) k CROSS JOIN attempts a ON a.key = k.value JOIN results r ON r.attempt_id = a.id
-       JOIN studies s ON s.id = a.study_id
-       WHERE NOT ${IS_STRUCK} AND (a.study_id = ? OR a.study_id NOT IN (SELECT id FROM studies INDEXED BY reruns WHERE rerun_of IS NOT NULL))
-       ORDER BY a.study_id = ? DESC, s.rowid DESC, r.position`,
-      ...[JSON.stringify(keys), studyId, studyId],
-    );
-    for (const [key, attemptId, studyId, agentId, deviceClass, metrics, environment, runtime] of rows)
-      known.set(key, [
-        ...(known.get(key) ?? []),
-        {
-          attemptId,
-          studyId,
-          agentId,
-          deviceClass,
-          metrics: decodeMetrics(metrics),
-          environment: environment ?? undefined,
-          runtime: runtime ?? undefined,
-        },
-      ]);
-    return known;
-  }
-
   finalView(studyId: string): StudyView | undefined {
     const row = this.database.first<{ view: string }>(
       'SELECT view FROM final_views WHERE study_id = ? AND version = ?',
@@ -309,23 +257,17 @@ export class Ledger {
     this.database.write('DELETE FROM final_views WHERE study_id = coalesce(?, study_id)', studyId);
   }
 
-  metricsOf(attemptId: string): Metrics {
-    const row = this.database.first<{ metrics: string }>(
-      'SELECT metrics FROM results WHERE attempt_id = ?',
-      attemptId,
-    );
-    return decodeMetrics(JSON.parse(row?.metrics ?? '{}'));
-  }
-
-  /** Every attempt at a shard, oldest first. */
-  history(key: string): HistoryRow[] {
+  /** Every attempt at a shard, oldest first. If `counted` is another reading of one, it takes that one's place. */
+  history(key: string, counted = ''): HistoryRow[] {
     return this.database
       .all<Stored<HistoryRow, 'failure' | 'metrics' | 'gpus', 'struck'>>(
         `SELECT a.id, a.study_id AS study, a.agent_name AS agent, a.device_class, a.started_at, a.ended_at, a.ending,
            a.seat -> 'gpus' AS gpus,
            coalesce(a.failure, 'null') AS failure, coalesce(r.metrics, '') AS metrics, ${IS_STRUCK} AS struck
-         FROM attempts a LEFT JOIN results r ON r.attempt_id = a.id WHERE a.key = ? ORDER BY a.rowid`,
-        key,
+         FROM attempts run JOIN attempts a ON a.id = coalesce((SELECT id FROM attempts WHERE id = ? AND read_of = run.id), run.id)
+         LEFT JOIN results r ON r.attempt_id = a.id AND a.ending = 'result'
+         WHERE run.key = ? AND run.read_of IS NULL ORDER BY run.rowid`,
+        ...[counted, key],
       )
       .map((row) => ({
         ...row,
@@ -337,19 +279,9 @@ export class Ledger {
   }
 
   resultCountOf(tokenId: string): number {
-    const sql = "SELECT count(*) AS count FROM attempts WHERE token_id = ? AND ending = 'result'";
+    const sql =
+      "SELECT count(*) AS count FROM attempts WHERE token_id = ? AND ending = 'result' AND read_of IS NULL";
     return this.database.first<{ count: number }>(sql, tokenId)?.count ?? 0;
-  }
-
-  /** What an attempt left besides its metrics. In its curves, NaN has become null. */
-  details(attemptId: string): Pick<RunOutputs, 'curves' | 'log' | 'artifacts'> & Pick<Result, 'readFrom'> {
-    const row = this.database.first<{ details: string | null; log: string | null }>(
-      'SELECT r.details, a.log FROM attempts a LEFT JOIN results r ON r.attempt_id = a.id WHERE a.id = ?',
-      attemptId,
-    );
-    return row?.details
-      ? JSON.parse(row.details)
-      : { curves: {}, ...(row?.log && { log: JSON.parse(row.log) }) };
   }
 }
 
@@ -361,11 +293,11 @@ export type LedgerReader = Pick<
   | 'studyRecords'
   | 'latestStudies'
   | 'attempt'
-  | 'resultsFor'
   | 'history'
-  | 'details'
-  | 'metricsOf'
   | 'resultCountOf'
   | 'finalView'
   | 'finalHeadlines'
-> & { counted: Omit<Counted, 'add' | 'clear'> };
+> & {
+  counted: Omit<Counted, 'add' | 'clear'>;
+  results: Omit<Results, 'add' | 'addReading' | 'addEnvironment'>;
+};

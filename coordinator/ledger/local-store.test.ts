@@ -32,7 +32,7 @@ it('imports the ledgers of each study path in order of time, and leaves them as 
   const store = await open();
   expect(namesIn(store)).toEqual(['a finished', 'b finished', 'a finished']);
   const { key } = store.ledger.database.first('SELECT key FROM counted');
-  expect(store.ledger.resultsFor([key], 'another').get(key)).toHaveLength(1);
+  expect(store.ledger.results.known([key], 'another').get(key)).toHaveLength(1);
   expect(readdirSync(join(store.folder, 'blobs'))).toEqual(readdirSync(join(runs, A, 'blobs')));
   store.close();
   for (const name of [A, B]) {

@@ -1,4 +1,6 @@
 // The ledger's schema. Its version is the number of migrations, kept in SQLite's user_version.
+import type { Migration } from '#shared/node/database';
+import { rekey } from './rekey.ts';
 
 /** A row whose named fields are still as SQLite holds them. */
 export type Stored<Row, Text extends keyof Row, Flag extends keyof Row = never> = Omit<Row, Text | Flag> &
@@ -11,7 +13,7 @@ export type StoredMetrics = Record<string, number | string>;
 export const IS_STRUCK =
   'EXISTS (SELECT 1 FROM tokens t WHERE t.id = a.token_id AND t.struck_at IS NOT NULL)';
 
-export const migrations: readonly string[] = [
+export const migrations: readonly Migration[] = [
   `
   CREATE TABLE tokens (
     id TEXT PRIMARY KEY,
@@ -139,4 +141,16 @@ export const migrations: readonly string[] = [
   -- Null for a study from before environments, whose report must not change.
   ALTER TABLE studies ADD COLUMN checks_environments INTEGER
   `,
+  {
+    sql: `
+    -- Set where it is no attempt of its own, but stands for another reading of that one's run.
+    ALTER TABLE attempts ADD COLUMN read_of TEXT;
+    -- The id of the way that it was read. Null for the default rules under an earlier version.
+    ALTER TABLE results ADD COLUMN reading TEXT;
+    ALTER TABLE results ADD COLUMN notes TEXT;
+    -- A failed attempt that has one has a row here too, since other rules may make a result of it.
+    ALTER TABLE results ADD COLUMN transcript TEXT
+    `,
+    after: rekey,
+  },
 ];

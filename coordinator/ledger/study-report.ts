@@ -3,7 +3,7 @@
 import { projectOf } from '#shared/model/code';
 import { codesToInspect, enteredBy } from '#shared/model/environment';
 import { measuredName } from '#shared/model/metrics';
-import { neededMetrics, type Study } from '#shared/model/study';
+import { isTimed, neededMetrics, type Study } from '#shared/model/study';
 import { hashData } from '#shared/node/hash';
 import { assembleReport } from '#shared/report/assemble';
 import { disagreements, peeking, struckResults } from '#shared/report/integrity';
@@ -20,7 +20,7 @@ const studyRuns = ({ counted }: LedgerReader, studyId: string, study: Study): St
 function linesRead(ledger: LedgerReader, study: Study, runs: StudyRuns): Record<string, string> {
   const lines = study.systems.toReversed().flatMap(({ name: system }) => {
     const attemptId = runs.attemptAt('pair', system, study.seeds[0] ?? 0) ?? '';
-    const readFrom = new Map(Object.entries(ledger.details(attemptId).readFrom ?? {}));
+    const readFrom = new Map(Object.entries(ledger.results.details(attemptId).readFrom ?? {}));
     const [metrics = {}] = runs.pairedMetrics(system);
     return neededMetrics(study).map((name) => [name, readFrom.get(measuredName(metrics, name) ?? '')]);
   });
@@ -54,7 +54,8 @@ export function studyReport(ledger: LedgerReader, studyId: string): Report<Study
   evidence.warnings.unshift(
     ...struckResults(studyId, ledger.counted.struck(studyId)),
     ...peeking(study, ledger.counted.earlierVerdicts(studyId, study.seeds[0] ?? 0, study.metric)),
-    ...disagreements(study, ledger.counted.duplicates(studyId)),
+    // No two runs take the same time.
+    ...(isTimed(study, 'pair') ? [] : disagreements(study, ledger.counted.duplicates(studyId))),
   );
   return assembleReport(evidence);
 }
@@ -65,7 +66,7 @@ export function* studyOutputs(ledger: LedgerReader, studyId: string): Generator<
   for (const { system, config, seed, attemptId, pairedAttemptId = attemptId } of runs.entries()) {
     // Where both phases count a shard, the paired run stands for it.
     if (pairedAttemptId !== attemptId) continue;
-    const { curves, log, artifacts } = ledger.details(attemptId);
+    const { curves, log, artifacts } = ledger.results.details(attemptId);
     const outputs: RunOutputs = { system, config, seed, curves, log, artifacts };
     if (log || artifacts || Object.keys(curves).length > 0) yield `${JSON.stringify(outputs)}\n`;
   }

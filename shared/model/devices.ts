@@ -55,6 +55,8 @@ export const seatSchema = z.object({
   wholeAgent: z.boolean(),
   /** Set where the attempt joins a seat that is taken: the id of the attempt that took it. */
   takenBy: z.string().max(40).optional(),
+  /** Its attempts are one pair of a claim about time. */
+  backToBack: z.literal(true).optional(),
   /** How many attempts train on it at once, as replicas of one model. The rest wait their turn. Default: 1. */
   lanes: z.int().min(1).max(limits.replicasPerSeat).optional(),
 });

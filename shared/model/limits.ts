@@ -29,8 +29,12 @@ export const limits = {
   snapshotFiles: 50_000,
   cacheBytes: 20 * 1024 * MiB,
   logBytes: 8 * MiB,
-  /** A longer log travels as a blob. */
+  /** A run's transcript, compressed. A longer one is not kept. */
+  transcriptBytes: 32 * MiB,
+  /** A longer log or transcript travels as a blob. */
   inlineLogBytes: 16 * KiB,
+  /** Metrics files that a result names as unread. */
+  unreadFiles: 200,
   /** Part of every blob's id, so it can never change. */
   blobPieceBytes: 4 * MiB,
   /** In one blob: 1 TiB. */

@@ -6,13 +6,14 @@ import { configSchema } from './config.ts';
 import { resourcesSchema } from './devices.ts';
 import { environmentIdSchema, environmentSchema } from './environment.ts';
 import { limits } from './limits.ts';
+import { readingNotesSchema } from './reading-notes.ts';
 import { nameSchema, seedSchema, timeoutSchema } from './study.ts';
 
 /** By variable. */
 export const secretsSchema = z.record(variableName, z.string());
 
 export const shardSchema = z.object({
-  /** A hash of the code, system, config and seed, and of the number of GPUs if the study gives one. */
+  /** A hash of the code but for its reading, of the system, config and seed, and of the number of GPUs if the study gives one. */
   key: hashSchema,
   code: codeSchema,
   system: nameSchema,
@@ -41,7 +42,7 @@ export const checkpointSchema = z.object({
 });
 
 // z.number() refuses NaN and the infinities, which here are results.
-const anyNumber = z.custom<number>((value) => typeof value === 'number');
+export const anyNumber = z.custom<number>((value) => typeof value === 'number');
 
 export const metricsSchema = z
   .record(nameSchema, anyNumber)
@@ -59,9 +60,13 @@ const outputsSchema = z.object({
     .optional(),
   /** An archive of what the shard wrote to PAIRGRID_OUTPUT. */
   artifacts: hashSchema.optional(),
+  /** All that the run printed, wrote and returned, from which other rules can read it again. */
+  transcript: z
+    .union([z.object({ base64: z.string().max(2 * limits.inlineLogBytes) }), z.object({ blob: hashSchema })])
+    .optional(),
 });
 
-const resultSchema = outputsSchema.extend({
+export const resultSchema = outputsSchema.extend({
   kind: z.literal('result'),
   metrics: metricsSchema,
   seconds: z.number().nonnegative(),
@@ -74,6 +79,11 @@ const resultSchema = outputsSchema.extend({
   environmentRecord: environmentSchema.optional(),
   /** By metric, the printed line that it was read from. */
   readFrom: z.record(nameSchema, z.string()).optional(),
+  notes: readingNotesSchema.optional(),
+  /** The version of the reader that read it. Absent from an agent that keeps no transcripts. */
+  reader: z.int().optional(),
+  /** The files that may hold metrics and are not in its transcript. Absent where nobody looked. */
+  unreadFiles: z.array(z.string()).max(limits.unreadFiles).optional(),
   /** The device classes of the checkpoint that it started from. */
   resumedFrom: deviceClassList.optional(),
 });
@@ -86,6 +96,10 @@ const failureSchema = z.object({
   log: outputsSchema.shape.log,
   /** Which memory ran out, if that was the cause. */
   exhausted: z.enum(['gpu', 'host']).optional(),
+  /** What it left, which other rules may yet read as a result. */
+  run: resultSchema.optional(),
+  /** It ended well, so another attempt would lack the metric too. */
+  lacksMetric: z.literal(true).optional(),
 });
 
 /** The agent gave the shard back, through no fault of the shard's. */
@@ -106,3 +120,9 @@ export type Result = z.infer<typeof resultSchema>;
 export type Failure = z.infer<typeof failureSchema>;
 export type Outcome = z.infer<typeof outcomeSchema>;
 export type Outputs = z.infer<typeof outputsSchema>;
+
+/** What a run left for the ledger, whether or not today's rules make a result of it. */
+export function runOf(outcome: Outcome): Result | undefined {
+  if (outcome.kind === 'returned') return undefined;
+  return outcome.kind === 'result' ? outcome : outcome.run;
+}

@@ -14,20 +14,27 @@ type Parameter = string | number | null;
 /** How long to wait for another process that is writing. */
 const BUSY_MS = 5000;
 
+/** SQL, or what SQL cannot do. It is applied in one transaction. */
+export type Migration = string | { sql: string; after?(database: Database): void };
+
 export class Database {
   readonly #sqlite: Libsql.Database;
   readonly #statements = new Map<string, Libsql.Statement<[Parameter[]]>>();
   #writing = false;
 
   /** `migrations[n]` takes the schema from version n to n + 1. A released one is never edited. */
-  constructor(path: string, migrations: readonly string[], pragmas = '') {
+  constructor(path: string, migrations: readonly Migration[], pragmas = '') {
     if (path !== ':memory:') createPrivately(path);
     this.#sqlite = new Sqlite(path, { timeout: BUSY_MS });
     const version = checkedVersion(this.#sqlite, path, migrations.length);
     this.#sqlite.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; ${pragmas}`);
     for (const [from, migration] of migrations.entries()) {
-      if (from >= version)
-        this.#sqlite.exec(`BEGIN; ${migration}; PRAGMA user_version = ${from + 1}; COMMIT`);
+      if (from < version) continue;
+      const { sql, after } = typeof migration === 'string' ? { sql: migration } : migration;
+      this.begin();
+      this.#sqlite.exec(`${sql}; PRAGMA user_version = ${from + 1}`);
+      after?.(this);
+      this.commit();
     }
   }
 

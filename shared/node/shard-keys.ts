@@ -1,11 +1,19 @@
+import type { Code } from '../model/code.ts';
 import { type Config, configIdentity } from '../model/config.ts';
+import { DEFAULT_READING } from '../model/reading.ts';
 import { artifactsFor, asRun, type Study } from '../model/study.ts';
 import { hashData, sha256 } from './hash.ts';
 
+/** How a run is read is no part of what it is. The default stands in, which keeps the keys of earlier versions. */
+const hashOfRun = (code: Code): string => hashData({ ...code, reading: DEFAULT_READING });
+
 /** A shard's key is a hash of its code, system, config and seed. The coordinator takes nobody's word for one. */
-export function shardKeys(study: Study): (system: string, config: Config, seed: number) => string {
+export function shardKeys(
+  study: Study,
+  hashCode: (code: Code) => string = hashOfRun,
+): (system: string, config: Config, seed: number) => string {
   const systems = new Map(
-    study.systems.map((system) => [system.name, { system, hash: hashData(system.code) }]),
+    study.systems.map((system) => [system.name, { system, hash: hashCode(system.code) }]),
   );
   // A study that asks for GPUs must not be given a processor's results, and their number can change a result.
   const gpus = study.resources?.gpus === undefined ? [] : [study.resources.gpus];

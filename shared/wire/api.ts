@@ -131,6 +131,8 @@ export interface CacheForecast {
   cached: number;
   /** Those with a result that does not count, because the pool no longer has its environment. */
   set_aside: number;
+  /** Those with a result whose stored output does not hold what this study would read. */
+  unreadable: number;
   /** For the rest, on the pool's slots. Null where no earlier run shows how long one takes. */
   seconds: number | null;
 }

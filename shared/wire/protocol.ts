@@ -45,6 +45,8 @@ const offerSchema = z.object({
   queues: z.boolean().optional(),
   /** It answers `inspect`, and knows `cwd`, `env`, `inputs`, `secrets`, `artifacts` and `{output}`. */
   environments: z.boolean().optional(),
+  /** It keeps transcripts, and knows `derive`, `metrics_from` and `seconds`. */
+  transcripts: z.boolean().optional(),
   /** The device classes on which it trains several shards as replicas of one model. */
   replicaClasses: z
     .array(z.string())

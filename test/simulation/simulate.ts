@@ -5,7 +5,7 @@ import { UNRESTRICTED, whyBusy } from '#shared/model/devices';
 import { randomStream } from '#shared/util/random';
 import { hasEnded } from '#shared/wire/api';
 import { CODE, makeStudy, scriptCode, system } from '../support/studies.ts';
-import { SimulatedAgent, SimulatedCoordinator, TORCH_OFFSETS, truth, World } from './world.ts';
+import { rulesOf, SimulatedAgent, SimulatedCoordinator, TORCH_OFFSETS, truth, World } from './world.ts';
 
 const FAULTY_MS = 60_000;
 /** Long enough for a quarantine to end. */
@@ -32,6 +32,8 @@ const CODES = [
   [scriptCode(), scriptCode()],
   [scriptCode(), scriptCode({ setup: ['install'] })],
 ];
+
+const READINGS = [CODE.reading, { ...CODE.reading, reduce: { loss: 'min' } }];
 
 function faultsOf(world, coordinator, agents) {
   const { pick } = world;
@@ -106,6 +108,7 @@ function checkAgentLimits({ running, offer, condition }) {
 
 function checkCounted(ledger) {
   for (const { id } of ledger.studyRecords()) {
+    const { systems, timed } = ledger.study(id);
     const scores = [...ledger.counted.scores(id)];
     const runs = ledger.counted
       .runs(
@@ -119,6 +122,7 @@ function checkCounted(ledger) {
     assert.equal(new Set(labels).size, labels.length, 'a shard is counted twice');
     for (const run of runs) assert.equal(run.metrics.val_loss, truth(run), 'a wrong result is counted');
     for (const run of runs) {
+      assert.equal(run.metrics.rules, rulesOf(systems[0].code), 'a result is read by other rules');
       if (run.phase === 'tune') continue;
       const pair = runs.filter((other) => other.phase === 'pair' && other.seed === run.seed);
       assert.deepEqual(
@@ -131,6 +135,8 @@ function checkCounted(ledger) {
         1,
         'a pair spans two environments',
       );
+      const isInTurn = pair.every(({ cached, metrics }) => !cached && metrics.seat === run.metrics.seat);
+      assert(!timed || isInTurn, 'a timed pair is not back to back');
     }
   }
 }
@@ -197,10 +203,18 @@ function play(world, seed) {
     ? [world.pick(Object.entries(STUDIES).filter(([id]) => id !== 'second'))]
     : Object.entries(STUDIES);
   const codes = world.pick(CODES);
+  const readings = Object.fromEntries(studies.map(([id]) => [id, world.pick(READINGS)]));
   for (const [id, study] of studies)
     coordinator.dispatcher.submit(
       id,
-      { ...study, systems: study.systems.map((each, index) => ({ ...each, code: codes[index] })) },
+      {
+        ...study,
+        systems: study.systems.map((each, index) => ({
+          ...each,
+          code: { ...codes[index], reading: readings[id] },
+        })),
+        ...(world.happens(0.25) && { timed: true }),
+      },
       {
         fresh: world.happens(0.2),
         priority: world.random.below(2),

@@ -88,15 +88,15 @@ it.each([
   [
     'blames a shard that was given back',
     'coordinator/core/attempts.ts',
-    "if (outcome.kind === 'failure') recordFailure(step, attempt, outcome)",
-    "if (outcome) recordFailure(step, attempt, { message: '', ...outcome })",
+    "else endAttempt(step, attempt, 'returned');",
+    "else endAttempt(step, attempt, 'failure');",
     'blamed for no failure',
   ],
   [
     'gives up at the first failure',
     'coordinator/core/attempts.ts',
-    'attempts < limits.failuresPerShard',
-    'false',
+    'attempts >= limits.failuresPerShard',
+    'true',
     'fails too soon',
   ],
   [
@@ -112,6 +112,20 @@ it.each([
     ' || done < total',
     '',
     'seeds grew wrongly',
+  ],
+  [
+    "counts another study's reading",
+    'coordinator/core/rereading.ts',
+    'result.reading === reading',
+    'true',
+    'read by other rules',
+  ],
+  [
+    'times a pair on two seats',
+    'coordinator/core/timed-pairs.ts',
+    'results: inRound(id, item.results)',
+    'results: item.results',
+    'not back to back',
   ],
   ['lets no lease expire', 'coordinator/core/agents.ts', 'lease.endsAtMs <= nowMs', 'false', 'never finish'],
 ])('catches a pool that %s', async (_, file, sound, faulty, complaint) => {

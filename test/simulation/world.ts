@@ -1,11 +1,15 @@
 // A pool in one process, on a simulated clock and network. The scheduler, the plan, the SQLite ledger and the agents'
 // core are real; this file stands in for sockets, timers and runners.
+
 import { configValues } from '#shared/model/config';
+import { seatIdOf } from '#shared/model/devices';
 import { timing } from '#shared/model/limits';
+import { READER_VERSION } from '#shared/reading/run-reader';
 import { DIGEST, environmentOf, ideaWins } from '../support/studies.ts';
 
 const LEASE_MS = 8000;
 const TICK_MS = 500;
+const KEPT = { reader: READER_VERSION, transcript: { base64: '' } };
 const SILENT_LOG = { info() {}, warn() {} };
 
 /** Hardware moves every score by more than the idea does, so a pair that is split across classes shows. */
@@ -15,6 +19,9 @@ const CLASS_OFFSETS = { x: 0, y: 1 };
 export const TORCH_OFFSETS = { old: 0, new: 2, newer: 4 };
 
 export const truth = ({ system, config, seed }) => ideaWins({ system, seed, ...configValues(config) }).loss;
+
+/** A metric that shows by whose rules a run was read. */
+export const rulesOf = ({ reading }) => Object.keys(reading.reduce).length;
 
 export class World {
   nowMs = 0;
@@ -28,10 +35,16 @@ export class World {
   /** The key of every run that was started. */
   started = [];
   #due = [];
+  #numbers = new Map();
 
   constructor(parts, random) {
     this.parts = parts;
     this.random = random;
+  }
+
+  numberOf(name) {
+    if (!this.#numbers.has(name)) this.#numbers.set(name, this.#numbers.size);
+    return this.#numbers.get(name);
   }
 
   happens = (chance) => this.random.uniform() < chance;
@@ -77,9 +90,12 @@ export class SimulatedCoordinator {
     this.duplicatesStragglers = duplicatesStragglers;
     const ledger = new world.parts.Ledger(':memory:');
     this.ledger = ledger;
-    const [addResult, commit] = [ledger.addResult.bind(ledger), ledger.database.commit.bind(ledger.database)];
-    ledger.addResult = (attemptId, result) => {
-      addResult(attemptId, result);
+    const [addResult, commit] = [
+      ledger.results.add.bind(ledger.results),
+      ledger.database.commit.bind(ledger.database),
+    ];
+    ledger.results.add = (attemptId, ...rest) => {
+      addResult(attemptId, ...rest);
       this.#uncommitted.push(attemptId);
     };
     ledger.database.commit = () => {
@@ -119,6 +135,11 @@ export class SimulatedCoordinator {
         const link = this.#links.get(agentId);
         if (link) this.world.carry(link, () => link.agent.receive(link, message));
       },
+      reread: (shard, { metrics }, _isWanted, done) =>
+        this.world.after(this.world.random.uniform(1, 1000), () => {
+          if (this.dispatcher?.state.epoch === epoch)
+            done({ metrics: { ...metrics, rules: rulesOf(shard.code) }, curves: {} });
+        }),
       onStudyEnded() {},
       deleteCheckpointFile() {},
     });
@@ -184,6 +205,7 @@ export class SimulatedAgent {
       digests: [DIGEST],
       queues: true,
       environments: true,
+      transcripts: true,
       replicaClasses: hasReplicas ? [deviceClass] : [],
     };
     world.after(world.random.uniform(0, timing.heartbeatMs), () =>
@@ -300,7 +322,10 @@ export class SimulatedAgent {
           loss: truth(shard) + offset,
           val_loss: truth(shard),
           torch: environment ? TORCH_OFFSETS[this.torch] : 0,
+          rules: rulesOf(shard.code),
+          seat: world.numberOf(seatIdOf(attemptId, assignment.seat)),
         },
+        ...KEPT,
         environment: environment?.id,
         environmentRecord: environment,
         seconds: ms / 1000,
@@ -311,7 +336,7 @@ export class SimulatedAgent {
         ms,
         attemptId,
         world.happens(world.chances.fail)
-          ? { kind: 'failure', reason: 'crash', message: 'bad luck' }
+          ? { kind: 'failure', reason: 'crash', message: 'bad luck', run: { ...result, metrics: {} } }
           : result,
       );
     }

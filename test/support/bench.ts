@@ -19,6 +19,7 @@ export class Bench {
   nowMs = 0;
   starts = 0;
   sent = [];
+  toRead = [];
   secrets = new Map();
   deletedCheckpoints = [];
   onSend = () => {};
@@ -51,6 +52,7 @@ export class Bench {
         this.sent.push({ to, ...message });
       },
       onStudyEnded() {},
+      reread: (shard, result, _isWanted, done) => this.toRead.push({ shard, result, done }),
       deleteCheckpointFile: (blob) => this.deletedCheckpoints.push(blob),
     });
   }

@@ -1,5 +1,5 @@
 // PAIRGRID_CHECKPOINT: a slot's folder that follows a stopped shard to its next attempt.
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listTree, packTree, unpackTree } from '#shared/node/archive';
 import type { Bytes } from '#shared/node/blobs';
@@ -8,6 +8,8 @@ import { Listings } from './listings.ts';
 
 /** Makes each checkpoint a blob of its own, so that deleting one never takes another shard's. */
 const MARK = '.pairgrid-attempt';
+/** What the run has shown so far travels with its checkpoint, since `reduce` and `derive` need every value. */
+const TRANSCRIPT = '.pairgrid-transcript';
 
 export class CheckpointFolder {
   readonly path: string;
@@ -32,7 +34,8 @@ export class CheckpointFolder {
     await mkdir(this.path, { recursive: true });
   }
 
-  async restore(read: () => Bytes, signal: AbortSignal): Promise<void> {
+  /** Returns the checkpoint's transcript, if it has one. */
+  async restore(read: () => Bytes, signal: AbortSignal): Promise<Buffer | undefined> {
     await throughOutages(
       async () => {
         await this.clear();
@@ -40,7 +43,9 @@ export class CheckpointFolder {
       },
       { signal },
     );
-    await rm(join(this.path, MARK), { force: true });
+    const transcript = await readFile(join(this.path, TRANSCRIPT)).catch(() => undefined);
+    for (const name of [MARK, TRANSCRIPT]) await rm(join(this.path, name), { force: true });
+    return transcript;
   }
 
   isEmpty(): boolean {
@@ -48,9 +53,10 @@ export class CheckpointFolder {
   }
 
   /** Undefined if the shard has saved nothing. */
-  async pack(attemptId: string): Promise<Bytes | undefined> {
+  async pack(attemptId: string, transcript: Buffer | undefined): Promise<Bytes | undefined> {
     if (this.isEmpty()) return undefined;
     await writeFile(join(this.path, MARK), attemptId);
+    if (transcript) await writeFile(join(this.path, TRANSCRIPT), transcript);
     return packTree(this.path, await listTree(this.path, '', 'skip'));
   }
 }

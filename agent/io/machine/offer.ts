@@ -58,6 +58,7 @@ export function describeOffer(name: string, terms: Terms, machine: Machine): Off
     gpus,
     queues: true,
     environments: true,
+    transcripts: true,
     replicaClasses: venues.flatMap(
       (venue, index) => (backends[index]?.backend === 'tensorflow' && venue.deviceClasses.builtin) || [],
     ),

@@ -1,7 +1,8 @@
-// A user's regular expression can backtrack for hours, which would stop this agent's heartbeats.
+// A user's regular expression can backtrack for hours, which would stop a process's heartbeats.
 import { createContext, Script } from 'node:vm';
-import { timing } from '#shared/model/limits';
-import { RunFailure } from '../core/run-failure.ts';
+import { timing } from '../model/limits.ts';
+
+export class SlowPattern extends Error {}
 
 const call = new Script('work()');
 let context: { work?: () => unknown } | undefined;
@@ -14,8 +15,7 @@ export function matchInTime<Matched>(work: () => Matched): Matched {
   } catch (error) {
     // The time-out's error comes from the other context, so it is no `instanceof Error` here.
     if (Object(error).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new RunFailure(
-      'error',
+    throw new SlowPattern(
       'An expression in "extract" or "diverged_if" is too slow on this output. Remove nested repeats such as (a+)+.',
     );
   }

@@ -1,7 +1,7 @@
 // Collects a shard's training curves within a fixed size.
-import { limits } from '#shared/model/limits';
-import type { Metrics } from '#shared/model/metrics';
-import type { Curves } from '#shared/model/shard';
+import { limits } from '../model/limits.ts';
+import type { Metrics } from '../model/metrics.ts';
+import type { Curves } from '../model/shard.ts';
 
 type Point = [step: number, value: number];
 
