@@ -68,7 +68,10 @@ export const withColumns = (command: Command): Command =>
     .option('--metric <name>', 'the column to compare; with a column per system, what the numbers are')
     .addOption(new Option('--goal <goal>', 'which way is better').choices(['minimize', 'maximize']))
     .option('--system-column <name>', "the column that names each row's system")
-    .option('--seed-column <name>', 'the column that pairs the runs')
+    .option('--seed-column <name>', 'the column that pairs the runs; repeat it to pair on several', repeated)
+    .option('--average <column>', 'take the mean of the repeats that this column tells apart', repeated)
+    .option('--finished <state>', 'count rows in this state as finished; repeat it for several', repeated)
+    .option('--rows-are-runs', 'insist that rows which look like the steps of one run are separate runs')
     .option('--margin <amount>', 'a smaller difference is equivalence: 1% of the baseline, or absolute')
     .addOption(new Option('--decimal <mark>', 'settles numbers such as 1,234').choices(['point', 'comma']));
 

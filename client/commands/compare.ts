@@ -24,13 +24,14 @@ function checkInputSurvives(file: string, folder: string): void {
 
 export function compare(file: string, options: Flags & ResultOptions): void {
   const text = readTextFile(file, limits.resultsFileBytes);
-  const { report, inferred } = compareText({ path: file, text }, options, VERSION);
+  const { report, inferred, notes } = compareText({ path: file, text }, options, VERSION);
   const out = options.out ?? defaultOutFolder(report.name);
   checkOutFolder(out);
   checkInputSurvives(file, out);
-  if (inferred.length > 0) {
-    note(`Inferred from the file: ${shellLine(inferred)}`);
-    note('');
-  }
+  const lines = [
+    ...(inferred.length > 0 ? [`Inferred from the file: ${shellLine(inferred)}`] : []),
+    ...notes,
+  ];
+  if (lines.length > 0) for (const line of [...lines, '']) note(line);
   deliverReport(report, { ...options, out });
 }

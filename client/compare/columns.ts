@@ -12,6 +12,7 @@ const REPETITION =
   /^(fold|split|trial|run|rep|repeat|repetition|replicate|pair|subject|id)(_?(id|no|number|index))?$/;
 const SYSTEM =
   /^(system|method|model|variant|algo|algorithm|arm|group|condition|treatment|approach)(_name)?$/;
+const DATA_SET = /^(data_?set|data|task|benchmark|env|environment|game|problem|corpus)(_(name|id))?$/;
 /** The row labels of pandas and R. */
 const INDEX = /^(|#|index|rownames|unnamed:_\d+)$/;
 const PROGRESS = /(^|_)(epochs?|steps?|iter|iteration|timesteps?)$/;
@@ -26,6 +27,7 @@ const nameFits =
     pattern.test(plainName(name));
 
 export const isRepetition = nameFits(REPETITION);
+export const isDataSet = nameFits(DATA_SET);
 export const isSystemLike = nameFits(SYSTEM);
 export const isIndex = nameFits(INDEX);
 export const isProgress = nameFits(PROGRESS);
@@ -39,6 +41,9 @@ export const isTag = ({ name }: Column): boolean => TAG_PREFIX.test(name);
 /** The column with this name, in any letter case. A prefixed one is the user's own, and is not meant. */
 export const columnCalled = ({ columns }: Table, name: string): Column | undefined =>
   columns.find((column) => column.name.toLowerCase() === name);
+
+export const isOwnRunsFile = (table: Table): boolean =>
+  ['system', 'seed', 'phase', 'paired'].every((name) => columnCalled(table, name));
 
 /** Whether most of its values are numbers. A stray word must not hide a column: it is an error to report. */
 export function isNumeric({ rows }: Table, column: Column): boolean {

@@ -15,6 +15,8 @@ export interface Compared {
   report: Report;
   /** The flags that the user left out, as the file settled them. */
   inferred: string[];
+  /** How the file was read. The report's `limitations` has them too. */
+  notes: string[];
 }
 
 const LIMITATIONS =
@@ -53,6 +55,7 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
       metric: flags.metric ?? metric,
       goal,
     };
+    const notes = (results.notes ?? []).map(oneLine);
     const name = reportName(file.path);
     const about = {
       ...study?.about,
@@ -60,12 +63,13 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
       pairgrid: version,
       howToRun: shellLine(['pairgrid', 'compare', file.path, ...flagWords(settled)]),
       files: [file.path],
-      limitations: LIMITATIONS,
+      limitations: [LIMITATIONS, ...notes].join(' '),
     };
     const question = { name, metric: metric ?? UNNAMED_METRIC, goal, margin, about };
     return {
       report: assembleReport(fileEvidence(results, question)),
       inferred: flagWords(settled, flags),
+      notes,
     };
   });
 }

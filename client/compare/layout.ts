@@ -1,9 +1,12 @@
 // Whether a table is long (a row per run) or wide (a column per system), and which columns hold systems and seeds.
+import { InputError } from '#shared/util/errors';
 import {
   columnCalled,
+  isDataSet,
   isDeclaredMetric,
   isIndex,
   isNumeric,
+  isOwnRunsFile,
   isProgress,
   isRepetition,
   isSeedName,
@@ -11,13 +14,28 @@ import {
   levelsOf,
   variety,
 } from './columns.ts';
-import type { Flags } from './flags.ts';
+import { type Flags, typedSystems } from './flags.ts';
+import { withJoinedSeeds } from './joined-seeds.ts';
 import { firstFilled, matching, named, only } from './names.ts';
+import { mayHoldStates } from './state-columns.ts';
 import { isBaselineName } from './systems.ts';
 import { type Column, cellOf, type Table } from './table.ts';
 
-export type Layout =
-  { kind: 'long'; system: Column; seed: Column } | { kind: 'wide'; seed: Column | undefined };
+export interface LongLayout {
+  kind: 'long';
+  system: Column;
+  seed: Column;
+  /** Those that tell apart the repeats which are to be averaged. */
+  averaged: Column[];
+}
+
+export interface WideLayout {
+  kind: 'wide';
+  seed: Column | undefined;
+  averaged: Column[];
+}
+
+type Layout = LongLayout | WideLayout;
 
 function repeats(table: Table, column: Column): boolean {
   const { distinct, filled } = variety(table, column);
@@ -25,8 +43,7 @@ function repeats(table: Table, column: Column): boolean {
 }
 
 /** Those that may hold seeds. An export often has a fixed `data_seed` too, or the same seed twice. */
-function seedColumns(table: Table, { seedColumn }: Flags): Column[] {
-  if (seedColumn !== undefined) return [named(table.columns, seedColumn, '--seed-column', 'column')];
+function seedColumns(table: Table): Column[] {
   const all = table.columns.filter(({ name }) => isSeedName(name));
   const own = columnCalled(table, 'seed');
   if (own && columnCalled(table, 'paired')) return [own];
@@ -44,10 +61,10 @@ function seedColumns(table: Table, { seedColumn }: Flags): Column[] {
 function systemColumns(table: Table, flags: Flags, seeds: readonly Column[]): Column[] {
   if (flags.systemColumn !== undefined)
     return [named(table.columns, flags.systemColumn, '--system-column', 'column')];
-  const typed = [flags.baseline ?? [], flags.idea ?? []].flat();
-  const isColumn = (name: string): boolean => matching(table.columns, name).length > 0;
-  if (typed.length > 0 && typed.every(isColumn)) return [];
+  const system = columnCalled(table, 'system');
+  if (system && isOwnRunsFile(table)) return [system];
 
+  const typed = typedSystems(flags);
   const others = table.columns.filter(
     (column) =>
       !seeds.includes(column) && !isIndex(column) && !isProgress(column) && !isDeclaredMetric(column),
@@ -58,10 +75,13 @@ function systemColumns(table: Table, flags: Flags, seeds: readonly Column[]): Co
       name,
     ).length > 0;
   const holdsTyped = (column: Column): boolean => typed.every((name) => holds(column, name));
-  const system = columnCalled(table, 'system');
-
-  if (system && !seeds.includes(system) && holdsTyped(system)) return [system];
   const seedsRepeat = seeds.some((seed) => repeats(table, seed));
+
+  // An idea is often named after the setting that it changes, and that has a column too.
+  const isColumn = (name: string): boolean => matching(table.columns, name).length > 0;
+  const listsTyped = (column: Column): boolean => (seedsRepeat || isSystemLike(column)) && holdsTyped(column);
+  if (typed.length > 0 && typed.every(isColumn) && !others.some(listsTyped)) return [];
+  if (system && !seeds.includes(system) && holdsTyped(system)) return [system];
   if (!seedsRepeat && table.columns.some(({ name }) => isBaselineName(name))) return [];
 
   const groups = others.filter((column) => {
@@ -76,7 +96,7 @@ function systemColumns(table: Table, flags: Flags, seeds: readonly Column[]): Co
     () => (system ? [system] : []),
     () => groups.filter((column) => levelsOf(table, column).some(isBaselineName)),
     () => groups.filter(isSystemLike),
-    () => (seedsRepeat ? groups.filter((column) => !isNumeric(table, column)) : []),
+    () => (seedsRepeat ? groups.filter((column) => !isNumeric(table, column) && !mayHoldStates(column)) : []),
     // A setting such as `warmup` may be all that tells the systems apart.
     () =>
       seedsRepeat ? groups.filter((column) => 2 * levelsOf(table, column).length <= table.rows.length) : [],
@@ -98,14 +118,24 @@ function rowLabels(table: Table): Column | undefined {
   });
 }
 
-export function layoutOf(table: Table, flags: Flags): Layout {
-  const seeds = seedColumns(table, flags);
+/** `table` is without the `averaged` columns, which can be nothing else. */
+function findLayout(table: Table, flags: Flags, typedSeed: Column | undefined, averaged: Column[]): Layout {
+  const seeds = typedSeed
+    ? [typedSeed]
+    : firstFilled(
+        () => seedColumns(table),
+        () => (averaged.length > 0 ? table.columns.filter(isDataSet) : []),
+      );
   const oneSeed = (candidates: Column[]): Column =>
     only(candidates, table.columns, 'which column holds the seeds that pair the runs', '--seed-column');
   const systems = systemColumns(table, flags, seeds);
   const metricIsColumn = flags.metric !== undefined && matching(table.columns, flags.metric).length > 0;
   if (systems.length === 0 && !metricIsColumn) {
-    return { kind: 'wide', seed: seeds.length > 0 ? oneSeed(seeds) : rowLabels(table) };
+    return {
+      kind: 'wide',
+      seed: seeds.length + averaged.length > 0 ? oneSeed(seeds) : rowLabels(table),
+      averaged,
+    };
   }
 
   const system = only(systems, table.columns, "which column names each row's system", '--system-column');
@@ -116,5 +146,19 @@ export function layoutOf(table: Table, flags: Flags): Layout {
         table.columns.filter((column) => column !== system && isRepetition(column) && repeats(table, column)),
     ),
   );
-  return { kind: 'long', system, seed };
+  return { kind: 'long', system, seed, averaged };
+}
+
+/** The table comes back with the columns that pair its runs joined into one. */
+export function layoutOf(whole: Table, flags: Flags): { table: Table; layout: Layout } {
+  const typed = (names: string | string[] | undefined, flag: string): Column[] => [
+    ...new Set([names ?? []].flat().map((name) => named(whole.columns, name, flag, 'column'))),
+  ];
+  const [seeds, averaged] = [typed(flags.seedColumn, '--seed-column'), typed(flags.average, '--average')];
+  const both = seeds.find((column) => averaged.includes(column));
+  if (both)
+    throw new InputError(`Runs cannot be both paired on ${both.name} and averaged over it. Choose one.`);
+  const { table, seed } = seeds.length > 1 ? withJoinedSeeds(whole, seeds) : { table: whole, seed: seeds[0] };
+  const columns = table.columns.filter((column) => !averaged.includes(column));
+  return { table, layout: findLayout({ ...table, columns }, flags, seed, averaged) };
 }

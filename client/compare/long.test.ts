@@ -81,7 +81,9 @@ it('reads an MLflow export, with its config and without its failed run', () => {
     ['baseline', [0.5, 0.6], { data_seed: 9, lr: 0.001 }],
     ['warmup', [0.3, 0.4], { data_seed: 9, lr: 0.01 }],
   ]);
-  expect(warning(report, 'skipped_rows')).toBe('Left out 1 row: line 4 (a run that did not finish).');
+  expect(warning(report, 'skipped_rows')).toBe(
+    'Left out 1 row: line 4 (a run that did not finish: status is "FAILED").',
+  );
 });
 
 const WANDB = [
@@ -139,4 +141,17 @@ it.each([
   [CLEAN, { baseline: 'base' }, 'not among the systems: idea and baseline'],
 ])('refuses %j with %j', (lines, flags, message) => {
   expect(() => compared(lines, flags)).toThrow(message);
+});
+
+it('finds an idea that is named like a column, but not in a column of winners', () => {
+  const lines = [
+    'arm,seed,dropout,loss',
+    'plain,0,0,0.5',
+    'dropout,0,0.1,0.3',
+    'plain,1,0,0.6',
+    'dropout,1,0.1,0.4',
+  ];
+  expect(scores(lines, { idea: ['dropout'] })).toEqual({ plain: SCORES.baseline, dropout: SCORES.idea });
+  const wide = ['seed,baseline,idea,winner', '0,0.5,0.3,idea', '1,0.6,0.4,idea'];
+  expect(scores(wide, { idea: ['idea'], goal: 'minimize' })).toEqual(SCORES);
 });

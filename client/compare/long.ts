@@ -1,29 +1,32 @@
 // A table with a row per run: a tracker's export, a script's log or our own runs.csv.
 import type { Run, Seed } from '#shared/wire/report';
-import { columnCalled } from './columns.ts';
+import { averagedRuns, repeatOf } from './averages.ts';
+import { isOwnRunsFile } from './columns.ts';
 import type { Flags } from './flags.ts';
+import { sharedUnitNotes } from './joined-seeds.ts';
+import type { LongLayout } from './layout.ts';
 import { metricColumn } from './metric-column.ts';
+import { isNotFinite } from './numbers.ts';
 import { withoutRepeats } from './repeats.ts';
 import { bareRun, type Results } from './results.ts';
-import { detailReader, flagReader, isOwnRunsFile, keyOf } from './run-details.ts';
+import { detailReader, flagReader, keyOf } from './run-details.ts';
 import { seedOf } from './seeds.ts';
 import { skippedRows } from './skipped.ts';
+import { refuseCurves } from './steps.ts';
 import { withoutLabelledRows } from './summary-rows.ts';
 import { listedSystems } from './system-names.ts';
 import { chooseSystems, namesOf } from './systems.ts';
-import { type Column, cellOf, type Row, skipRows, type Table, textOf } from './table.ts';
+import { cellOf, partsOf, type Row, skipRows, type Table } from './table.ts';
+import { withoutUnfinished } from './unfinished.ts';
 import { valueReader } from './values.ts';
 
-/** The states, in W&B and MLflow, of a run whose last logged value is not its result. */
-const UNFINISHED = /^(crashed|failed|killed|running|scheduled|pending|preempted)$/i;
-
-export function readLong(whole: Table, columns: { system: Column; seed: Column }, flags: Flags): Results {
-  const { system, seed } = columns;
+export function readLong(whole: Table, layout: LongLayout, flags: Flags): Results {
+  const { system, seed, averaged } = layout;
   const isOwn = isOwnRunsFile(whole);
   const labels = whole.columns.filter(
     (column) => column === system || (column.index === 0 && column !== seed),
   );
-  let table = withoutLabelledRows(whole, seed, labels);
+  let table = withoutLabelledRows(whole, seed, labels, averaged);
   table = skipRows(table, (row) => (cellOf(row, system) === '' ? 'no system' : undefined));
 
   const listed = listedSystems(table, system, seed);
@@ -32,43 +35,64 @@ export function readLong(whole: Table, columns: { system: Column; seed: Column }
   for (const { name, rows } of systems) for (const row of rows) systemOf.set(row, name);
   table = { ...table, rows: table.rows.filter((row) => systemOf.has(row)) };
 
-  const metric = metricColumn(table, columns, flags.metric, isOwn);
-  const { mark, read } = valueReader(table, [metric], flags.decimal);
+  const metric = metricColumn(table, layout, flags.metric, isOwn);
   const isPaired = isOwn ? flagReader(table, 'paired', false) : () => true;
-  const hasDiverged = flagReader(table, 'diverged', false);
-  const state = isOwn ? undefined : (columnCalled(table, 'state') ?? columnCalled(table, 'status'));
+  const isMarkedDiverged = flagReader(table, 'diverged', false);
+  const sifted = withoutUnfinished(
+    table,
+    {
+      // In our own file, a column called `status` is one of the study's metrics.
+      used: isOwn ? table.columns : [system, seed, metric, ...averaged],
+      system,
+      hasDiverged: (row) => isMarkedDiverged(row) || isNotFinite(cellOf(row, metric)),
+    },
+    flags,
+  );
+  table = sifted.table;
+  const { mark, read, notes } = valueReader(table, [metric], flags.decimal);
+  const scores = systems.map(({ name }) => ({
+    rows: table.rows.filter((row) => systemOf.get(row) === name),
+    column: metric,
+    mark,
+  }));
   const withDetails = detailReader(table, [system, seed, metric], mark);
   const metricName = keyOf(metric);
 
   const gaps: Seed[] = [];
   const runOf = new Map<Row, Run>();
-  table = skipRows(table, (row) => {
+  for (const row of table.rows) {
     const rowSeed = seedOf(cellOf(row, seed)) ?? '';
-    const value = read(row, metric) ?? (hasDiverged(row) ? Number.NaN : undefined);
+    const hasDiverged = isMarkedDiverged(row) || sifted.diverged.has(row);
+    const value = read(row, metric) ?? (hasDiverged ? Number.NaN : undefined);
     if (value === undefined) {
       if (isPaired(row)) gaps.push(rowSeed);
-      return undefined;
+      continue;
     }
     const run = bareRun(systemOf.get(row) ?? '', rowSeed, metricName, value);
     run.paired = isPaired(row);
-    run.diverged ||= hasDiverged(row);
-    if (!run.diverged && UNFINISHED.test(textOf(row, state))) return 'a run that did not finish';
+    run.diverged ||= hasDiverged;
     runOf.set(row, withDetails(row, run));
-    return undefined;
-  });
-  table = withoutRepeats(table, (row) => {
+  }
+  table = withoutRepeats(table, { seed, systems: scores }, (row) => {
     const run = runOf.get(row);
-    return run?.paired ? `${run.system}, seed ${run.seed}` : undefined;
+    return run?.paired ? `${run.system}, seed ${run.seed}${repeatOf(row, averaged)}` : undefined;
   });
+  refuseCurves(table, seed, scores, flags);
+  const rowRuns = table.rows.flatMap((row) => {
+    const run = runOf.get(row);
+    return run ? [{ row, run }] : [];
+  });
+  const means = averagedRuns(rowRuns, averaged, metricName);
 
   return {
     systems: namesOf(systems),
     metric: metricName,
-    runs: table.rows.map((row) => runOf.get(row)).filter((run) => run !== undefined),
+    runs: means.runs,
     otherSystems: listed.filter((other) => !systems.includes(other)).map(({ name }) => name),
     gaps,
     systemColumn: system.name,
-    seedColumn: seed.name,
+    seedColumn: partsOf(seed).map(({ name }) => name),
     warnings: skippedRows(table),
+    notes: [...sifted.notes, ...notes, ...means.notes, ...(isOwn ? [] : sharedUnitNotes(table, seed))],
   };
 }

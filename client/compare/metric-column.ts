@@ -5,7 +5,9 @@ import { couldMean } from '#shared/model/metrics';
 import { RUN_COLUMNS } from '#shared/report/formats/csv';
 import { InputError } from '#shared/util/errors';
 import { isBookkeeping, isConfig, isDeclaredMetric, isIndex, isNumeric, isTag } from './columns.ts';
+import type { LongLayout } from './layout.ts';
 import { firstFilled, listedNames, matching, named, only } from './names.ts';
+import { isExitCode } from './state-columns.ts';
 import { type Cell, type Column, cellOf, type Table } from './table.ts';
 
 /** In our own runs.csv, every column that is neither a run's field nor a config key. */
@@ -32,7 +34,7 @@ function likelyMetrics(table: Table, others: readonly Column[], system: Column):
   const numeric = others.filter(
     (column) => !isConfig(column) && !isTag(column) && !isIndex(column) && isNumeric(table, column),
   );
-  const measured = numeric.filter((column) => !isBookkeeping(column));
+  const measured = numeric.filter((column) => !isBookkeeping(column) && !isExitCode(column));
   return firstFilled(
     () => measured.filter((column) => isDeclaredMetric(column) || !isSetting(table, column, system)),
     () => measured,
@@ -58,11 +60,11 @@ function typedMetric(others: readonly Column[], preferred: readonly Column[], ty
 
 export function metricColumn(
   table: Table,
-  { system, seed }: { system: Column; seed: Column },
+  { system, seed, averaged }: LongLayout,
   typed: string | undefined,
   isOwn: boolean,
 ): Column {
-  const others = table.columns.filter((column) => column !== system && column !== seed);
+  const others = table.columns.filter((column) => ![system, seed, ...averaged].includes(column));
   const own = isOwn ? ownMetricColumns(table) : [];
   if (typed !== undefined) return typedMetric(others, own, typed);
   if (!isOwn)

@@ -43,8 +43,9 @@ export function pairRuns(results: Results, metric: string): Pairing {
     return missing.length > 0 ? [`${name} has no ${metric} for ${describe(missing)}`] : [];
   });
   if (seeds.length === 0) {
+    const skipped = results.warnings?.find(({ code }) => code === 'skipped_rows');
     throw new InputError(
-      `Nothing can be paired: ${lacks.join('; ') || `no run has ${metric}`}. Run every system on the same seeds.`,
+      `Nothing can be paired: ${lacks.join('; ') || `no run has ${metric}`}. ${skipped ? `${skipped.message} ` : ''}Run every system on the same seeds.`,
     );
   }
   const hint = otherSystems.length > 0 ? ` The file also has runs of ${listed(otherSystems, quoted)}.` : '';

@@ -1,6 +1,7 @@
 // Tells what kind of file a text is, and hands it to the reader for that kind.
 import { InputError } from '#shared/util/errors';
 import { readBenchReport } from './bench-report.ts';
+import { isOwnRunsFile } from './columns.ts';
 import { delimitedTable } from './delimited.ts';
 import type { Flags } from './flags.ts';
 import { findJson, isObject, type JsonText } from './json.ts';
@@ -10,6 +11,7 @@ import { readLong } from './long.ts';
 import { listed } from './names.ts';
 import { readOwnReport } from './own-report.ts';
 import type { Results } from './results.ts';
+import { refuseHistory } from './steps.ts';
 import type { Table } from './table.ts';
 import { readWide } from './wide.ts';
 
@@ -18,11 +20,12 @@ export interface TextFile {
   text: string;
 }
 
-function readTable(table: Table, flags: Flags): Results {
-  if (table.rows.length === 0)
+function readTable(whole: Table, flags: Flags): Results {
+  if (whole.rows.length === 0)
     throw new InputError('There are no rows of results. Check that the export finished.');
-  const layout = layoutOf(table, flags);
-  return layout.kind === 'long' ? readLong(table, layout, flags) : readWide(table, layout.seed, flags);
+  if (!isOwnRunsFile(whole)) refuseHistory(whole, flags);
+  const { table, layout } = layoutOf(whole, flags);
+  return layout.kind === 'long' ? readLong(table, layout, flags) : readWide(table, layout, flags);
 }
 
 function isReport(value: unknown): value is Record<string, unknown> {
@@ -51,8 +54,8 @@ function readJson(json: JsonText, flags: Flags): Results {
       'This JSON is neither a list of runs nor a report with per-seed numbers, so it cannot be compared. Write an object for each run, such as {"system": "idea", "seed": 0, "loss": 0.5}.',
     );
   }
-  if (flags.systemColumn !== undefined || flags.seedColumn !== undefined) {
-    throw new InputError('A report has no columns. Leave out --system-column and --seed-column.');
+  if ((flags.systemColumn ?? flags.seedColumn ?? flags.average) !== undefined) {
+    throw new InputError('A report has no columns. Leave out --system-column, --seed-column and --average.');
   }
   if ('report_version' in report && 'runs' in report) return readOwnReport(report, flags);
   return readBenchReport(report.bench_report ?? report, flags);

@@ -100,3 +100,14 @@ describe('a bench report', () => {
     expect(() => read(changes)).toThrow(message);
   });
 });
+
+it.each(['lr', 'loss', 'seed', 'phase', 'seconds', 'system', 'config.lr', 'mean', 'best', 'step', 'failed'])(
+  'reads a runs.csv in which an idea is called %s',
+  (name) => {
+    const study = reportOf(makeStudy({ systems: [system('baseline'), system(name)] }), ideaWins);
+    for (const flags of [{}, { idea: [name] }, { baseline: name }, { baseline: 'baseline', idea: [name] }]) {
+      const { systems } = compared(csvText(study.runs), flags);
+      expect(systems.find((each) => each.name === name).per_seed).toEqual(study.systems[1].per_seed);
+    }
+  },
+);

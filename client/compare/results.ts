@@ -34,8 +34,10 @@ export interface Results {
   /** Where rows have no seed and are numbered instead, the place of each: `line 7`. */
   placeOfSeed?: (seed: Seed) => string;
   systemColumn?: string;
-  seedColumn?: string;
+  seedColumn?: string[];
   warnings?: Warning[];
+  /** How the file was read, where its owner might expect otherwise. */
+  notes?: string[];
   study?: StudyRecord;
 }
 

@@ -5,18 +5,11 @@ import { originalText } from '#shared/report/formats/csv';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { InputError } from '#shared/util/errors';
 import type { Run } from '#shared/wire/report';
-import { columnCalled, isConfig } from './columns.ts';
+import { columnCalled, isConfig, isOwnRunsFile } from './columns.ts';
 import { ownMetricColumns } from './metric-column.ts';
 import { unprefixed } from './names.ts';
-import { type DecimalMark, isMissing, numberOf } from './numbers.ts';
+import { type DecimalMark, isMissing, numberOf, truthOf } from './numbers.ts';
 import { type Cell, type Column, cellOf, quoted, type Row, type Table, textOf } from './table.ts';
-
-/** As programs write them, and as a spreadsheet in German, French or Spanish saves them again. */
-const TRUE = /^(true|t|yes|y|1|1\.0|wahr|vrai|verdadero)$/i;
-const FALSE = /^(false|f|no|n|0|0\.0|falsch|faux|falso)$/i;
-
-export const isOwnRunsFile = (table: Table): boolean =>
-  ['system', 'seed', 'phase', 'paired'].every((name) => columnCalled(table, name));
 
 /** Reads a column of true and false, which may be absent. */
 export function flagReader(table: Table, name: string, otherwise: boolean): (row: Row) => boolean {
@@ -24,8 +17,8 @@ export function flagReader(table: Table, name: string, otherwise: boolean): (row
   if (!column) return () => otherwise;
   return (row) => {
     const text = textOf(row, column);
-    if (FALSE.test(text)) return false;
-    if (TRUE.test(text)) return true;
+    const truth = truthOf(text);
+    if (truth !== undefined) return truth;
     if (isMissing(text)) return otherwise;
     throw new InputError(
       `${quoted(text)} on ${table.unit} ${row.at}, under ${column.name}, must be true or false.`,
@@ -35,7 +28,7 @@ export function flagReader(table: Table, name: string, otherwise: boolean): (row
 
 function configValue(cell: Cell, mark: DecimalMark): Value {
   if (typeof cell === 'number') return cell;
-  if (/^(true|false)$/i.test(cell)) return TRUE.test(cell);
+  if (/^(true|false)$/i.test(cell)) return truthOf(cell) === true;
   try {
     if (/^([[{]|null$)/.test(cell)) return JSON.parse(cell);
   } catch {

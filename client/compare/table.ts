@@ -13,6 +13,8 @@ export interface Row {
 export interface Column {
   name: string;
   index: number;
+  /** For a column that was made by joining others. */
+  parts?: Column[];
 }
 
 export interface SkippedRow {
@@ -34,6 +36,20 @@ export const cellOf = (row: Row, column: Column | undefined): Cell =>
   (column && row.cells[column.index]) ?? '';
 
 export const textOf = (row: Row, column: Column | undefined): string => String(cellOf(row, column));
+
+export const partsOf = (column: Column): Column[] => column.parts ?? [column];
+
+/** The rows that agree in all these columns, in order of appearance. */
+export function groupRows(rows: readonly Row[], columns: readonly Column[]): Row[][] {
+  const groups = new Map<string, Row[]>();
+  for (const row of rows) {
+    const key = JSON.stringify(columns.map((column) => cellOf(row, column)));
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(row);
+  }
+  return [...groups.values()];
+}
 
 export const quoted = (cell: Cell): string => `"${clip(String(cell), 60)}"`;
 

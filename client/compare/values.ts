@@ -1,6 +1,7 @@
 // The numbers under comparison. They are read together, because one cell often cannot show what its comma means.
 import { InputError } from '#shared/util/errors';
 import { type DecimalMark, isMissing, numberOf } from './numbers.ts';
+import { hasSpread, printedScore } from './printed-scores.ts';
 import { type Cell, type Column, cellOf, quoted, type Row, type Table, textOf } from './table.ts';
 
 interface Sighting {
@@ -46,7 +47,14 @@ const where = ({ unit }: Table, { cell, at }: Sighting): string => `${quoted(cel
 function isDecimal(table: Table, columns: readonly Column[], mark: DecimalMark): boolean {
   const { delimiter = ',' } = table;
   const otherMark = mark === 'point' ? ',' : '.';
-  if (anyCell(table, columns, (text) => text.includes(otherMark))) return false;
+  if (
+    anyCell(
+      table,
+      columns,
+      (text) => text.includes(otherMark) && printedScore(text).score.includes(otherMark),
+    )
+  )
+    return false;
   if (delimiter === ',' && mark === 'point') return true;
   const elsewhere = survey(table, table.columns, markShownBy);
   if (elsewhere.has('point') !== elsewhere.has('comma')) return elsewhere.has(mark);
@@ -74,7 +82,8 @@ function settleMark(table: Table, columns: readonly Column[]): DecimalMark {
 }
 
 function checkOneScale(table: Table, columns: readonly Column[], mark: DecimalMark): void {
-  const isPercent = (cell: Cell): boolean => String(cell).endsWith('%');
+  const isPercent = (cell: Cell): boolean =>
+    typeof cell === 'string' && cell.includes('%') && printedScore(cell).score.endsWith('%');
   if (!anyCell(table, columns, isPercent)) return;
   const seen = survey(table, columns, (cell) => (numberOf(cell, mark) ? isPercent(cell) : undefined));
   const [percent, plain] = [seen.get(true), seen.get(false)];
@@ -85,8 +94,17 @@ function checkOneScale(table: Table, columns: readonly Column[], mark: DecimalMa
   }
 }
 
+function spreadNotes(table: Table, columns: readonly Column[], mark: DecimalMark): string[] {
+  const example = survey(table, columns, hasSpread).get(true);
+  if (!example) return [];
+  return [
+    `Cells such as ${where(table, example)} were read as their mean, ${numberOf(example.cell, mark)}. Each mean counts as one run, and the spread beside it is not used.`,
+  ];
+}
+
 export interface ValueReader {
   mark: DecimalMark;
+  notes: string[];
   /** Undefined for a missing run, and not finite for a diverged one. */
   read(row: Row, column: Column): number | undefined;
 }
@@ -96,6 +114,7 @@ export function valueReader(table: Table, columns: readonly Column[], given?: De
   checkOneScale(table, columns, mark);
   return {
     mark,
+    notes: spreadNotes(table, columns, mark),
     read(row, column) {
       const cell = cellOf(row, column);
       const value = numberOf(cell, mark);
