@@ -7,11 +7,15 @@ export function init(
   options: { out?: string; force?: boolean; json?: boolean },
 ): void {
   const { study, script, draft } = writeStarter(given ?? '.', options);
-  const { entry, metric, selectOn, todo, code, cwd, data = [] } = draft;
+  const { entry, metric, selectOn, todo, code, cwd, data = [], metricsFrom = [] } = draft;
   const git = entry.key === 'track' ? undefined : draft.git;
   const next = shellLine(['pairgrid', 'run', study, '--dry-run']);
   if (options.json) {
-    const metrics = { metric: metric?.name ?? null, select_on: selectOn?.name ?? null };
+    const metrics = {
+      metric: metric?.name ?? null,
+      select_on: selectOn?.name ?? null,
+      metrics_from: metricsFrom,
+    };
     const files = {
       cwd: cwd ?? null,
       git: git ?? null,
@@ -28,6 +32,7 @@ export function init(
   const keys = {
     [entry.key]: entry.value,
     cwd,
+    metrics_from: metricsFrom.join(', '),
     metric: metric?.name,
     select_on: selectOn?.name,
     systems: git && `${git} against the working tree`,

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { OutputReader } from '#shared/reading/printed/reader';
+import { RunReader } from '#shared/reading/run-reader';
 import { plainDraft, pythonDraft } from './draft.ts';
 import { renderStudy } from './render.ts';
 
@@ -110,10 +110,13 @@ it.each([
   expect(starter(source).study.metric).toBe(metric);
 });
 
-it('writes an extract that works for a value with no sign', () => {
+it('names a value with no sign so that it is read', () => {
   const { study } = starter(`print(f"step {i}: train loss {x['train']:.4f}, val loss {x['val']:.4f}")`);
-  const reader = new OutputReader({ extract: study.extract, reduce: {} }, [], () => {});
-  reader.push('stdout', Buffer.from('step 5: train loss 1.5, val loss 2.5'));
+  const reading = { extract: study.extract ?? {}, reduce: {} };
+  const reader = new RunReader({ reading, needs: [study.metric], printsMetrics: true, onProgress() {} });
+  const bytes = Buffer.from('step 5: train loss 1.5, val loss 2.5\n');
+  reader.add({ kind: 'printed', seconds: 0, stream: 'stdout', bytes });
+  reader.add({ kind: 'ended', seconds: 1 });
   expect(reader.end().metrics[study.metric]).toBe(2.5);
 });
 

@@ -1,15 +1,17 @@
 // What a starter study takes from its folder: the files to ship, and the branch to compare them with.
-import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { MiB } from '#shared/model/limits';
 import { InputError } from '#shared/util/errors';
 import { editedPaths, untrackedPaths } from '../snapshot/changes.ts';
 import { CodeList } from '../snapshot/code-list.ts';
 import { askGit } from '../snapshot/git.ts';
+import { isWithin } from '../snapshot/paths.ts';
 import { defaultBranch, findRepository } from '../snapshot/repository.ts';
 import { takeSnapshot } from '../snapshot/snapshot.ts';
 import { isStudyFile } from '../study-file/recognise.ts';
 import { type NeededFiles, neededFiles } from './needed-files.ts';
+import type { Surroundings } from './program.ts';
 
 export interface Survey {
   /** Undefined where the folder is too large to look through. */
@@ -28,6 +30,24 @@ const DATA_FOLDER = /(^|\/)data(sets?)?\//i;
 export function readSmallText(file: string): string {
   const text = statSync(file).size > MiB ? '' : readFileSync(file, 'utf8');
   return text.includes('\0') ? '' : text;
+}
+
+/** `script` is relative to `root`. */
+export function surroundingsOf(root: string, script: string): Surroundings {
+  function found(path: string, kind: 'isFile' | 'isDirectory'): string | undefined {
+    const full = join(root, dirname(script), path);
+    return isWithin(root, full) && existsSync(full) && statSync(full)[kind]() ? full : undefined;
+  }
+  return {
+    read(path) {
+      const file = found(path, 'isFile');
+      return file && readSmallText(file);
+    },
+    list(path) {
+      const folder = found(path, 'isDirectory');
+      return folder ? readdirSync(folder).sort() : [];
+    },
+  };
 }
 
 function shippable(root: string, studyFile: string): { files?: string[]; ignored: string[] } {

@@ -20,3 +20,20 @@ it('lists what the code mentions, whatever it is called, and names the rest', ()
     ignored: [],
   });
 });
+
+it('leaves out the folders of earlier runs, which the code names only to write there', () => {
+  const files = [
+    'train.py',
+    'conf/config.yaml',
+    'runs/a/events.out.tfevents.1.host',
+    'outputs/day/.hydra/config.yaml',
+    'outputs/day/train.log',
+    'logs/version_0/metrics.csv',
+  ];
+  const read = (path) =>
+    path === 'train.py' ? 'main("conf", "config"), Writer("runs/a"), Logger("logs")' : '';
+  expect(neededFiles('train.py', files, read)).toMatchObject({
+    patterns: ['**/*.py', 'conf'],
+    others: ['runs', 'outputs', 'logs'],
+  });
+});

@@ -1,6 +1,6 @@
 // Drafts `code`: the script's language, and whatever that code mentions. No file is left out for its name.
 import { posix } from 'node:path';
-import { extensionOf, INTERPRETERS, isTrack } from './draft.ts';
+import { extensionOf, INTERPRETERS, isTrack } from './languages.ts';
 
 export interface NeededFiles {
   patterns: string[];
@@ -20,6 +20,9 @@ const MANIFESTS = [
   'Project.toml',
   'Manifest.toml',
 ];
+
+/** What a logger or Hydra leaves in the folder of a run. */
+const RUN_MARK = /(?<=.\/)(\.hydra\/.*|[^/]*\.tfevents\.[^/]*|(?<=\/version_\d+\/)metrics\.csv)$/;
 
 const isSource = (path: string): boolean => isTrack(path) || extensionOf(path) in INTERPRETERS;
 const topOf = (path: string): string => path.replace(/\/.*/s, '');
@@ -44,6 +47,12 @@ function wordsOf(text: string): string[] {
   });
 }
 
+/** The code mentions the folders of its earlier runs only because it writes there. */
+function outsideRuns(files: readonly string[]): string[] {
+  const runs = [...new Set(files.flatMap((path) => (RUN_MARK.test(path) ? path.replace(RUN_MARK, '') : [])))];
+  return files.filter((path) => !runs.some((run) => path.startsWith(run)));
+}
+
 /** `files` is all that could be shipped. `read` gives a file's text, or nothing for a large or binary one. */
 export function neededFiles(
   script: string,
@@ -54,6 +63,7 @@ export function neededFiles(
   const patterns = new Set<string>();
   const needed = new Set<string>();
   const words = new Set<string>();
+  const candidates = outsideRuns(files);
   let found = [script, ...files.filter((path) => MANIFESTS.includes(path))];
   while (found.length > 0) {
     const added: string[] = [];
@@ -74,7 +84,7 @@ export function neededFiles(
       .map(read)
       .join('\n');
     for (const word of wordsOf(text)) words.add(word);
-    found = files.filter((path) => !needed.has(path) && isMentioned(path, text, words));
+    found = candidates.filter((path) => !needed.has(path) && isMentioned(path, text, words));
   }
   const tops = new Set([...needed].map(topOf));
   const others = files

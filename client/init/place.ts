@@ -2,8 +2,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { foldersFromTop, isWithin } from '../snapshot/paths.ts';
-import { extensionOf } from './draft.ts';
 import { readSmallText } from './folder.ts';
+import { extensionOf } from './languages.ts';
 import { PythonSource } from './python-source.ts';
 
 export interface Place {

@@ -3,7 +3,14 @@
 const STRING_OR_COMMENT = /#.*|("""|''')(?:\\[\s\S]|[^\\])*?\1|(["'])(?:\\[\s\S]|[^\\\n])*?\2/g;
 const STRING = /^[rbuf]{0,2}("""|'''|"|')([\s\S]*)\1$/i;
 /** Bounds the search for the end of a call that is never closed. */
-const LONGEST_CALL = 5000;
+const LONGEST_CALL = 20_000;
+
+export interface Call {
+  /** As source text. */
+  args: string[];
+  /** Its offset in the code. */
+  at: number;
+}
 
 export class PythonSource {
   /** Without comments. */
@@ -18,8 +25,39 @@ export class PythonSource {
 
   /** The arguments of each call whose callee ends in a match of `callee`, as source text. */
   calls(callee: RegExp): string[][] {
+    return this.placedCalls(callee).map(({ args }) => args);
+  }
+
+  placedCalls(callee: RegExp): Call[] {
     const openings = this.skeleton.matchAll(new RegExp(`(?:${callee.source})\\s*\\(`, 'g'));
-    return [...openings].map((opening) => this.#argumentsFrom(opening.index + opening[0].length));
+    return [...openings].map(({ 0: opening, index }) => ({
+      args: this.split(',', index + opening.length),
+      at: index,
+    }));
+  }
+
+  /** The expression of each assignment to `name`, such as `args.out`. */
+  assignments(name: string): string[] {
+    const start = new RegExp(`^[ \\t]*${name.replaceAll('.', '\\.')} *(?::[^=\\n]+)?=(?!=)`, 'gm');
+    return [...this.skeleton.matchAll(start)].flatMap(({ 0: text, index }) =>
+      this.split('\n', index + text.length).slice(0, 1),
+    );
+  }
+
+  /** The line at an offset, and then the heading of each block that it is in, from the innermost. */
+  linesAround(at: number): string[] {
+    const found: string[] = [];
+    let indent = Infinity;
+    let end = `${this.skeleton}\n`.indexOf('\n', at);
+    while (end > 0 && indent > 0) {
+      const start = this.skeleton.lastIndexOf('\n', end - 1) + 1;
+      // A line that starts by closing a bracket ends a heading that began above it.
+      const own = /^[ \t]*(?=[^\s)\]])/.exec(this.skeleton.slice(start, end))?.[0].length ?? Infinity;
+      if (own < indent) found.push(this.code.slice(start, end).trim());
+      indent = Math.min(indent, own);
+      end = start - 1;
+    }
+    return found;
   }
 
   /** The indented lines under each line that matches `heading`. */
@@ -32,7 +70,8 @@ export class PythonSource {
     );
   }
 
-  #argumentsFrom(from: number): string[] {
+  /** The parts between any of the `separators` outside brackets, up to the bracket that closes `from`'s. */
+  split(separators: string, from = 0): string[] {
     const found: string[] = [];
     let start = from;
     let depth = 0;
@@ -40,7 +79,7 @@ export class PythonSource {
       const character = this.skeleton[index] ?? ')';
       if ('([{'.includes(character)) depth++;
       else if (')]}'.includes(character)) depth--;
-      if (depth > 0 || (depth === 0 && character !== ',')) continue;
+      if (depth > 0 || (depth === 0 && !separators.includes(character))) continue;
       found.push(this.code.slice(start, index).trim());
       start = index + 1;
     }
@@ -51,10 +90,16 @@ export class PythonSource {
 /** What a string literal holds, with its escapes as written. */
 export const stringOf = (expression: string): string | undefined => STRING.exec(expression)?.[2];
 
+/** The argument given by one of these names, or else in that position. */
+export function argument(args: readonly string[], position: number, ...names: string[]): string | undefined {
+  const named = names.flatMap((name) => keyword(args, name) ?? []);
+  return named[0] ?? args.filter((each) => !/^(\w+\s*=(?!=)|\*)/.test(each))[position];
+}
+
 export const stringsIn = (expression: string): string[] =>
   [...expression.matchAll(STRING_OR_COMMENT)].flatMap(([token]) => stringOf(token) ?? []);
 
 export function keyword(args: readonly string[], name: string): string | undefined {
   const start = new RegExp(`^${name}\\s*=\\s*`);
-  return args.find((argument) => start.test(argument))?.replace(start, '');
+  return args.find((each) => start.test(each))?.replace(start, '');
 }

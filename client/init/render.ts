@@ -5,7 +5,10 @@ import { pathToFileURL } from 'node:url';
 import { stringify } from 'yaml';
 import { packageRoot } from '#shared/node/installation';
 import { clip, oneLine } from '#shared/util/text';
-import type { Draft } from './draft.ts';
+import type { Draft } from './draft-parts.ts';
+
+/** A Hydra config may have hundreds. */
+const MOST_FLAGS = 150;
 
 const comment = (text: string): string => `# ${oneLine(text)}`;
 
@@ -27,7 +30,13 @@ function float(value: number, exponent: boolean): string {
   return Number.isInteger(value) ? value.toFixed(1) : String(value);
 }
 
-function metricLines({ metric, selectOn, otherNames }: Draft): string[] {
+const fileLines = ({ metricsFrom = [] }: Draft): string[] =>
+  metricsFrom.length > 0
+    ? ['# Where the script logs its metrics, with all their digits.', `metrics_from: ${list(metricsFrom)}`]
+    : [];
+
+function metricLines({ metric, selectOn, otherNames, meanLast = {} }: Draft): string[] {
+  const means = Object.entries(meanLast).map(([name, last]) => `  ${scalar(name)}: { mean_last: ${last} }`);
   const extracts = [metric, selectOn].flatMap((each) =>
     each?.extract ? [`  ${scalar(each.name)}: ${scalar(each.extract)}`] : [],
   );
@@ -41,6 +50,7 @@ function metricLines({ metric, selectOn, otherNames }: Draft): string[] {
       ? `select_on: ${scalar(selectOn.name)} # what tuning looks at`
       : '# select_on: val_loss # what tuning looks at, if not the metric',
     ...(extracts.length > 0 ? ['extract: # printed with no = or : before the value', ...extracts] : []),
+    ...(means.length > 0 ? ["reduce: # one episode's return is mostly noise", ...means] : []),
   ];
 }
 
@@ -111,10 +121,16 @@ function systemLines(draft: Draft): string[] {
 
 function flagLines({ otherFlags }: Draft): string[] {
   if (otherFlags.length === 0) return [];
-  const lines = otherFlags.map(({ spelling, fallback }) =>
-    comment(`  ${spelling}${fallback === undefined ? '' : ` (default ${clip(fallback, 60)})`}`),
-  );
-  return ["# The script's other flags:", ...lines];
+  const lines = otherFlags
+    .slice(0, MOST_FLAGS)
+    .map(({ spelling, fallback }) =>
+      comment(`  ${spelling}${fallback === undefined ? '' : ` (default ${clip(fallback, 60)})`}`),
+    );
+  return [
+    "# The script's other flags:",
+    ...lines,
+    ...(otherFlags.length > MOST_FLAGS ? ['#   and more'] : []),
+  ];
 }
 
 export function renderStudy(draft: Draft): string {
@@ -137,10 +153,15 @@ export function renderStudy(draft: Draft): string {
             : [],
         ]
       : [
+          fileLines(draft),
           metricLines(draft),
           gridLines(draft),
           systemLines(draft),
-          ['seeds: 8 # pairs. Fewer than 6 cannot show a difference'],
+          [
+            draft.skipsZero
+              ? 'seeds: [1, 2, 3, 4, 5, 6, 7, 8] # pairs. The script would take 0 for no seed'
+              : 'seeds: 8 # pairs. Fewer than 6 cannot show a difference',
+          ],
         ];
   const sections = [
     [`# yaml-language-server: $schema=${schema}`],

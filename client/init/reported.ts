@@ -1,14 +1,15 @@
 // Guesses a script's metrics from its print calls and from the dicts that it returns.
 
 import { goalOfName } from '#shared/model/goal';
-import { PairScanner } from '#shared/reading/printed/pairs';
+import { DEFAULT_READING } from '#shared/model/reading';
+import { RunReader } from '#shared/reading/run-reader';
 import { PythonSource, stringOf, stringsIn } from './python-source.ts';
 
 export interface Reported {
   name: string;
   /** The text that it is printed in, which may say `Test set` where the name does not. */
   context: string;
-  /** For a value with no sign before it. */
+  /** For a value with no sign before it, which is not read without. */
   extract?: string;
 }
 
@@ -41,17 +42,30 @@ function sampleOf(argument: string): string {
   return stringOf(argument) === undefined && /[:=] ?$/.test(text) ? text + SAMPLE : text;
 }
 
+/** The reader itself names them, so a suggestion is a name that it will find. */
+function namesRead(line: string, needs: string[]): string[] {
+  const reader = new RunReader({ reading: DEFAULT_READING, needs, printsMetrics: true, onProgress() {} });
+  reader.add({ kind: 'printed', seconds: 0, stream: 'stdout', bytes: Buffer.from(`${line}\n`) });
+  reader.add({ kind: 'ended', seconds: 0 });
+  return Object.entries(reader.end().metrics).flatMap(([name, value]) =>
+    value === Number(SAMPLE) ? name : [],
+  );
+}
+
 function printedBy(args: string[]): Reported[] {
   const printed = args.filter((argument) => !/^\w+\s*=/.test(argument));
   const context = printed.map(sampleOf).join(' ');
-  // The reader itself names them, so a suggestion is a name that it will find.
-  const signed = new PairScanner().scan(context).filter(({ value }) => value === Number(SAMPLE));
-  const unsigned = [...context.matchAll(UNSIGNED)].map(([, words = '']) => ({
-    name: words.replace(' ', '_'),
-    context,
-    extract: `${words.includes(' ') ? '' : '(?<!\\w )'}\\b${words} +(\\S+)`,
-  }));
-  return [...signed.map(({ name }) => ({ name, context })), ...dictKeys(printed.join(',')), ...unsigned];
+  const unsigned = [...context.matchAll(UNSIGNED)].map(([, words = '']) =>
+    namesRead(context, [words]).includes(words)
+      ? { name: words, context }
+      : {
+          name: words.replace(' ', '_'),
+          context,
+          extract: `${words.includes(' ') ? '' : '(?<!\\w )'}\\b${words} +(\\S+)`,
+        },
+  );
+  const signed = namesRead(context, []).map((name) => ({ name, context }));
+  return [...signed, ...dictKeys(printed.join(',')), ...unsigned];
 }
 
 export function printedMetrics(source: PythonSource): Reported[] {
@@ -74,13 +88,38 @@ function splitOf({ name, context }: Reported): Split {
   return splitIn(name) ?? splitIn(/^\s*\w+/.exec(context)?.[0] ?? '') ?? 'unknown';
 }
 
-/** Compares on held-out data, and tunes on validation data. Only names that settle their goal qualify. */
+const AGENTS_LOSS = /(^|[^a-z])(policy|value|actor|critic|pg|td|qf\d?)_loss/i;
+
+const isReturn = ({ name }: Reported): boolean =>
+  /reward|return/i.test(name) && goalOfName(name) === 'maximize';
+
+/**
+ * Compares on held-out data, and tunes on validation data. Only names that settle their goal qualify.
+ * An agent's losses say nothing of how well it does, so a return goes before them.
+ */
 export function chooseMetrics(reported: Reported[]): { metric?: Reported; selectOn?: Reported } {
-  const usable = reported.filter(({ name }) => goalOfName(name));
+  const isAgent = reported.some(({ name }) => AGENTS_LOSS.test(name));
+  const usable = reported.filter(({ name }) =>
+    isAgent ? goalOfName(name) === 'maximize' : goalOfName(name),
+  );
+  // As `charts/return` is the agent's own, and `charts/teacher/return` is not.
+  const returns = usable.filter(isReturn).sort((a, b) => a.name.split('/').length - b.name.split('/').length);
   const of = (split: Split): Reported[] => usable.filter((each) => splitOf(each) === split);
-  const [metric] = [...of('test'), ...of('val'), ...of('unknown'), ...of('train')];
+  const [metric] = [...of('test'), ...of('val'), ...returns, ...of('unknown'), ...of('train')];
   if (!metric || splitOf(metric) !== 'test') return { metric };
   const candidates = of('val').filter(({ name }) => name !== metric.name);
   const alike = candidates.find(({ name }) => goalOfName(name) === goalOfName(metric.name));
   return { metric, selectOn: alike ?? candidates[0] };
+}
+
+/** One episode's return is mostly noise. An evaluation has few episodes, and a mean over some needs few more. */
+export function episodesToAverage(metrics: (Reported | undefined)[]): Record<string, number> {
+  const windows = metrics.flatMap((metric) => {
+    if (!metric || !isReturn(metric) || /mean|avg|average|running|best|max|final/i.test(metric.name))
+      return [];
+    const isEpisode = /episod|(^|[^a-z])ep([^a-z]|$)/i.test(`${metric.name} ${metric.context}`);
+    if (['test', 'val'].includes(splitOf(metric))) return isEpisode ? [[metric.name, 10]] : [];
+    return [[metric.name, isEpisode ? 100 : 10]];
+  });
+  return Object.fromEntries(windows);
 }

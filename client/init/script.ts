@@ -3,7 +3,7 @@ import { readdirSync, type Stats, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { InputError } from '#shared/util/errors';
 import { clip } from '#shared/util/text';
-import { extensionOf, INTERPRETERS, isTrack } from './draft.ts';
+import { extensionOf, INTERPRETERS, isTrack } from './languages.ts';
 
 const HELPER = /^(?:[._]|test_|(?:setup|conftest)\.py$)|(?:_test|\.test|\.config|\.d)\.\w+$/;
 

@@ -7,8 +7,10 @@ import { readTextFile } from '#shared/node/text-file';
 import { codeOf, InputError, messageOf } from '#shared/util/errors';
 import { clip } from '#shared/util/text';
 import { isWithin } from '../snapshot/paths.ts';
-import { type Draft, extensionOf, isTrack, plainDraft, pythonDraft } from './draft.ts';
-import { survey } from './folder.ts';
+import { plainDraft, pythonDraft } from './draft.ts';
+import type { Draft } from './draft-parts.ts';
+import { surroundingsOf, survey } from './folder.ts';
+import { extensionOf, isTrack } from './languages.ts';
 import { placeFor } from './place.ts';
 import { renderStudy } from './render.ts';
 import { findScript } from './script.ts';
@@ -52,10 +54,11 @@ function draftOf(root: string, studyFile: string, script: string, runsBeside: bo
   const name = cwd ? posix.basename(script) : script;
   const git = baseline?.ref;
   const isPython = extensionOf(script) === '.py';
+  const around = surroundingsOf(root, script);
   const draft = isPython
-    ? pythonDraft(name, readTextFile(join(root, script), MiB), git)
+    ? pythonDraft(name, readTextFile(join(root, script), MiB), git, around)
     : plainDraft(name, git);
-  const before = isPython && baseline ? pythonDraft(name, baseline.script, git).entry : draft.entry;
+  const before = isPython && baseline ? pythonDraft(name, baseline.script, git, around).entry : draft.entry;
   if (before.value !== draft.entry.value)
     draft.todo.push(
       `On ${git} the script seems to be run as "${before.value}". If so, give the baseline that ${before.key}.`,

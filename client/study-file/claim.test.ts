@@ -55,14 +55,14 @@ it('reads guards, timed and metrics_from', () => {
 guards: [{ metric: latency_ms, within: 5 % }, { Metric: size, Within: "0", goal: min }]
 timed: yes
 cwd: inner
-metrics_from: ['{output}', '{checkpoint}/*.{csv,json}', ../runs, '!../runs/old']`;
+metrics_from: ['{output}', '{checkpoint}/*.csv', ../runs, '!../runs/old']`;
   expect(read(study)).toMatchObject({
     guards: [
       { metric: 'latency_ms', goal: 'minimize', within: { value: 5, percent: true } },
       { metric: 'size', goal: 'minimize', within: { value: 0, percent: false } },
     ],
     timed: true,
-    metricsFrom: ['{output}', '{checkpoint}/*.{csv,json}', '../runs', '!../runs/old'],
+    metricsFrom: ['{output}', '{checkpoint}/*.csv', '../runs', '!../runs/old'],
   });
   expect(read('metric: loss\nmetrics_from: runs').metricsFrom).toEqual(['runs']);
 });
@@ -128,7 +128,8 @@ it.each([
   ['metrics_from: /tmp/runs', 'write to a relative path or to {output}'],
   ['metrics_from: ../runs', 'outside'],
   ["metrics_from: '{output}/../other'", 'outside'],
-  ['metrics_from: runs/{seed}', 'write * for a part that varies'],
+  ['metrics_from: runs/{seed}', 'Write * for a part that varies'],
+  ["metrics_from: '*.{csv,json}'", 'list alternatives one by one'],
   ['metrics_from: [{output}]', 'with quotes round'],
   ["metrics_from: '!runs'", 'only leaves files out'],
 ])('refuses %j', (lines, message) => {

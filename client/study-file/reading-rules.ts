@@ -30,10 +30,10 @@ function metricsFromOf(source: StudySource, cwd: string): Reading['metricsFrom']
   for (const pattern of patterns) {
     const bare = pattern.replace(/^!/, '');
     const inner = bare.replace(FOLDER, './');
-    const [placeholder] = /\{[^{},]*\}/.exec(inner) ?? [];
+    const [placeholder] = /\{[^{}]*\}/.exec(inner) ?? [];
     if (placeholder)
       fail(
-        `has ${placeholder} in "${pattern}", but a pattern may only start with {output} or {checkpoint}. Each run has a folder of its own, so write * for a part that varies.`,
+        `has ${placeholder} in "${pattern}", but a pattern may only start with {output} or {checkpoint}. Write * for a part that varies, and list alternatives one by one.`,
       );
     if (leavesFolder(inner === bare ? cwd : '', inner))
       fail(
