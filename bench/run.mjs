@@ -8,10 +8,11 @@ import { commands } from './cases/commands.mjs';
 import { cold, mlp, noop } from './cases/dispatch.mjs';
 import { scale } from './cases/scale.mjs';
 import { studies } from './cases/studies.mjs';
+import { timing } from './cases/timing.mjs';
 import { installPeers, peerVersions } from './support/peers.mjs';
 import { installTensorflow } from './support/tensorflow.mjs';
 
-const CASES = { noop, cold, mlp, studies, agents, environments, scale, commands };
+const CASES = { noop, cold, mlp, studies, agents, environments, scale, commands, timing };
 const WITH_PEERS = ['noop', 'cold', 'mlp', 'studies', 'environments', 'scale'];
 
 function fail(message) {
