@@ -40,11 +40,12 @@ function naming<Result>(path: string, work: () => Result): Result {
 }
 
 export function compareText(file: TextFile, flags: Flags, version: string): Compared {
-  const margin = marginOf(flags);
+  const typedMargin = marginOf(flags);
   return naming(file.path, () => {
     const results = readResults(file, flags);
     const { systems, metric, systemColumn, seedColumn, study } = results;
     const goal = flags.goal ?? goalOf(results);
+    const margin = typedMargin ?? marginOf({ margin: study?.margin });
     const [baseline, ...idea] = systems;
     const settled = {
       ...flags,
@@ -54,6 +55,7 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
       idea,
       metric: flags.metric ?? metric,
       goal,
+      margin: flags.margin ?? study?.margin,
     };
     const notes = (results.notes ?? []).map(oneLine);
     const name = reportName(file.path);

@@ -1,6 +1,5 @@
 // Arranges a file's runs as evidence.
 
-import { measuredName } from '#shared/model/metrics';
 import { byTask, comparisonsOf, nameInTask } from '#shared/model/tasks';
 import { tooFewPairs } from '#shared/plan/design-warnings';
 import type { Arm, Evidence } from '#shared/report/evidence';
@@ -8,6 +7,7 @@ import { InputError } from '#shared/util/errors';
 import type { ConfigValues, Protocol, Run, Seed } from '#shared/wire/report';
 import { pairRuns } from './pairing.ts';
 import type { Results } from './results.ts';
+import { metricsOf, scoringOf } from './scoring.ts';
 import { bySeed } from './seeds.ts';
 
 type Question = Omit<Evidence['question'], 'selectOn' | 'signature'>;
@@ -22,20 +22,6 @@ function sharedConfig(runs: readonly Run[]): ConfigValues {
       ),
     ),
   );
-}
-
-/** NaN for a diverged run, even if what diverged was another of its metrics. */
-function scoreOf({ diverged, metrics }: Run, metric: string): number {
-  const name = measuredName(metrics, metric);
-  return (diverged || name === undefined ? null : metrics[name]) ?? Number.NaN;
-}
-
-/** What tuning looked at, where the runs have it. It helps to tell whether they ignored their seed. */
-function selectOnOf({ study, runs }: Results, metric: string): string {
-  const name = study?.protocol.select_on;
-  return name !== undefined && runs.every((run) => measuredName(run.metrics, name) !== undefined)
-    ? name
-    : metric;
 }
 
 function protocolOf(
@@ -80,16 +66,12 @@ function withTasks(arms: Arm[]): Arm[] {
 
 export function fileEvidence(results: Results, question: Question): Evidence<Run[]> {
   const { metric } = question;
-  const selectOn = selectOnOf(results, metric);
   const pairing = pairRuns(results, metric);
   const pairedRuns = (system: string): Run[] => pairing.runs.get(system) ?? [];
   const armOf = (name: string): Arm => ({
     name,
     tuning: results.study?.tuning.get(name) ?? { best_cfg: sharedConfig(pairedRuns(name)), sweep: [] },
-    paired: pairedRuns(name).map((run) => ({
-      [metric]: scoreOf(run, metric),
-      [selectOn]: scoreOf(run, selectOn),
-    })),
+    paired: pairedRuns(name).map((run) => metricsOf(run, metric)),
   });
   const systems = withTasks(results.systems.map(armOf)) as Evidence['systems'];
   const [baseline, idea] = systems;
@@ -99,8 +81,13 @@ export function fileEvidence(results: Results, question: Question): Evidence<Run
   const tuningRuns = results.runs
     .filter((run) => run.phase === 'tune')
     .map((run) => ({ ...run, paired: run.paired && counted.has(run.seed) }));
+  const runs = tuningRuns.concat(
+    ...results.systems.map((name) => pairedRuns(name).filter((run) => run.phase === 'pair')),
+  );
+  const resolution = results.study?.resolution;
+  const notes = resolution === undefined ? undefined : { resolutions: { [metric]: resolution } };
   return {
-    question: { ...question, selectOn, signature: [] },
+    question: { ...question, ...scoringOf(results, metric), signature: [] },
     systems,
     looks: looks && { ...looks, most: Math.max(looks.most, pairing.seeds.length) },
     protocol: protocolOf(results, question, [baseline, idea], tuningRuns, pairing.seeds),
@@ -118,8 +105,7 @@ export function fileEvidence(results: Results, question: Question): Evidence<Run
       runtime: {},
       read_from: {},
     },
-    runs: tuningRuns.concat(
-      ...results.systems.map((name) => pairedRuns(name).filter((run) => run.phase === 'pair')),
-    ),
+    runs,
+    noted: notes && (() => runs.map((run) => ({ run, notes }))),
   };
 }

@@ -38,6 +38,7 @@ export function readLong(whole: Table, layout: LongLayout, flags: Flags): Result
   const metric = metricColumn(table, layout, flags.metric, isOwn);
   const isPaired = isOwn ? flagReader(table, 'paired', false) : () => true;
   const isMarkedDiverged = flagReader(table, 'diverged', false);
+  const isNotReached = isOwn ? flagReader(table, 'not_reached', false) : () => false;
   const sifted = withoutUnfinished(
     table,
     {
@@ -70,7 +71,8 @@ export function readLong(whole: Table, layout: LongLayout, flags: Flags): Result
     }
     const run = bareRun(systemOf.get(row) ?? '', rowSeed, metricName, value);
     run.paired = isPaired(row);
-    run.diverged ||= hasDiverged;
+    if (isNotReached(row)) run.not_reached = true;
+    run.diverged = hasDiverged || (run.diverged && !run.not_reached);
     runOf.set(row, withDetails(row, run));
   }
   table = withoutRepeats(table, { seed, systems: scores }, (row) => {

@@ -1,10 +1,11 @@
 // Our own report.json, which has every run and says what the study asked.
-import type { Warning } from '#shared/wire/report';
+import { measuredName } from '#shared/model/metrics';
+import type { Run, Warning } from '#shared/wire/report';
 import { studyOf } from './bench-report.ts';
 import type { Flags } from './flags.ts';
 import { named } from './names.ts';
-import { ownReportShape, parseShape } from './report-shapes.ts';
-import type { Results } from './results.ts';
+import { type OwnReportFile, ownReportShape, parseShape } from './report-shapes.ts';
+import type { Results, StudyRecord } from './results.ts';
 import { chooseSystems, namesOf } from './systems.ts';
 
 /** Those that still hold, and that the runs alone would not bring back. */
@@ -15,7 +16,40 @@ const LASTING: Warning['code'][] = [
   'skipped_rows',
   'peeking',
   'null_study',
+  'cut_short',
+  'damaged_metrics',
 ];
+/** The same, as long as the metric is the study's. */
+const LASTING_FOR_METRIC: Warning['code'][] = ['ambiguous_metric', 'untimed'];
+
+/**
+ * Runs may all reach a target at the same step, and the study then saw in the underlying metric that their seeds
+ * mattered. The report does not name that metric, so another that varies stands in for it.
+ */
+function witnessOf(
+  { warnings, metric, bench_report }: OwnReportFile,
+  runs: readonly Run[],
+): string | undefined {
+  if (warnings.some(({ code }) => code === 'seed_ignored' || code === 'identical_systems')) return undefined;
+  const paired = runs.filter((run) => run.paired);
+  const first = paired[0]?.metrics ?? {};
+  const varietyOf = (name: string): number => new Set(paired.map((run) => run.metrics[name])).size;
+  const tunedOn = measuredName(first, bench_report.protocol?.select_on ?? metric) ?? metric;
+  const [most] = Object.keys(first).sort((a, b) => varietyOf(b) - varietyOf(a));
+  return most !== undefined && varietyOf(most) > varietyOf(tunedOn) ? most : undefined;
+}
+
+/** What the study asked of its own metric, and would not have asked of another. */
+function claimOf(report: OwnReportFile, runs: readonly Run[]): Partial<StudyRecord> {
+  // The report lists a guard once for each idea.
+  const guards = new Map(report.guards.map((guard) => [JSON.stringify(guard), guard]));
+  return {
+    margin: report.margin ?? undefined,
+    guards: guards.size > 0 ? [...guards.values()] : undefined,
+    resolution: report.metric_resolution ?? undefined,
+    witness: witnessOf(report, runs),
+  };
+}
 
 export function readOwnReport(value: unknown, flags: Flags): Results {
   const report = parseShape(ownReportShape, value);
@@ -27,17 +61,20 @@ export function readOwnReport(value: unknown, flags: Flags): Results {
   const metrics = [...measured].map((name) => ({ name }));
   const metric =
     flags.metric === undefined ? report.metric : named(metrics, flags.metric, '--metric', 'metric').name;
+  const isSame = metric === report.metric;
+  const lasting = isSame ? [...LASTING, ...LASTING_FOR_METRIC] : LASTING;
   return {
     systems: names,
     metric,
-    goal: metric === report.metric ? report.goal : undefined,
+    goal: isSame ? report.goal : undefined,
     runs,
     study: {
       ...studyOf(report.bench_report),
+      ...(isSame && claimOf(report, runs)),
       tuning: new Map(systems.map(({ name, best_cfg, sweep }) => [name, { best_cfg, sweep }])),
     },
     warnings: report.warnings.flatMap(({ code, message }) =>
-      LASTING.filter((lasting) => lasting === code).map((lasting) => ({ code: lasting, message })),
+      lasting.filter((each) => each === code).map((each) => ({ code: each, message })),
     ),
   };
 }

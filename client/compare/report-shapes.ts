@@ -4,6 +4,7 @@ import { toDotPath } from 'zod/v4/core';
 import { limits } from '#shared/model/limits';
 import { InputError } from '#shared/util/errors';
 import type { ConfigValues } from '#shared/wire/report';
+import { toAmount } from '../study-file/schema.ts';
 import { isObject } from './json.ts';
 import { numberOf } from './numbers.ts';
 
@@ -21,7 +22,12 @@ const score = z.preprocess(
 );
 
 const sweep = z.array(
-  z.object({ cfg: config, mean: z.number().nullable().catch(null), diverged: z.number().catch(0) }),
+  z.object({
+    cfg: config,
+    mean: z.number().nullable().catch(null),
+    diverged: z.number().catch(0),
+    not_reached: z.number().optional(),
+  }),
 );
 
 const side = z.object({
@@ -61,9 +67,23 @@ export const benchReportShape = z.object({
   ),
 });
 
+/** As a report writes it: `5%` or `0.01`. */
+const amount = z.string().regex(/^[\d.]+(e[+-]\d+)?%?$/, 'expected an amount such as 0.01 or 1%');
+
 export const ownReportShape = z.object({
   metric: z.string(),
   goal,
+  margin: amount.nullish(),
+  metric_resolution: detail(z.number().positive()),
+  guards: z
+    .array(
+      z.object({
+        metric: z.string(),
+        goal,
+        within: amount.transform((text) => toAmount(text.endsWith('%') ? text : Number(text))),
+      }),
+    )
+    .default([]),
   systems: z.array(z.object({ name: z.string(), best_cfg: config, sweep })),
   bench_report: benchReportShape,
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
@@ -76,6 +96,7 @@ export const ownReportShape = z.object({
       paired: z.boolean(),
       metrics: z.record(z.string(), z.number().nullable()),
       diverged: z.boolean(),
+      not_reached: z.literal(true).optional(),
       agent: z.string().nullable(),
       device_class: z.string().nullable(),
       gpus: z.array(z.string()).optional(),
@@ -87,6 +108,7 @@ export const ownReportShape = z.object({
   ),
 });
 
+export type OwnReportFile = z.infer<typeof ownReportShape>;
 export type BenchReportFile = z.infer<typeof benchReportShape>;
 
 export function parseShape<Shape extends z.ZodType>(shape: Shape, value: unknown): z.infer<Shape> {

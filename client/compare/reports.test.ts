@@ -1,13 +1,27 @@
 import { describe, expect, it } from 'vitest';
+import { NOT_REACHED } from '#shared/model/reading';
 import { runsCsv } from '#shared/report/formats/csv';
 import { jsonText } from '#shared/util/text';
 import { compared, warning } from '../../test/support/compared.ts';
-import { ideaWins, makeStudy, reportOf, system } from '../../test/support/studies.ts';
+import { CODE, ideaWins, makeStudy, reportOf, system } from '../../test/support/studies.ts';
 
 const csvText = (runs) => [...runsCsv(runs)].join('');
 
 const withVal = (shard) => ({ ...ideaWins(shard), val: ideaWins(shard).loss + 1 });
+const derive = { steps: { kind: 'first', of: 'loss', side: 'below', target: 1, unit: 'steps' } };
+const racers = ['baseline', 'idea'].map((name) => ({
+  ...system(name),
+  code: { ...CODE, reading: { ...CODE.reading, derive } },
+}));
+const race = (stepsOf) =>
+  reportOf(makeStudy({ metric: 'steps', selectOn: 'steps', systems: racers }), (shard) => ({
+    ...ideaWins(shard),
+    steps: stepsOf(shard),
+  }));
 const STUDIES = {
+  'runs that are not reached': race(({ system, lr, seed }) =>
+    lr === 0.1 || (system === 'baseline' && seed === 3) ? NOT_REACHED : 100 * system.length + lr + seed,
+  ),
   fresh: reportOf(makeStudy(), ideaWins),
   reuse: reportOf(makeStudy({ protocol: 'reuse', tuningSeeds: [0, 1, 2, 3] }), ideaWins),
   'several ideas': reportOf(
@@ -20,6 +34,11 @@ const STUDIES = {
   })),
 };
 
+const REPEATED = [
+  ...['verdict', 'worked', 'winners', 'margin', 'guards', 'exploratory_metrics'],
+  ...['systems', 'comparisons', 'warnings', 'runs', 'practical_verdict'],
+];
+
 describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
   const same = ({ bench_report: { comparison, protocol }, comparisons, systems }) => ({
     comparison,
@@ -31,15 +50,14 @@ describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
   });
 
   it('runs.csv gives the same comparison, configs and runs', () => {
-    const report = compared(csvText(study.runs), { metric: 'loss' });
+    const report = compared(csvText(study.runs), { metric: study.metric, goal: study.goal });
     expect(same(report)).toEqual(same(study));
     expect(report.runs).toEqual(study.runs);
   });
 
   it('report.json gives the same report, with no flags', () => {
     const report = compared(jsonText(study), {}, 'report.json');
-    for (const key of ['verdict', 'systems', 'comparisons', 'warnings', 'runs'])
-      expect(report[key]).toEqual(study[key]);
+    for (const key of REPEATED) expect(report[key]).toEqual(study[key]);
     expect(report.bench_report.protocol).toEqual(study.bench_report.protocol);
   });
 
@@ -47,6 +65,31 @@ describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
     const { bench_report } = compared(jsonText(study.bench_report), {}, 'bench_report.json');
     expect(bench_report).toEqual({ ...study.bench_report, custom_track: expect.anything() });
   });
+});
+
+const guards = [{ metric: 'latency', goal: 'minimize', within: { value: 5, percent: true } }];
+const guarded = reportOf(makeStudy({ guards }), (shard) => ({
+  ...ideaWins(shard),
+  latency: (shard.system === 'idea' ? 20 : 10) + shard.seed / 10,
+}));
+
+it.each([
+  ['a broken guard', guarded, 'harms'],
+  ['a margin', reportOf(makeStudy({ margin: { value: 50, percent: true } }), ideaWins), undefined],
+  ['seeds that all take as many steps', race(({ system }) => 100 * system.length), 'helps'],
+])('repeats from report.json a study with %s', (_, study, verdict) => {
+  const report = compared(jsonText(study), {}, 'report.json');
+  for (const key of REPEATED) expect(report[key]).toEqual(study[key]);
+  if (verdict) expect(report.practical_verdict).toBe(verdict);
+  else expect(report.how_to_run).toContain('--margin 50%');
+});
+
+it("keeps a report's doubts and guards for its own metric alone", () => {
+  const warnings = [{ code: 'ambiguous_metric', message: 'Two readings.' }];
+  const text = jsonText({ ...guarded, warnings, metric_resolution: 0.001 });
+  expect(compared(text)).toMatchObject({ warnings, metric_resolution: 0.001, worked: false });
+  const other = compared(text, { metric: 'latency', goal: 'maximize' });
+  expect([warning(other, 'ambiguous_metric'), other.guards, other.worked]).toEqual([undefined, [], true]);
 });
 
 it('does not guess which of the metrics in runs.csv the study judged', () => {

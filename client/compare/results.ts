@@ -1,6 +1,6 @@
 // What every kind of file is read into.
 
-import type { About, Looks } from '#shared/model/study';
+import type { About, Guard, Looks } from '#shared/model/study';
 import type { Goal } from '#shared/model/study-keys';
 import { finiteOrNull } from '#shared/stats/comparison';
 import type { Protocol, Run, Seed, Tuning, Warning } from '#shared/wire/report';
@@ -16,6 +16,13 @@ export interface StudyRecord {
   sweepSeeds?: Map<string, Seed[]>;
   /** If it added pairs until its verdict was in. */
   looks?: Looks;
+  /** As written, such as `1%`. */
+  margin?: string;
+  guards?: Guard[];
+  /** The worth of the metric's last printed digit. */
+  resolution?: number;
+  /** A metric that shows the seeds to have had an effect, where the one that was tuned on does not. */
+  witness?: string;
   protocol: Partial<Pick<Protocol, 'name' | 'select_on' | 'select_goal'>>;
 }
 
