@@ -2,6 +2,7 @@
 
 import { describeConfig } from '#shared/model/config';
 import { codeSentence, linesPhrase, reportCode } from '#shared/report/code';
+import { definitionSentences } from '#shared/report/definitions';
 import { type Finding, findings } from '#shared/report/findings';
 import { metricTables } from '#shared/report/metric-tables';
 import {
@@ -36,10 +37,13 @@ function tableLines(screen: Screen, table: Table): string[] {
 }
 
 /** So that a metric read from the wrong line shows at once. */
-const quoteLines = (screen: Screen, { provenance }: Report): string[] =>
-  Object.entries(provenance.read_from).map(([name, line]) =>
-    screen.paint('dim', oneLine(`  ${name} is read from lines like: ${line}`)),
-  );
+const quoteLines = (screen: Screen, report: Report): string[] =>
+  [
+    ...definitionSentences(report),
+    ...Object.entries(report.provenance.read_from).map(
+      ([name, line]) => `${name} is read from lines like: ${line}`,
+    ),
+  ].map((text) => screen.paint('dim', oneLine(`  ${text}`)));
 
 function verdictWords({ verdict, conclusion, withheld }: Finding['comparison']): string {
   if (withheld) return `none, because ${WITHHELD_REASONS[withheld]}`;

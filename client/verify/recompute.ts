@@ -19,6 +19,7 @@ const RECOMPUTED = [
   'metric',
   'goal',
   'worked',
+  'definitions',
   'winners',
   'guards',
   'exploratory_metrics',

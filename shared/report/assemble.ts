@@ -9,6 +9,7 @@ import { mean, populationSd } from '../stats/summary.ts';
 import type { Report, Runs, SeedSummary, SystemSummary } from '../wire/report.ts';
 import { censusOf, computeOf } from './census.ts';
 import { compareIdeas, rankOf, scoresOf, winnersOf } from './comparisons.ts';
+import { definitionsOf } from './definitions.ts';
 import { environmentFindings } from './environments.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import { rateDifferences } from './learning-rates.ts';
@@ -53,7 +54,7 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
   const [baseline] = systems;
   const { about, metric, goal } = question;
   const census = censusOf(evidence);
-  const judged = compareIdeas(evidence, census.resolution);
+  const judged = compareIdeas(evidence, census.resolutions);
   const [first] = judged;
   if (!first) throw new Error('A report needs an idea.');
 
@@ -87,7 +88,8 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
     metric,
     goal,
     margin: question.margin ? formatAmount(question.margin) : null,
-    metric_resolution: census.resolution,
+    definitions: definitionsOf(question),
+    metric_resolution: census.resolutions.get(metric) ?? null,
     worked: first.comparison.system_worked,
     winners: winnersOf(judged),
     verdict: verdicts.join(' '),

@@ -1,10 +1,10 @@
 // What is counted over all of a study's runs. It takes one walk, since a large study's are read from the ledger each time.
 import type { Compute, Runs, Warning } from '../wire/report.ts';
-import type { Evidence, NotedRun } from './evidence.ts';
+import type { Evidence } from './evidence.ts';
 import { cutShortWatcher } from './notes/cut-short.ts';
 import { damageWatcher, doubtWatcher } from './notes/doubts.ts';
 import { untimedWatcher } from './notes/untimed.ts';
-import { Sightings } from './notes/watcher.ts';
+import { type NotedRun, Sightings } from './notes/watcher.ts';
 
 interface Counts {
   diverged: number;
@@ -20,8 +20,8 @@ interface Counts {
 export interface Census {
   systems: Map<string, Counts>;
   classes: Set<string>;
-  /** The finest that a paired run printed the metric with. Null if one had full precision. */
-  resolution: number | null;
+  /** By judged metric, the finest that a paired run printed it with. Absent if one had full precision. */
+  resolutions: Map<string, number>;
   warnings: Warning[];
 }
 
@@ -31,8 +31,14 @@ function* withoutNotes(runs: Runs): Generator<NotedRun> {
 
 export function censusOf(evidence: Evidence): Census {
   const census: Pick<Census, 'systems' | 'classes'> = { systems: new Map(), classes: new Set() };
-  const watchers = [doubtWatcher(), damageWatcher(), cutShortWatcher(evidence), untimedWatcher(evidence)];
-  let finest = Infinity;
+  const { question, systems, untimed } = evidence;
+  const watchers = [
+    doubtWatcher(),
+    damageWatcher(),
+    cutShortWatcher(question, systems),
+    untimedWatcher(systems, untimed),
+  ];
+  const finest = new Map([question, ...(question.guards ?? [])].map(({ metric }) => [metric, Infinity]));
   for (const noted of evidence.noted?.() ?? withoutNotes(evidence.runs)) {
     for (const watcher of watchers) watcher.see(noted);
     const { run, notes } = noted;
@@ -52,14 +58,15 @@ export function censusOf(evidence: Evidence): Census {
     if (diverged && notes?.blewUp) counts.blewUp.add(run, notes.blewUp);
     if (!paired) continue;
     if (!diverged && !run.not_reached)
-      finest = Math.min(finest, notes?.resolutions?.[evidence.question.metric] ?? 0);
+      for (const [metric, least] of finest)
+        finest.set(metric, Math.min(least, notes?.resolutions?.[metric] ?? 0));
     counts.paired++;
     counts.divergedPaired += Number(diverged);
     counts.pairedSeconds += seconds ?? Number.NaN;
   }
   return {
     ...census,
-    resolution: finest > 0 && finest < Infinity ? finest : null,
+    resolutions: new Map([...finest].filter(([, least]) => least > 0 && least < Infinity)),
     warnings: watchers.flatMap((watcher) => watcher.warnings()),
   };
 }

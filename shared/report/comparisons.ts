@@ -10,7 +10,7 @@ import type { GuardCheck, Warning } from '../wire/report.ts';
 import { marginWarnings, type Sides, samenessWarnings, spreadWarnings } from './comparison-warnings.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import { guardCheck } from './metric-differences.ts';
-import { isTooCoarse, roundedMetric } from './rounding.ts';
+import { isTooCoarse, roundedGuard, roundedMetric } from './rounding.ts';
 
 /** The part of the evidence that decides a verdict. */
 type Scored = Pick<Evidence, 'systems' | 'looks'> & {
@@ -41,10 +41,13 @@ export function pairedScoresOf(evidence: Scored, arm: Arm): PairedScores {
   };
 }
 
-/** `resolution` is the worth of the metric's last printed digit. It can change why a verdict is withheld, but not whether. */
-export function compareIdeas(evidence: Scored, resolution: number | null = null): Compared[] {
+/** `resolutions` has the worth of each metric's last printed digit. That can change why a verdict is withheld, but not whether. */
+export function compareIdeas(
+  evidence: Scored,
+  resolutions: ReadonlyMap<string, number> = new Map(),
+): Compared[] {
   const { question, looks } = evidence;
-  const printed = { metric: question.metric, resolution };
+  const printed = { metric: question.metric, resolution: resolutions.get(question.metric) };
   const comparisons = comparisonsOf(evidence);
   const sideOf = (arm: Arm): Sides['idea'] => ({ name: arm.name, ...pairedScoresOf(evidence, arm) });
   const allSides = comparisons.map(({ baseline, idea }) => ({
@@ -65,7 +68,7 @@ export function compareIdeas(evidence: Scored, resolution: number | null = null)
       ...(withheld && { withheld }),
     };
     const scoreWarnings = isRounded
-      ? [roundedMetric(printed, idea.name, baseline.name)]
+      ? [roundedMetric(printed, `tell ${idea.name} from ${baseline.name}`)]
       : [
           ...samenessWarnings(printed, sides, judgement),
           ...spreadWarnings(question.metric, sides, judgement),
@@ -76,7 +79,11 @@ export function compareIdeas(evidence: Scored, resolution: number | null = null)
       comparison: withPairsNeeded(comparison, comparisons.length),
       guards,
       pAdjusted: adjusted[index] ?? 1,
-      warnings: [...scoreWarnings, ...marginWarnings(sides, judgement)],
+      warnings: [
+        ...scoreWarnings,
+        ...guards.flatMap((guard) => roundedGuard(guard, resolutions.get(guard.metric))),
+        ...marginWarnings(sides, judgement),
+      ],
     };
   });
 }

@@ -1,12 +1,12 @@
 // What a report is made from, whether a study ran it or a file recorded it.
 
 import type { Metrics } from '../model/metrics.ts';
-import type { ReadingNotes } from '../model/reading-notes.ts';
 import type { Looks, Study } from '../model/study.ts';
 import type { Edge } from '../plan/edges.ts';
 import type { Scoring } from '../plan/scores.ts';
-import type { Protocol, Report, Run, Runs, SystemSummary, Tuning, Warning } from '../wire/report.ts';
+import type { Protocol, Report, Runs, SystemSummary, Tuning, Warning } from '../wire/report.ts';
 import type { EnvironmentEvidence } from './environments.ts';
+import type { NotedRun } from './notes/watcher.ts';
 
 /** One system's side of the comparison. */
 export interface Arm {
@@ -18,11 +18,6 @@ export interface Arm {
   extendable?: Edge[];
   /** In seed order. */
   paired: Metrics[];
-}
-
-export interface NotedRun {
-  run: Run;
-  notes?: ReadingNotes;
 }
 
 export interface Evidence<Held extends Runs = Runs> {

@@ -2,7 +2,7 @@
 import { bothFinite } from '../stats/comparison.ts';
 import type { Pair } from '../stats/sign-flip.ts';
 import { isConstant } from '../stats/summary.ts';
-import type { Warning } from '../wire/report.ts';
+import type { GuardCheck, Warning } from '../wire/report.ts';
 
 /** In units of the last digit. Seeds move a larger value by more than that digit. */
 const SMALL_VALUE = 200;
@@ -12,12 +12,12 @@ const LEAST_TIES = 0.25;
 
 export interface Printed {
   metric: string;
-  resolution: number | null;
+  resolution: number | undefined;
 }
 
 /** A whole number is a count, and `0.5` is how a language prints an exact value. Only an accuracy is rounded that far. */
 const roundingOf = ({ metric, resolution }: Printed): number | undefined =>
-  resolution !== null && (resolution < 0.05 || /(^|[^a-z])acc/i.test(metric)) ? resolution : undefined;
+  resolution !== undefined && (resolution < 0.05 || /(^|[^a-z])acc/i.test(metric)) ? resolution : undefined;
 
 /** Whether rounding alone could well make every seed print this value. */
 export const hasFewDigits = (printed: Printed, value: number): boolean =>
@@ -41,7 +41,20 @@ export function isTooCoarse(printed: Printed, all: readonly Pair[]): boolean {
 
 export const MORE_DIGITS = 'more digits, or read it from a file with "metrics_from"';
 
-export const roundedMetric = ({ metric, resolution }: Printed, idea: string, baseline: string): Warning => ({
+export const roundedMetric = ({ metric, resolution }: Printed, purpose: string): Warning => ({
   code: 'rounded_metric',
-  message: `${metric} is printed only to the nearest ${Number(resolution?.toPrecision(1))}, which is too coarse to tell ${idea} from ${baseline}. Print ${MORE_DIGITS}.`,
+  message: `${metric} is printed only to the nearest ${Number(resolution?.toPrecision(1))}, which is too coarse to ${purpose}. Print ${MORE_DIGITS}.`,
 });
+
+/** Rounding can make a guard's metric look constant, and so exact, where the digits that were lost would decide it. */
+export function roundedGuard(
+  { metric, goal, allowed, ci95 }: GuardCheck,
+  resolution: number | undefined,
+): Warning[] {
+  const printed = { metric, resolution };
+  if (!allowed || !ci95 || ci95[0] !== ci95[1]) return [];
+  const worseBy = goal === 'minimize' ? ci95[0] : -ci95[0];
+  return Math.abs(worseBy - allowed) < (roundingOf(printed) ?? 0)
+    ? [roundedMetric(printed, 'judge its guard')]
+    : [];
+}

@@ -9,7 +9,7 @@ import { hasDiverged, isNotReached, type Scoring, scoringOf } from '../plan/scor
 import { finiteOrNull } from '../stats/comparison.ts';
 import { pagesOf } from '../util/pages.ts';
 import type { ConfigValues, Run, Runs } from '../wire/report.ts';
-import type { NotedRun } from './evidence.ts';
+import type { NotedRun } from './notes/watcher.ts';
 
 export interface RecordedRun {
   metrics: Metrics;

@@ -35,6 +35,7 @@ it('has a run that is not reached lose its pair and its tuning, and never calls 
   expect(report.verdict).toContain('the target was not reached in 0 runs of idea and 1 of baseline');
   for (const format of ['md', 'latex', 'html']) {
     expect(text(report, format)).toContain('not reached');
+    expect(text(report, format)).toContain('steps is the first step at which loss is at or below 1.');
     expect(text(report, format)).not.toContain('diverged');
   }
   expect(text(report, 'csv')).toMatch(

@@ -225,6 +225,8 @@ export interface Report<Kept extends Runs = Run[]> {
   goal: Goal;
   /** As written, such as `1%`. Null where there is none. */
   margin: string | null;
+  /** By derived metric, what it means, in words. */
+  definitions: Record<string, string>;
   /** The worth of the metric's last printed digit. Null where it came with full precision, or that is not known. */
   metric_resolution: number | null;
   worked: boolean;

@@ -23,7 +23,7 @@ export function CurvesPanel({ figure }: { figure: CurveFigure }) {
   const across = linearScale(steps, { mostTicks: 5, margin: 0, whole: steps.every(Number.isInteger) });
   const rows = rowsOf(fittingScale(all.flatMap(([, , low, high]) => [low, high])));
   const remarks = curveRemarks(figure);
-  if (systems.some(({ ended_early }) => ended_early)) remarks.push('The line is dashed from there.');
+  if (systems.some(({ ended_early }) => ended_early)) remarks.push('Dashed: some runs had ended.');
   const seeds = Math.max(0, ...systems.map((system) => system.seeds));
   const over = `${seeds} ${phase === 'tune' ? 'tuning' : 'paired'} seed${seeds === 1 ? '' : 's'}`;
   const spread = seeds > 1 ? `Mean and range over up to ${over}` : `From ${over}`;
@@ -75,7 +75,7 @@ export function CurvesPanel({ figure }: { figure: CurveFigure }) {
           );
         })}
       </Plot>
-      {remarks.length > 0 && <p class="note">{oneLine(remarks.join(' '))}</p>}
+      {remarks.length > 0 && <p class="note remarks">{oneLine(remarks.join(' '))}</p>}
     </Panel>
   );
 }

@@ -4,7 +4,7 @@ import { formatNumber, oneLine } from '../../util/text.ts';
 import type { Figures } from '../../wire/figures.ts';
 import { type ConfigValues, isDoubt, type Warning } from '../../wire/report.ts';
 import { figuresByTask } from '../figures/tasks.ts';
-import { unscoredWord } from '../unscored.ts';
+import { unscoredPhrase } from '../unscored.ts';
 import { CurvesPanel } from './curves.tsx';
 import { Icon } from './icons.tsx';
 import { SystemName } from './marks.tsx';
@@ -77,10 +77,14 @@ export function FurtherCurves({ figures }: { figures: Figures }) {
 }
 
 export function SystemsPanel({ figures: { systems, pairs, metric } }: { figures: Figures }) {
-  const meanOf = (system: number): string =>
-    pairs.means[system] === null
-      ? unscoredWord(unscoredRunsOf(pairs, system))
-      : formatNumber(pairs.means[system] ?? null);
+  function meanOf(system: number): string {
+    const unscored = unscoredRunsOf(pairs, system);
+    const not_reached = unscored.filter(Boolean).length;
+    return (
+      unscoredPhrase({ diverged: unscored.length - not_reached, not_reached }, ` of ${pairs.seeds.length}`) ||
+      formatNumber(pairs.means[system] ?? null)
+    );
+  }
   return (
     <Panel
       title="Systems"

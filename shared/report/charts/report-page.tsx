@@ -4,6 +4,7 @@ import { count, oneLine } from '../../util/text.ts';
 import type { CurveFigure } from '../../wire/figures.ts';
 import type { AnyReport } from '../../wire/report.ts';
 import { snapshotFacts } from '../code.ts';
+import { definitionSentences } from '../definitions.ts';
 import { reportFigures } from '../figures/report.ts';
 import { devicePhrases } from '../sentences.ts';
 import { computeTables, pairTables, tuningTables } from '../tables.ts';
@@ -42,6 +43,11 @@ export function ReportPage({ report, curves }: { report: AnyReport; curves: Curv
           {oneLine(report.metric)}, {metric_direction} · {count(protocol.paired_seeds.length, 'paired seed')}{' '}
           · {count(report.runs.length, 'run')}
         </p>
+        {definitionSentences(report).map((sentence) => (
+          <p key={sentence} class="note">
+            {oneLine(`${sentence}.`)}
+          </p>
+        ))}
       </header>
       <Verdicts figures={figures} />
       <Warnings warnings={figures.warnings} />

@@ -4,6 +4,7 @@ import { labelOf, sweptKeys } from '../../model/config.ts';
 import { count, formatNumber, formatP, formatSigned } from '../../util/text.ts';
 import type { AnyReport, SystemSummary } from '../../wire/report.ts';
 import { codeSentence, linesPhrase, reportCode } from '../code.ts';
+import { definitionSentences } from '../definitions.ts';
 import { type Finding, findings } from '../findings.ts';
 import { guardPhrase, winnersSentence } from '../sentences.ts';
 import { unscoredOf, unscoredPhrase } from '../unscored.ts';
@@ -46,6 +47,7 @@ function caption(report: AnyReport, found: Finding[]): string {
   const tests = [...new Set(found.map(({ comparison }) => comparison.test))].join(' or ');
   return [
     `${text(name)}: ${text(metric)} (${bench_report.metric_direction}), as mean $\\pm$ standard deviation over ${count(bench_report.n_seeds, 'paired seed')}.`,
+    ...definitionSentences(report).map((sentence) => `${text(sentence)}.`),
     `Differences are from ${systems[0]?.task ? "each task's baseline" : text(systems[0]?.name ?? '')}, and $p$ is from a two-sided ${tests} test.`,
     ...(bench_report.comparison.looks
       ? [

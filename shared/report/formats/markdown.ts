@@ -4,6 +4,7 @@ import { count, oneLine, printable } from '../../util/text.ts';
 import type { Table } from '../../wire/figures.ts';
 import type { AnyReport } from '../../wire/report.ts';
 import { CUT_SHORT, codeSentence, linesPhrase, reportCode, snapshotFacts } from '../code.ts';
+import { definitionSentences } from '../definitions.ts';
 import { findings } from '../findings.ts';
 import { metricTables } from '../metric-tables.ts';
 import {
@@ -100,6 +101,7 @@ export function reportMarkdown(report: AnyReport): string {
       `**${text(conclusion)}.**`,
       bullets(figures.map(([label, value]) => `${label}: ${value}`)),
     ]),
+    ...definitionSentences(report).map((sentence) => `${text(sentence)}.`),
     '## Systems',
     bullets(report.systems.map((system) => systemSentence(system, report.metric))),
     ...codeSection(report),

@@ -1,11 +1,10 @@
 // `cut_short`: runs that end far earlier than their fellows. Those are the runs of the same system and config, since
 // others may differ in length by design.
 import { describeConfig } from '../../model/config.ts';
-import { derivationOf } from '../../plan/scores.ts';
+import { derivationOf, type Scoring } from '../../plan/scores.ts';
 import { count, formatCount } from '../../util/text.ts';
-import type { ConfigValues, Run, Seed } from '../../wire/report.ts';
-import type { Evidence, NotedRun } from '../evidence.ts';
-import type { Watcher } from './watcher.ts';
+import type { ConfigValues, Run, Seed, Tuning } from '../../wire/report.ts';
+import type { NotedRun, Watcher } from './watcher.ts';
 
 /** Of the length at which its fellows agree to end. */
 const SHARE_OF_FULL = 0.75;
@@ -73,8 +72,12 @@ function endOf({ run, notes }: NotedRun, isFirstReach: boolean): End | undefined
   };
 }
 
-export function cutShortWatcher({ question, systems }: Evidence): Watcher {
+export function cutShortWatcher(
+  question: Scoring,
+  systems: readonly { name: string; tuning: Tuning }[],
+): Watcher {
   const isFirstReach = derivationOf(question, question.metric)?.kind === 'first';
+  // A study's runs hold the very objects of its grid.
   const chosen = new Map<ConfigValues, Fellows>(
     systems.map(({ name, tuning }) => [tuning.best_cfg, { system: name, config: tuning.best_cfg, ends: [] }]),
   );

@@ -157,6 +157,15 @@ describe('rounded_metric', () => {
   });
 
   it.each([
+    [0.02, ['rounded_metric']],
+    [2.02, []],
+  ])('covers a guard of 5%% whose metric always prints as %d', (size, expected) => {
+    const guards = [{ metric: 'size', goal: 'minimize', within: { value: 5, percent: true } }];
+    const measure = (shard) => ({ ...ideaWins(shard), size });
+    expect(codes(noted(() => ({ resolutions: { size: 0.01 } }), { guards }, measure))).toEqual(expected);
+  });
+
+  it.each([
     ['a difference far above it', 0.001, [0.051, 0.052], [0.021, 0.023], []],
     ['a win on every seed', 0.001, [0.051, 0.052], [0.05, 0.051], []],
     ['a seed ignored at many digits', 0.0001, [0.5123], [0.5123], ['seed_ignored', 'identical_systems']],

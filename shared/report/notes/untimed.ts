@@ -4,7 +4,6 @@ import { derivationOf } from '../../plan/scores.ts';
 import { isTimeName } from '../../plan/time-names.ts';
 import { count } from '../../util/text.ts';
 import type { Run, Seed } from '../../wire/report.ts';
-import type { Evidence } from '../evidence.ts';
 import type { Watcher } from './watcher.ts';
 
 export function untimedMetrics(study: Study): string[] {
@@ -13,7 +12,10 @@ export function untimedMetrics(study: Study): string[] {
   return [...judged].filter((name) => isTimeName(derivationOf(readingOfStudy(study), name)?.of ?? name));
 }
 
-export function untimedWatcher({ untimed = [], systems }: Evidence): Watcher {
+export function untimedWatcher(
+  systems: readonly { name: string; task?: string }[],
+  untimed: readonly string[] = [],
+): Watcher {
   const tasks = new Map(systems.map(({ name, task = '' }) => [name, task]));
   const firsts = new Map<string, Pick<Run, 'agent' | 'cached'>>();
   const [cached, apart] = [new Set<Seed>(), new Set<Seed>()];

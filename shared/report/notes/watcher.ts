@@ -1,6 +1,11 @@
 import { describeShard } from '../../model/config.ts';
+import type { ReadingNotes } from '../../model/reading-notes.ts';
 import type { Run, Warning } from '../../wire/report.ts';
-import type { NotedRun } from '../evidence.ts';
+
+export interface NotedRun {
+  run: Run;
+  notes?: ReadingNotes;
+}
 
 /** Sees each of a study's runs once, and keeps only what its warnings need. */
 export interface Watcher {
