@@ -4,19 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { projectOf } from '#shared/model/code';
 import { changedInputs, type Environment, inputsOf } from '#shared/model/environment';
 import { limits, timing } from '#shared/model/limits';
-import {
-  type Checkpoint,
-  type Failure,
-  type Outcome,
-  type Outputs,
-  type Result,
-  runOf,
-} from '#shared/model/shard';
+import { type Checkpoint, type Outcome, type Result, runOf } from '#shared/model/shard';
 import type { Logger } from '#shared/node/log';
 import { messageOf } from '#shared/util/errors';
 import { formatDuration } from '#shared/util/text';
 import type { Assignment, Finding, Peek } from '#shared/wire/protocol';
-import { failure } from '../core/outcome.ts';
 import { RunFailure, Terminated } from '../core/run-failure.ts';
 import { SecretMask } from '../core/secrets.ts';
 import type { Environments } from '../io/environments/environments.ts';
@@ -29,7 +21,7 @@ import type { Processes } from '../io/processes.ts';
 import type { AttemptFiles } from '../io/uploader.ts';
 import { afterWakingMs } from '../io/waking-timer.ts';
 import { startRunner } from '../runners/start-runner.ts';
-import { gatherKeptFiles } from './kept-files.ts';
+import { withOutputs } from './outputs.ts';
 import { type AttemptObserver, Recording } from './recording.ts';
 import type { Slot } from './slot.ts';
 import type { SlotSource } from './slot-pool.ts';
@@ -218,6 +210,10 @@ export class Attempt {
       await folder?.checkData();
       await this.#checkInputs();
       return await this.#succeeded(runtime, slot, files);
+    } catch (error) {
+      // Its files stay behind, so their last values go into the checkpoint's transcript.
+      if (error instanceof Terminated) await files?.finish();
+      throw error;
     } finally {
       files?.stop();
       cancelTimer?.();
@@ -279,7 +275,7 @@ export class Attempt {
       const bytes =
         this.#hasStarted &&
         (await this.#mayLeave(slot)) &&
-        (await slot.checkpoint.pack(attemptId, this.#recording.transcript()));
+        (await slot.checkpoint.pack(attemptId, this.#recording.transcript('so far')));
       if (!bytes) return { kind: 'returned' };
       const blob = await this.#context.files.keep(attemptId, bytes);
       return {
@@ -295,34 +291,13 @@ export class Attempt {
     }
   }
 
-  async #collect(outcome: Result | Failure, { folder }: Slot): Promise<Outputs> {
-    const { attemptId, shard, seat } = this.#assignment;
-    const { log, note } = this.#recording;
-    const isFinished = outcome.kind === 'result' || outcome.lacksMetric === true;
-    if (folder && isFinished) await gatherKeptFiles(folder, shard, Boolean(seat.lanes), note);
-    const outputFolder = folder?.hasOutput() ? folder.output : undefined;
-    const transcript = runOf(outcome) && this.#recording.transcript();
-    return this.#context.files.collect(attemptId, { isFinished, log, transcript, outputFolder });
-  }
-
-  async #withOutputs(outcome: Outcome, slot: Slot): Promise<Outcome> {
+  async #withOutputs(outcome: Outcome, { folder }: Slot): Promise<Outcome> {
     if (outcome.kind === 'returned' || this.#stop.signal.reason?.name === 'AbortError') return outcome;
-    const resumed = this.#resumed && { resumedFrom: this.#resumed.deviceClasses };
-    const environment = this.#environment && {
-      environment: this.#environment.id,
-      environmentRecord: this.#environment,
+    const origin = {
+      ...(this.#resumed && { resumedFrom: this.#resumed.deviceClasses }),
+      ...(this.#environment && { environment: this.#environment.id, environmentRecord: this.#environment }),
     };
-    try {
-      const outputs = await this.#collect(outcome, slot);
-      if (outcome.kind === 'result') return Object.assign(outcome, resumed, environment, outputs);
-      const { log, ...kept } = outputs;
-      const run = outcome.run && kept.transcript && { ...outcome.run, ...resumed, ...environment, ...kept };
-      return { ...outcome, log, run };
-    } catch (error) {
-      // The failure itself matters more than its log.
-      if (outcome.kind === 'failure') return { ...outcome, run: undefined };
-      const reason = SecretMask.of(this.#assignment.shard.secrets).hide(messageOf(error));
-      return failure('crash', `Cannot keep the shard's log and artifacts: ${reason}.`);
-    }
+    const finished = { assignment: this.#assignment, recording: this.#recording, folder, origin };
+    return withOutputs(outcome, finished, this.#context.files);
   }
 }

@@ -79,7 +79,7 @@ export class Recording implements RunObserver {
     this.#earlierSeconds +
     ((this.#stoppedAtMs ?? performance.now()) - this.#startedAtMs) / 1000 / this.#sharedBy;
 
-  transcript = (): Buffer | undefined => this.#record.transcript();
+  transcript: RunRecord['transcript'] = (extent) => this.#record.transcript(extent);
 
   onShared(count: number): void {
     this.#sharedBy = Math.max(this.#sharedBy, count);
@@ -156,14 +156,14 @@ export class Recording implements RunObserver {
     return workingFolder ? text.replaceAll(workingFolder + sep, '') : text;
   }
 
-  /** A failure if the run lacks a metric that the study needs. `addClues` then reads the files that it wrote. */
+  /** A failure if the run lacks a metric that the study needs. `readOthers` then reads the files that it wrote. */
   async succeeded(
     runtime: Result['runtime'],
     workingFolder: string | undefined,
-    addClues?: () => Promise<void>,
+    readOthers?: () => Promise<void>,
   ): Promise<Outcome> {
     this.#output.end();
-    const read = await this.#record.end({ kind: 'ended', seconds: this.seconds() }, addClues);
+    const read = await this.#record.end({ kind: 'ended', seconds: this.seconds() }, readOthers);
     this.#isRunning = false;
     const run = this.#resultOf(read, runtime);
     if (read.problem === undefined || run.kind === 'failure') return run;

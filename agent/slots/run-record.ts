@@ -19,6 +19,8 @@ export class RunRecord {
   readonly #transcript = new TranscriptWriter(limits.transcriptBytes);
   readonly #finders: Record<Stream, (chunk: Buffer) => boolean> | undefined;
   readonly #reader: ResultReader;
+  /** Kept apart, since the end of an attempt that was asked to stop is not the end of its run. */
+  readonly #ending: RunEvent[] = [];
   #lacksStart = false;
 
   constructor(shard: Shard, seconds: () => number, onProgress: (progress: Progress) => void) {
@@ -37,7 +39,10 @@ export class RunRecord {
   curves = (): Curves => this.#reader.curves();
 
   /** Undefined if it grew too long, or could not be kept true. */
-  transcript = (): Buffer | undefined => this.#transcript.bytes();
+  transcript(extent: 'so far' | 'whole'): Buffer | undefined {
+    const bytes = this.#transcript.bytes();
+    return bytes && extent === 'whole' ? Buffer.concat([bytes, ...this.#ending.map(encode)]) : bytes;
+  }
 
   dropTranscript = (): void => this.#transcript.giveUp();
 
@@ -67,24 +72,24 @@ export class RunRecord {
         ? this.#finders[event.stream](Buffer.from(event.bytes))
         : this.#mask.finder()(encode(event)));
     if (holdsSecret) this.dropTranscript();
-    this.#transcript.add(event);
+    if (event.kind === 'returned' || event.kind === 'ended') this.#ending.push(event);
+    else this.#transcript.add(event);
   }
 
-  /** `addClues` is called if a needed metric is missing. What it adds is kept for later rules, and may show the fix. */
+  /** `readOthers` is called if a needed metric is missing. What it adds is kept for later rules, and may show the fix. */
   async end(
     ended: Extract<RunEvent, { kind: 'ended' }>,
-    addClues?: () => Promise<void>,
+    readOthers?: () => Promise<void>,
   ): Promise<ReadResult> {
     this.#output.end();
-    this.#reader.add(ended);
+    this.add(ended);
     const read = this.#reader.end();
-    const seeksClues = read.problem !== undefined && addClues && this.transcript();
-    if (seeksClues) await addClues();
-    this.#keep(ended);
-    const withClues = seeksClues && this.transcript();
-    if (!withClues) return this.#noted(read);
+    if (read.problem === undefined || !readOthers) return this.#noted(read);
+    await readOthers();
+    const transcript = this.transcript('whole');
+    if (!transcript) return read;
     const again = new ResultReader(this.#shard);
-    await again.replay(withClues);
+    await again.replay(transcript);
     return again.end();
   }
 

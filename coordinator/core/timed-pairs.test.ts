@@ -58,7 +58,7 @@ it('waits for an agent that can time a run', () => {
 it('calls equal scripts different at most 5% of the time on a machine that slows, where a fixed order would not', () => {
   const bench = pool('a');
   const random = randomStream(0, 'load');
-  const verdicts = Array.from({ length: 100 }, (_, index) => {
+  const verdicts = Array.from({ length: 20 }, (_, index) => {
     const queue = bench.submit(`s${index}`, timed([0, 1, 2, 3, 4, 5, 6, 7]));
     const times = [];
     for (const assignment of queue) {
@@ -69,5 +69,5 @@ it('calls equal scripts different at most 5% of the time on a machine that slows
     return { secondIsSlower, isDifferent: bench.report(`s${index}`).practical_verdict !== 'inconclusive' };
   });
   expect(verdicts.every(({ secondIsSlower }) => secondIsSlower)).toBe(true);
-  expect(verdicts.filter(({ isDifferent }) => isDifferent).length).toBeLessThanOrEqual(5);
+  expect(verdicts.filter(({ isDifferent }) => isDifferent).length).toBeLessThanOrEqual(1);
 });

@@ -1,13 +1,11 @@
 // Joins the scheduler to the ledger and to the studies' plans. It has no sockets or timers of its own.
 
-import { configValues } from '#shared/model/config';
 import { runOf, type Secrets, type Shard } from '#shared/model/shard';
 import { isTimed, type Phase, type Study } from '#shared/model/study';
 import type { Logger } from '#shared/node/log';
 import type { ReadonlyBoard } from '#shared/plan/board';
 import { asSubmitted } from '#shared/plan/growth';
 import { checkSize, largestSize, studySize } from '#shared/plan/plan';
-import { InputError, messageOf } from '#shared/util/errors';
 import { hasEnded, type Steering, type StudyFailure, type StudyState } from '#shared/wire/api';
 import type { AgentMessage, CoordinatorMessage } from '#shared/wire/protocol';
 import type { Effect, Event, RecordedAttempt } from '../core/events.ts';
@@ -25,10 +23,11 @@ import { demandOfStudy } from '../core/venues.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { OtherRuns } from '../ledger/other-runs.ts';
 import type { SecretStore } from '../ledger/secret-store.ts';
-import { adviceOn } from './advice.ts';
+import { studyFailureOf } from './failure.ts';
 import { Readings } from './readings.ts';
 import type { Rereading } from './rereader.ts';
 import { RunningStudy } from './running-study.ts';
+import { keepSecrets } from './secrets.ts';
 import { stateAfter } from './steering.ts';
 
 export interface DispatcherOptions extends Settings {
@@ -154,7 +153,7 @@ export class Dispatcher {
   submit(id: string, study: Study, terms: Terms, secrets?: Secrets): void {
     const shards = studySize(study).total;
     checkSize(largestSize(study));
-    this.#keepSecrets(id, study, secrets);
+    keepSecrets(this.#options.secrets, id, study, secrets);
     this.#ledger.addStudy(id, study, terms, shards);
     this.#open(id, { study });
     this.#options.log.info({ study: id, name: study.name, shards }, 'study submitted');
@@ -168,29 +167,11 @@ export class Dispatcher {
       this.#end(studyId, state);
       return;
     }
-    if (hasEnded(record.state)) this.#keepSecrets(studyId, this.#ledger.study(studyId), secrets);
+    if (hasEnded(record.state))
+      keepSecrets(this.#options.secrets, studyId, this.#ledger.study(studyId), secrets);
     this.#ledger.setStudyState(studyId, state);
     if (hasEnded(record.state)) this.#open(studyId);
     else this.dispatch({ type: 'studyPaused', studyId, paused: state === 'paused' });
-  }
-
-  #keepSecrets(studyId: string, { secrets: names }: Study, given: Secrets = {}): void {
-    if (!names) return;
-    const missing = names.find((name) => !Object.hasOwn(given, name) || !given[name]);
-    if (missing)
-      throw new InputError(
-        `The study needs the secret ${missing}, which the pool keeps only while a study runs. Set that variable, and use the pairgrid command.`,
-      );
-    try {
-      this.#options.secrets.set(
-        studyId,
-        Object.fromEntries(names.map((name) => [name, given[name] as string])),
-      );
-    } catch (error) {
-      throw new InputError(
-        `The coordinator cannot keep the study's secrets (${messageOf(error)}). Check its disk.`,
-      );
-    }
   }
 
   /** Call it after striking a token. Studies under way look every shard up again. */
@@ -350,25 +331,9 @@ export class Dispatcher {
       case 'countResult':
         this.#running.get(effect.studyId)?.running.count(effect);
         break;
-      case 'failStudy': {
-        const { shard, failure, agentName: agent, attempts } = effect;
-        const where = {
-          system: shard.system,
-          config: configValues(shard.config),
-          config_index: shard.configIndex,
-          seed: shard.seed,
-        };
-        const advice = adviceOn(failure, ledger.study(effect.studyId));
-        this.#end(effect.studyId, 'failed', {
-          advice,
-          ...where,
-          agent,
-          attempts,
-          reason: failure.reason,
-          message: failure.message,
-        });
+      case 'failStudy':
+        this.#end(effect.studyId, 'failed', studyFailureOf(effect, ledger.study(effect.studyId)));
         break;
-      }
     }
   }
 }

@@ -1,8 +1,11 @@
-// The likely fix for a failed shard, where the study's own files point to one.
+// Why a study has failed, with the likely fix where its own files point to one.
 
 import { projectOf } from '#shared/model/code';
+import { configValues } from '#shared/model/config';
 import type { Failure } from '#shared/model/shard';
 import type { Study } from '#shared/model/study';
+import type { StudyFailure } from '#shared/wire/api';
+import type { Effect } from '../core/events.ts';
 
 const MISSING_FILE =
   /no such file|not ?found|does not exist|ENOENT|cannot (open|find)|can't open|no module named|could not resolve/i;
@@ -21,7 +24,7 @@ const AFTER_EXHAUSTING = {
   host: 'It ran out of memory even alone on its agent. Use less, or ask for a larger machine by "resources.labels".',
 };
 
-export function adviceOn(
+function adviceOn(
   { message: failureMessage, exhausted, lacksMetric }: Failure,
   { about, systems }: Study,
 ): string | undefined {
@@ -49,3 +52,18 @@ export function adviceOn(
   if (complaints.some((line) => /no module named/i.test(line))) return undefined;
   return 'A shard sees only the study\'s folder, without its git-ignored files. Ship any other input with "data:".';
 }
+
+export const studyFailureOf = (
+  { shard, failure, agentName, attempts }: Extract<Effect, { type: 'failStudy' }>,
+  study: Study,
+): StudyFailure => ({
+  advice: adviceOn(failure, study),
+  system: shard.system,
+  config: configValues(shard.config),
+  config_index: shard.configIndex,
+  seed: shard.seed,
+  agent: agentName,
+  attempts,
+  reason: failure.reason,
+  message: failure.message,
+});
