@@ -25,7 +25,7 @@ export function pathMatcher(pattern: string, cwd: string): (file: string) => boo
   const base = `${resolvePath(cwd, climb)}/`;
   const rest = normal.slice(climb.length, pattern.endsWith('/') ? undefined : -1);
   const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add([
-    /^\/?$/.test(rest) ? '*' : `/${rest}`,
+    /^\/?$/.test(rest) && pattern.includes('.') ? '*' : `/${rest}`,
   ]);
   return (file) => file.startsWith(base) && rules.ignores(file.slice(base.length));
 }

@@ -61,6 +61,8 @@ export class WorkingFolder {
   readonly #made = new Map<string, string>();
   /** What the code made as it loaded, and may count on in every shard, as it looked when this shard started. */
   readonly #loaded = new Map<string, string>();
+  /** What PAIRGRID_OUTPUT and PAIRGRID_CHECKPOINT held when this shard started. */
+  readonly #earlier = new Map<string, string>();
   readonly #listings = new Listings();
 
   constructor(root: string, source: string, project: Project) {
@@ -156,9 +158,20 @@ export class WorkingFolder {
     return { cwd: inSlot(this.cwd), files };
   }
 
-  /** The plain files that the code made or changed as it loaded. They last from shard to shard. */
-  loadedFiles(): string[] {
-    return [...this.#loaded].flatMap(([path, looks]) => (looks === 'folder' ? [] : path));
+  /**
+   * Call it just before a shard runs. Gives the files that are already there and were not shipped: what the code
+   * wrote as it loaded, and a restored checkpoint.
+   */
+  noteEarlierFiles(): string[] {
+    this.#earlier.clear();
+    const folders = [this.output, this.#checkpoint];
+    for (const folder of folders)
+      for (const entry of entriesIn(folder)) {
+        const path = folder + sep + entry.name;
+        if (entry.isDirectory()) folders.push(path);
+        else this.#earlier.set(path, fingerprint(lstatSync(path)));
+      }
+    return [...this.#loaded, ...this.#earlier].flatMap(([path, looks]) => (looks === 'folder' ? [] : path));
   }
 
   #nameOf(path: string): string {
@@ -186,7 +199,9 @@ export class WorkingFolder {
         files.push({ name: this.#nameOf(path), path, info, shipped });
       }
     if (files.length === 0) return files;
-    const earlier = new Set([...this.#made.values(), ...this.#loaded.values()].map(sizeAndTime));
+    const earlier = new Set(
+      [this.#made, this.#loaded, this.#earlier].flatMap((all) => [...all.values()].map(sizeAndTime)),
+    );
     return files.filter(({ info }) => !earlier.has(sizeAndTime(fingerprint(info))));
   }
 

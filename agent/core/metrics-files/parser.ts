@@ -1,0 +1,22 @@
+// What every format of metrics file is read into.
+import type { Metrics } from '#shared/model/metrics';
+
+export interface FileRecord {
+  values: Metrics;
+  step?: number;
+  /** When it was logged, in seconds since 1970, if the file says so. */
+  wallTime?: number;
+}
+
+/** Each method gives the records before any damage, and then throws. */
+export interface Parser {
+  /** Takes the file's next bytes, which may end anywhere. */
+  push(bytes: Buffer): Iterable<FileRecord>;
+  end(): Iterable<FileRecord>;
+}
+
+/** Its message completes "The file could be read only this far, because". */
+export class Damage extends Error {}
+
+/** The file holds something else, such as predictions. */
+export class NotMetrics extends Damage {}

@@ -1,0 +1,73 @@
+// A script may load an old results file, add to it and write it all again. This tells the new values from the old.
+import { Damage, type FileRecord, type Parser } from './parser.ts';
+
+/** Undefined for a record with nothing new. */
+export type OwnPart = (record: FileRecord) => FileRecord | undefined;
+
+export class Rewrite {
+  readonly #file: string;
+  /** By name, the values that the file had. */
+  readonly #before = new Map<string, number[]>();
+  /** By name, how many values it has now, and whether they begin with the old ones. */
+  readonly #now = new Map<string, { count: number; isKept: boolean }>();
+
+  constructor(file: string, parser: Parser, before: Buffer) {
+    this.#file = file;
+    try {
+      for (const record of parser.push(before)) this.#addEarlier(record);
+      for (const record of parser.end()) this.#addEarlier(record);
+    } catch (error) {
+      if (!(error instanceof Damage)) throw error;
+    }
+  }
+
+  #addEarlier({ values }: FileRecord): void {
+    for (const [name, value] of Object.entries(values)) {
+      if (!this.#before.has(name)) this.#before.set(name, []);
+      this.#before.get(name)?.push(value);
+    }
+  }
+
+  see({ values }: FileRecord): void {
+    for (const [name, value] of Object.entries(values)) {
+      const { count, isKept } = this.#now.get(name) ?? { count: 0, isKept: true };
+      const old = this.#before.get(name)?.[count];
+      this.#now.set(name, { count: count + 1, isKept: isKept && Object.is(old ?? value, value) });
+    }
+  }
+
+  #isKept(name: string): boolean {
+    const [old, now] = [this.#before.get(name), this.#now.get(name)];
+    return Boolean(old && now?.isKept && now.count >= old.length);
+  }
+
+  /** The same values with nothing added are those of a run that has repeated itself. */
+  #staleNames(): string[] {
+    const names = [...this.#before.keys()];
+    // Hugging Face merges each split's results into this file. A split that ran again has another runtime.
+    if (this.#file.endsWith('all_results.json'))
+      return names.filter((name) => this.#isKept(name) && this.#isKept(`${name.split('_')[0]}_runtime`));
+    const hasGrown = [...this.#before].some(([name, old]) => (this.#now.get(name)?.count ?? 0) > old.length);
+    return names.every((name) => this.#isKept(name)) && (hasGrown || this.#hasNewSection(names)) ? names : [];
+  }
+
+  /** As after `results[run_name] = {…}`. */
+  #hasNewSection(old: readonly string[]): boolean {
+    const leafOf = (name: string): string => name.slice(name.lastIndexOf(' ') + 1);
+    const leaves = new Set(old.map(leafOf));
+    return [...this.#now.keys()].some((name) => !this.#before.has(name) && leaves.has(leafOf(name)));
+  }
+
+  /** Call it once it has seen all that the file holds now. */
+  ownPart(): OwnPart {
+    const stale = new Map(this.#staleNames().map((name) => [name, this.#before.get(name)?.length ?? 0]));
+    return (record) => {
+      const own = Object.entries(record.values).filter(([name]) => {
+        const left = stale.get(name) ?? 0;
+        if (left > 0) stale.set(name, left - 1);
+        return left === 0;
+      });
+      return own.length > 0 ? { ...record, values: Object.fromEntries(own) } : undefined;
+    };
+  }
+}
