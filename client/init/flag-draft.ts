@@ -1,6 +1,6 @@
 // The draft for a Python script that is run as a command.
 import { baselineFirst, commandOf, type Draft, metricsOf, RATE_KEYS, rateOf } from './draft-parts.ts';
-import { type Flag, flagsOf, isNamed, passing } from './flags.ts';
+import { distinctFlags, type Flag, flagsOf, isNamed, passing } from './flags.ts';
 import { hfLaunch } from './hugging-face.ts';
 import { hydraLaunch } from './hydra.ts';
 import { type Launch, RUN_FOLDER } from './launch.ts';
@@ -24,9 +24,11 @@ function launchOf(script: PythonSource, around: Surroundings): Launch {
   if (hydra) return hydra;
   const program = programOf(script, around);
   const own = flagsOf(script, program);
-  // An imported module's flags may be for when it is run by itself, so the script's own come first.
-  if (own.length > 0) return { program, flags: own };
-  return hfLaunch(program) ?? lightningCliLaunch(program) ?? { program, flags: flagsOf(program, program) };
+  // An imported module's flags may be for when it is run by itself, unless the script hands it the parser.
+  const isSelfContained = own.length > 0 && !/\w\(\w*parser\b[,)]/.test(script.skeleton);
+  const declaring = isSelfContained ? script : program;
+  const flags = distinctFlags([...flagsOf(declaring, program), ...own]);
+  return hfLaunch(declaring, program, own) ?? lightningCliLaunch(declaring, program) ?? { program, flags };
 }
 
 /** A config may have a key in several places. One that only repeats another's value comes last. */

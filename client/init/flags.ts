@@ -25,6 +25,11 @@ export function flagRead(expression: string, flags: readonly Flag[]): Flag | und
   return flags.find(({ spelling }) => spelling.replace(/^[-+]+|=$/g, '').replaceAll('-', '_') === path);
 }
 
+/** Of those with one spelling, the last. */
+export const distinctFlags = (flags: readonly Flag[]): Flag[] => [
+  ...new Map(flags.map((flag) => [flag.spelling, flag])).values(),
+];
+
 const keyOf = (spelling: string): string => spelling.replace(/^-+/, '').replace(/\W/g, '_');
 
 /** Nothing unless every choice is written out. */
@@ -77,6 +82,5 @@ export function flagsOf(source: PythonSource, program: PythonSource): Flag[] {
   const fields = fieldsOf(program, source.calls(/\btyro\.cli/)[0]?.[0] ?? '').map((field) =>
     fieldFlag(field, `--${field.name.replaceAll('_', '-')}`),
   );
-  const all = [...declared, ...fields, ...globalFlags(source)];
-  return [...new Map(all.map((flag) => [flag.spelling, flag])).values()];
+  return distinctFlags([...declared, ...fields, ...globalFlags(source)]);
 }

@@ -136,6 +136,12 @@ trainer = Trainer(eval_dataset=held_out)
     const silent = starter(source.replace('tensorboard', 'wandb'));
     expect(silent).toMatchObject({ metric: 'eval_loss', todo: expect.stringContaining('save_state()') });
     expect(silent.metrics_from).toBeUndefined();
+    expect(silent.todo).toContain('seeds every run with 42');
+    const saving = starter(
+      'Trainer(TrainingArguments("out", eval_strategy="epoch", save_strategy="epoch", seed=n))',
+    );
+    expect(saving.metrics_from).toEqual(['out/checkpoint-*/trainer_state.json']);
+    expect(saving.todo).not.toContain('42');
   });
 });
 
@@ -246,6 +252,16 @@ it.each([
 ])("reads the script's own file in %j", (source, file) => {
   const study = starter(source);
   expect([study.metrics_from?.[0], study.metric]).toEqual([file, 'test_acc']);
+});
+
+it.each([
+  ['parser.add_argument("--seed")\nnet.add_flags(parser)', '--lr {lr} --seed {seed}'],
+  ['parser.add_argument("--seed")', '--seed {seed}'],
+  ['net.parse()', '--lr {lr}'],
+  ['parser = HfArgumentParser(net.Own)\nparser.add_argument("--seed")', '--base_lr {base_lr} --seed {seed}'],
+])("takes an imported module's flags only if the script uses them: %j", (source, words) => {
+  const files = { 'net.py': 'parser.add_argument("--lr")\nclass Own:\n    base_lr: float = 1.0' };
+  expect(starter(`import net\n${source}`, files).command).toBe(`python train.py ${words}`);
 });
 
 it('sets the globals of a script that executes a configurator', () => {

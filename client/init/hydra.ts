@@ -1,7 +1,7 @@
 // A script under `@hydra.main`, whose flags are overrides of its config.
 import { posix } from 'node:path';
 import { fieldsOf } from './classes.ts';
-import { type Flag, fieldFlag } from './flags.ts';
+import { distinctFlags, type Flag, fieldFlag } from './flags.ts';
 import { type Composed, composeConfig, leavesOf } from './hydra-config.ts';
 import { type Launch, type Logger, RUN_FOLDER } from './launch.ts';
 import { programOf, type Surroundings } from './program.ts';
@@ -107,7 +107,7 @@ export function hydraLaunch(script: PythonSource, around: Surroundings): Launch 
   const moves = new Map(leaves).get('hydra.job.chdir') ?? (version === undefined || /1\.1/.test(version));
   return {
     program,
-    flags: [...new Map([...known, ...added].map((flag) => [flag.spelling, flag])).values()],
+    flags: distinctFlags([...known, ...added]),
     after: [...Object.entries(chosen).map((choice) => choice.join('=')), `hydra.run.dir=${RUN_FOLDER}`],
     movesTo: moves ? RUN_FOLDER : undefined,
     loggers: loggersIn(leaves),

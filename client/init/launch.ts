@@ -1,6 +1,7 @@
-// How a Python script takes its settings, whichever library reads them.
+// How a Python script takes its settings, whichever library reads them, and where it logs.
 import type { Flag } from './flags.ts';
 import type { PythonSource } from './python-source.ts';
+import type { Reported } from './reported.ts';
 
 /** A logger that the script or its config makes. */
 export interface Logger {
@@ -22,6 +23,16 @@ export interface Launch {
   movesTo?: string;
   /** Those that its config makes. */
   loggers?: Logger[];
+  todo?: string[];
+}
+
+export interface MetricFiles {
+  /** For `metrics_from`. Without any, the names are those that the script may print. */
+  patterns: string[];
+  reported: Reported[];
+  /** The flags that the command must set, each with its words, and any further words. */
+  passed: Map<Flag, string>;
+  after?: string[];
   todo?: string[];
 }
 

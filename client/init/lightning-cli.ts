@@ -4,9 +4,9 @@ import { fieldFlag } from './flags.ts';
 import type { Launch } from './launch.ts';
 import { argument, keyword, type PythonSource } from './python-source.ts';
 
-export function lightningCliLaunch(program: PythonSource): Launch | undefined {
+export function lightningCliLaunch(source: PythonSource, program: PythonSource): Launch | undefined {
   const subclass = /\bclass (\w+)\([\w.]*LightningCLI\)/.exec(program.skeleton)?.[1];
-  const [args] = program.calls(new RegExp(`(?<!class )\\b${subclass ?? 'LightningCLI'}`));
+  const [args] = source.calls(new RegExp(`(?<!class )\\b${subclass ?? 'LightningCLI'}`));
   if (!args) return undefined;
   const model = argument(args, 0, 'model_class');
   const classes = { model, data: argument(args, 1, 'datamodule_class') };

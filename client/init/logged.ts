@@ -2,7 +2,7 @@
 import { type Flag, flagRead } from './flags.ts';
 import type { Launch } from './launch.ts';
 import { argument, type Call, keyword, type PythonSource, stringOf } from './python-source.ts';
-import { dictKeys, type Reported } from './reported.ts';
+import { dictKeys, named, type Reported } from './reported.ts';
 
 const SPLIT = /["']((?:train(?:ing)?|val|valid|validation|dev|eval|test)[_/]?)["']/gi;
 const FIELD = /\{[^{}]*\}|%s/g;
@@ -54,7 +54,7 @@ function lightningSuffix(hook: string, { args }: Call): string {
 }
 
 function lightningNames({ program }: Launch): (Call & { names: string[] })[] {
-  const isTested = /trainer\w*\.test\(|\)\.test\(/i.test(program.skeleton);
+  const isTested = program.skeleton.includes('.test(');
   const calls = (callee: RegExp, names: (args: string[]) => string[]): (Call & { names: string[] })[] =>
     program.placedCalls(callee).map((call) => {
       const hook =
@@ -81,7 +81,5 @@ export function loggedMetrics(launch: Launch, isLightning: boolean): Reported[] 
         ...call,
         names: namesOf(program, argument(call.args, 0, 'tag', 'name') ?? ''),
       }));
-  return calls
-    .filter(({ at }) => !switchAbove(launch, at))
-    .flatMap(({ names }) => names.map((name) => ({ name, context: name })));
+  return calls.filter(({ at }) => !switchAbove(launch, at)).flatMap(({ names }) => names.map(named));
 }

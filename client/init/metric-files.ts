@@ -1,21 +1,11 @@
 // The files that a script writes its metrics to, and their names there.
-import type { Flag } from './flags.ts';
-import { trainerFiles } from './hugging-face.ts';
-import type { Launch, Logger } from './launch.ts';
+
+import type { Launch, Logger, MetricFiles } from './launch.ts';
 import { keysOf, loggedMetrics, switchAbove } from './logged.ts';
 import { isOutside, knownFolder, writtenPath } from './paths.ts';
 import { argument, keyword, type PythonSource, stringsIn } from './python-source.ts';
-import { chooseMetrics, type Reported } from './reported.ts';
-
-export interface MetricFiles {
-  /** For `metrics_from`. */
-  patterns: string[];
-  reported: Reported[];
-  /** The flags that the command must set, each with its words, and any further words. */
-  passed: Map<Flag, string>;
-  after?: string[];
-  todo?: string[];
-}
+import { chooseMetrics, named, type Reported } from './reported.ts';
+import { trainerFiles } from './trainer-files.ts';
 
 const FILES = { csv: ['metrics.csv'], events: ['*.tfevents.*'], either: ['metrics.csv', '*.tfevents.*'] };
 const WRITES_TABLES = /\bjson\.dump|\bcsv\.\w*[wW]riter|\.to_csv\(|\bsave_pretrained\(/;
@@ -69,8 +59,8 @@ function loggerFiles(launch: Launch, loggers: Logger[], reported: Reported[]): M
       folder !== '.' &&
       loggers.every((other) => other.kind === kind || other.kind === 'either') &&
       !WRITES_TABLES.test(launch.program.skeleton);
-    const named = FILES[kind].map((name) => `${folder}/**/${name}`.replace(/^\.\//, ''));
-    return { patterns: isAlone ? [folder] : named, reported, passed };
+    const narrow = FILES[kind].map((name) => `${folder}/**/${name}`.replace(/^\.\//, ''));
+    return { patterns: isAlone ? [folder] : narrow, reported, passed };
   });
 }
 
@@ -91,7 +81,7 @@ function ownFile(launch: Launch): MetricFiles[] {
     : program
         .calls(file.pattern.endsWith('.json') ? /\bjson\.dump/ : /\bjson\.dumps?/)
         .flatMap(([value = '']) => (/\{[^}]*[[{]\s*["'\]}]/.test(value) ? [] : keysOf(program, value)));
-  const reported = names.map((name) => ({ name, context: name }));
+  const reported = names.map(named);
   return [{ ...file, patterns: [file.pattern.replace(/[^/]*\*[^/]*\//g, '**/')], reported }];
 }
 

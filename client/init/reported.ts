@@ -13,6 +13,8 @@ export interface Reported {
   extract?: string;
 }
 
+export const named = (name: string): Reported => ({ name, context: name });
+
 const PRINT = /\bprint|\b(?:log|logger|logging|LOGGER)\.info|\btqdm\.write|\bclick\.echo/;
 const FIELD = /\{(?:[^{}]|\{[^{}]*\})*\}|%[-+ ]?\d*(?:\.\d+)?[defgs]/g;
 /** Stands for whatever would be printed, and is unlike a number that a script would spell out. */
@@ -26,7 +28,7 @@ export function dictKeys(code: string): Reported[] {
     .calls(/\bdict/)
     .flat()
     .map((argument) => /^(\w+)\s*=/.exec(argument)?.[1]);
-  return [...quoted, ...keywords].flatMap((name) => (name ? [{ name, context: name }] : []));
+  return [...quoted, ...keywords].flatMap((name) => (name ? named(name) : []));
 }
 
 /** Roughly what one argument of a print call would print. */
