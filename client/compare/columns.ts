@@ -70,3 +70,8 @@ export function levelsOf({ rows }: Table, column: Column): string[] {
   levels.delete('');
   return [...levels].map(String);
 }
+
+export function repeats(table: Table, column: Column): boolean {
+  const { distinct, filled } = variety(table, column);
+  return distinct < filled;
+}

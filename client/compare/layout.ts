@@ -3,22 +3,17 @@ import { InputError } from '#shared/util/errors';
 import {
   columnCalled,
   isDataSet,
-  isDeclaredMetric,
   isIndex,
   isNumeric,
-  isOwnRunsFile,
-  isProgress,
   isRepetition,
   isSeedName,
-  isSystemLike,
-  levelsOf,
+  repeats,
   variety,
 } from './columns.ts';
-import { type Flags, typedSystems } from './flags.ts';
+import type { Flags } from './flags.ts';
 import { withJoinedSeeds } from './joined-seeds.ts';
 import { firstFilled, matching, named, only } from './names.ts';
-import { mayHoldStates } from './state-columns.ts';
-import { isBaselineName } from './systems.ts';
+import { systemColumns } from './system-column.ts';
 import { type Column, cellOf, type Table } from './table.ts';
 
 export interface LongLayout {
@@ -37,11 +32,6 @@ export interface WideLayout {
 
 type Layout = LongLayout | WideLayout;
 
-function repeats(table: Table, column: Column): boolean {
-  const { distinct, filled } = variety(table, column);
-  return distinct < filled;
-}
-
 /** Those that may hold seeds. An export often has a fixed `data_seed` too, or the same seed twice. */
 function seedColumns(table: Table): Column[] {
   const all = table.columns.filter(({ name }) => isSeedName(name));
@@ -54,52 +44,6 @@ function seedColumns(table: Table): Column[] {
   return firstFilled(
     () => different.filter((column) => variety(table, column).distinct > 1),
     () => different,
-  );
-}
-
-/** Those that may name each row's system; none where the table looks wide. */
-function systemColumns(table: Table, flags: Flags, seeds: readonly Column[]): Column[] {
-  if (flags.systemColumn !== undefined)
-    return [named(table.columns, flags.systemColumn, '--system-column', 'column')];
-  const system = columnCalled(table, 'system');
-  if (system && isOwnRunsFile(table)) return [system];
-
-  const typed = typedSystems(flags);
-  const others = table.columns.filter(
-    (column) =>
-      !seeds.includes(column) && !isIndex(column) && !isProgress(column) && !isDeclaredMetric(column),
-  );
-  const holds = (column: Column, name: string): boolean =>
-    matching(
-      levelsOf(table, column).map((level) => ({ name: level })),
-      name,
-    ).length > 0;
-  const holdsTyped = (column: Column): boolean => typed.every((name) => holds(column, name));
-  const seedsRepeat = seeds.some((seed) => repeats(table, seed));
-
-  // An idea is often named after the setting that it changes, and that has a column too.
-  const isColumn = (name: string): boolean => matching(table.columns, name).length > 0;
-  const listsTyped = (column: Column): boolean => (seedsRepeat || isSystemLike(column)) && holdsTyped(column);
-  if (typed.length > 0 && typed.every(isColumn) && !others.some(listsTyped)) return [];
-  if (system && !seeds.includes(system) && holdsTyped(system)) return [system];
-  if (!seedsRepeat && table.columns.some(({ name }) => isBaselineName(name))) return [];
-
-  const groups = others.filter((column) => {
-    const { length } = levelsOf(table, column);
-    return length > 1 && length < table.rows.length;
-  });
-  const holders = typed.length > 0 ? groups.filter(holdsTyped) : [];
-
-  return firstFilled(
-    () => holders.filter(isSystemLike),
-    () => holders,
-    () => (system ? [system] : []),
-    () => groups.filter((column) => levelsOf(table, column).some(isBaselineName)),
-    () => groups.filter(isSystemLike),
-    () => (seedsRepeat ? groups.filter((column) => !isNumeric(table, column) && !mayHoldStates(column)) : []),
-    // A setting such as `warmup` may be all that tells the systems apart.
-    () =>
-      seedsRepeat ? groups.filter((column) => 2 * levelsOf(table, column).length <= table.rows.length) : [],
   );
 }
 

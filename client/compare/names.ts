@@ -50,6 +50,8 @@ export function matching<Item extends Named>(items: readonly Item[], typed: stri
     alike((name) => name),
     alike(folded),
     alike((name) => folded(unprefixed(name))),
+    // pandas writes 2 as 2.0 in a column that has a gap.
+    alike((name) => name.replace(/^(-?\d+)[.,]0$/, '$1')),
     // Punctuation tells numbers apart: -1.5 is not 1-5.
     () => (/\p{L}/u.test(typed) ? alike(plainName)() : []),
   );

@@ -1,4 +1,5 @@
 // Tells what kind of file a text is, and hands it to the reader for that kind.
+import { stripVTControlCharacters } from 'node:util';
 import { InputError } from '#shared/util/errors';
 import { readBenchReport } from './bench-report.ts';
 import { isOwnRunsFile } from './columns.ts';
@@ -61,7 +62,8 @@ function readJson(json: JsonText, flags: Flags): Results {
   return readBenchReport(report.bench_report ?? report, flags);
 }
 
-export function readResults({ path, text }: TextFile, flags: Flags): Results {
+export function readResults({ path, text: raw }: TextFile, flags: Flags): Results {
+  const text = stripVTControlCharacters(raw);
   if (text.trim() === '') throw new InputError('The file is empty. Check that the export finished.');
   // A table's cells may hold JSON, so a file named as a table is JSON only if it starts so.
   const isTable = /\.[ct]sv$/i.test(path) && !/^\s*[[{]\s*["{]/.test(text);

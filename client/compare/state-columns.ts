@@ -18,6 +18,8 @@ const YES_IF_UNFINISHED = new RegExp(
 );
 const NAMES = [STATE, EXIT_CODE, MESSAGE, YES_IF_FINISHED, YES_IF_FAILED, YES_IF_UNFINISHED];
 
+/** Among as many unknown values these prove nothing: `OK` may be Oklahoma, and `New York` is not new. */
+const EVERYDAY = /^(OK|CD|[Nn]ew\b.*|(in)?active|idle|lost|dead|draft|partial|keep|not\b.*)$/;
 /** Slurm adds the signal, as in `0:9`. */
 const CODE = /^-?\d+([.,]0+|:\d+)?$/;
 /** What a time limit or a signal leaves, and no numbering of states does. */
@@ -35,11 +37,14 @@ export const promisesStates = ({ name }: Column): boolean => PLAIN_STATE.test(pl
 
 export const isExitCode = ({ name }: Column): boolean => EXIT_CODE.test(plainName(name));
 
-function wordStates(values: readonly string[]): Map<string, State> {
+const isRunStatus = (column: Column): boolean =>
+  promisesStates(column) && plainName(column.name).endsWith('status');
+
+function wordStates(column: Column, values: readonly string[]): Map<string, State> {
   const states = statesOf(values);
-  // Among many others, `OK` is Oklahoma and `New York` is not new.
-  const isChance = [...states.keys()].every((value) => /^(ok|cd|new\b.*)$/i.test(value));
-  return isChance && values.length > 2 * states.size ? new Map() : states;
+  const isChance =
+    2 * states.size <= values.length && [...states.keys()].every((value) => EVERYDAY.test(value));
+  return isChance && !isRunStatus(column) ? new Map() : states;
 }
 
 /** The meaning of the column's different `values`, as far as it is known. Empty if the column is something else. */
@@ -51,11 +56,11 @@ export function meaningsIn(column: Column, values: readonly string[]): Map<strin
 
   const areCodes = values.every((value) => CODE.test(value));
   const showsSignal = values.includes('0') && values.some((value) => SIGNAL_CODE.test(value));
-  if (areCodes && (isExitCode(column) || (promisesStates(column) && name.endsWith('status') && showsSignal)))
+  if (areCodes && (isExitCode(column) || (isRunStatus(column) && showsSignal)))
     return each((value) => (/[1-9]/.test(value) ? 'failed' : 'finished'));
   if (isExitCode(column)) {
     const codes = values.filter((value) => CODE.test(value));
-    return new Map([...wordStates(values), ...meaningsIn(column, codes)]);
+    return new Map([...statesOf(values), ...meaningsIn(column, codes)]);
   }
 
   // A count of errors, or a status, may be 0 or 1 without meaning no or yes.
@@ -64,9 +69,9 @@ export function meaningsIn(column: Column, values: readonly string[]): Map<strin
     if (YES_IF_FINISHED.test(name)) return byTruth('finished', 'unfinished');
     if (YES_IF_FAILED.test(name)) return byTruth('failed', 'finished');
     if (YES_IF_UNFINISHED.test(name)) return byTruth('unfinished', 'finished');
-    if (promisesStates(column) && name.endsWith('status')) return byTruth('finished', 'unfinished');
+    if (isRunStatus(column)) return byTruth('finished', 'unfinished');
   }
   if (MESSAGE.test(name) && !values.some(isNumber))
     return each((value) => (truthOf(value) === false || /^ok$/i.test(value) ? 'finished' : 'failed'));
-  return STATE.test(name) ? wordStates(values) : new Map();
+  return STATE.test(name) ? wordStates(column, values) : new Map();
 }

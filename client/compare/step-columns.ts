@@ -19,7 +19,7 @@ const TIME = nameOf('t|time|timestamp|runtime|elapsed|wall_?clock|secs?|seconds|
 /** A setting or a result, of which each run has one. */
 const PER_RUN = /(^|_)(max|min|warmup|best|final|last|stop|stopped|per|baseline|idea)_/;
 const STEP_LABEL = /^(step|epoch|iter|iteration|checkpoint|ckpt)[\s_=:-]*\d/i;
-const FEWEST_STEPS = 3;
+export const FEWEST_STEPS = 3;
 /** Fewer final epochs may be neighbours by chance. */
 const FEWEST_SHUFFLED = 6;
 

@@ -1,11 +1,20 @@
 // Refuses rows that are the steps of a run. They all share that run's luck, so as pairs they make anything significant.
 import { InputError } from '#shared/util/errors';
-import { isBookkeeping, isIndex, isNumeric, isRepetition, isSeedName, variety } from './columns.ts';
+import {
+  isBookkeeping,
+  isDataSet,
+  isIndex,
+  isNumeric,
+  isRepetition,
+  isSeedName,
+  variety,
+} from './columns.ts';
 import { areLearningCurves, isSorted, mostDrift } from './curves.ts';
 import { type Flags, typedSystems } from './flags.ts';
 import { matching, plainName } from './names.ts';
 import { type DecimalMark, numberOf } from './numbers.ts';
 import {
+  FEWEST_STEPS,
   inOrderOf,
   leads,
   mayCountSteps,
@@ -37,11 +46,12 @@ const namesRuns = (column: Column): boolean =>
 
 /** Whether something else tells the rows apart, so that `step` only says how long each run was. */
 function hasRunLabels(table: Table, step: Column): boolean {
-  const { distinct } = variety(table, step);
+  const hasFewSteps = (label: Column): boolean =>
+    groupRows(table.rows, [label, step]).length < FEWEST_STEPS * groupRows(table.rows, [label]).length;
   return table.columns.some((column) => {
     if (isSeedName(column.name)) return variety(table, column).distinct > 1;
     const isLabel = !leads(table, step) && !mayCountSteps(column) && !isNumeric(table, column);
-    return column !== step && (namesRuns(column) || isLabel) && variety(table, column).distinct >= distinct;
+    return column !== step && (namesRuns(column) || isLabel) && hasFewSteps(column);
   });
 }
 
@@ -89,14 +99,17 @@ export function refuseCurves(
   if (flags.average || (seed && (seed.parts || namesRuns(seed) || !isNumeric(table, seed)))) return;
 
   const rows = systems[0]?.rows ?? [];
+  const dataSets = table.columns.filter(isDataSet);
   const others = table.columns.filter(
     (column) => !systems.some((scores) => scores.column === column) && isNumeric(table, column),
   );
   for (const axis of others.filter(mayCountSteps)) {
     const positions = positionsIn(rows, axis);
     const isAxis = isSorted(positions) || strideOf(positions) !== undefined;
-    if (isAxis && driftAlong(systems, axis, [])) throw alongColumn(axis);
+    if (isAxis && driftAlong(systems, axis, dataSets)) throw alongColumn(axis);
   }
+  // Repeats on one data set are like their neighbours too.
+  if (groupRows(rows, dataSets).length > 1) return;
   const sortKeys = others
     .filter((column) => column !== seed && !isIndex(column) && !isBookkeeping(column))
     .map((column) => positionsIn(rows, column))

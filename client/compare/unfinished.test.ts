@@ -65,6 +65,8 @@ it('says so when it knows none of the states, and learns them from --finished', 
 
 it.each([
   ['state', 'Texas', 'CA', 'no state that pairgrid knows'],
+  ['state', 'OK', 'TX', 'no state that pairgrid knows'],
+  ['result', 'won', 'lost', 'these. With 3 pairs'],
   ['done', 'False', 'False', 'done is never true'],
   ['status', 'finished', '', 'Counted 1 row with no status as finished'],
   ['pruned', 'True', 'True', 'as a setting is'],

@@ -19,6 +19,7 @@ it.each(
     'a header in a comment': ['# by savetxt, today', `# ${HEADER}`, ...ROWS],
     'a code fence': ['```csv', ...CLEAN, '```'],
     'group names': [',loss,loss', ...CLEAN],
+    "a terminal's colours": CLEAN.map((line) => `\u001b[32m${line}\u001b[0m`),
     'blank rows': CLEAN.flatMap((line) => [line, '', ' ', ',,']),
     padding: CLEAN.map((line) => ` ${line.replaceAll(',', ' , ')} ,`),
     quotes: CLEAN.map((line) => `"${line.replaceAll(',', '", "')}"`),
@@ -43,6 +44,7 @@ it('matches names in any letter case, unless two differ only by it', () => {
 
 it('takes numbers for the names of systems', () => {
   expect(scores(['seed,0.1,0.3', ...ROWS], { ...LOSS, baseline: '0.1' })['0.3']).toEqual(SCORES.idea);
+  expect(scores(['seed,1.0,2.0', ...ROWS], { ...LOSS, baseline: '1' })['2.0']).toEqual(SCORES.idea);
 });
 
 it('takes an empty cell for a missing run, and NaN or inf for a diverged one', () => {

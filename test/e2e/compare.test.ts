@@ -58,6 +58,29 @@ it('says what it inferred, and never overwrites its input', async () => {
   });
 });
 
+it('refuses steps, and takes the flags for repeats and states', async () => {
+  const workspace = new Workspace().write({
+    'steps.csv': 'step,baseline,idea\n100,3,2\n200,2,1\n300,1.5,0.5',
+    'sets.csv':
+      'set,repeat,state,baseline,idea\na,0,ok,1,2\na,1,gut,3,6\na,2,killed,9,0\nb,0,ok,5,7\nb,1,ok,7,9',
+  });
+  const run = (line) => workspace.run(['compare', ...line.split(' '), '--goal', 'maximize', '--json']);
+  const [steps, insisted, averaged, joined] = await Promise.all([
+    run('steps.csv'),
+    run('steps.csv --rows-are-runs'),
+    run('sets.csv --seed-column set --average repeat --finished gut --out averaged'),
+    run('sets.csv --seed-column set --seed-column repeat --out joined'),
+  ]);
+  const scores = ({ stdout }) => JSON.parse(stdout).systems[1].per_seed;
+  expect(steps).toMatchObject({ status: 2, stderr: expect.stringContaining('steps of one run') });
+  expect([insisted, averaged, joined].map(scores)).toEqual([
+    [2, 1, 0.5],
+    [4, 8],
+    [2, 7, 9],
+  ]);
+  expect(averaged.stderr).toContain('Each score is a mean over repeat');
+});
+
 it('refuses in one line, and writes nothing', async () => {
   const workspace = new Workspace().write({ 'a.csv': WALKER, 'a.xlsx': 'PK\x03\x04\0\0' });
   const [unclear, workbook] = await Promise.all(
