@@ -1,15 +1,21 @@
 // Reads one run's metrics from its events. The rules are in docs/output.md.
-import { couldMean, type Metrics, matchingNames, measuredName } from '../model/metrics.ts';
+import { matchesMetricsFrom } from '../model/metrics-from.ts';
 import type { Reading } from '../model/reading.ts';
-import type { ReadingNotes } from '../model/reading-notes.ts';
-import type { RunEvent } from '../model/run-events.ts';
-import { didYouMean } from '../util/suggest.ts';
-import { clip } from '../util/text.ts';
+import type { RunEvent, Stream } from '../model/run-events.ts';
 import type { Progress } from '../wire/protocol.ts';
+import { Catalog } from './catalog.ts';
+import { conclude, type RunReading } from './conclude.ts';
+import { CurveOwners } from './curve-owners.ts';
+import { FiledPoints } from './files/filed-points.ts';
+import { UnreadFiles } from './files/unread.ts';
 import { LineSplitter } from './printed/lines.ts';
+import { PrintedOutput } from './printed/output.ts';
 import { compilePattern } from './printed/patterns.ts';
-import { OutputReader } from './printed/reader.ts';
-import { MetricReducer } from './printed/reducer.ts';
+import { NumberTable } from './series/numbers.ts';
+import { quote } from './series/quote.ts';
+import { Wishes } from './series/wishes.ts';
+
+export type { RunReading };
 
 /** Raise it when the same events would be read differently. Cached runs are then read again. */
 export const READER_VERSION = 1;
@@ -23,92 +29,117 @@ export interface ReaderOptions {
   onProgress(progress: Progress): void;
 }
 
-export interface RunReading {
-  /** Empty for a run that failed and has not diverged. */
-  metrics: Metrics;
-  /** By metric, the line or the place in a file that it was read from. */
-  readFrom?: Record<string, string>;
-  notes?: ReadingNotes;
-  /** Why a run that ended well lacks a needed metric, with what it did report and the fix. */
-  problem?: string;
-}
-
-const MOST_QUOTED_LINES = 20;
-
-function whyUnreadable(metrics: Metrics, name: string): string | undefined {
-  const quoted = (names: string[]): string => names.map((each) => `"${each}"`).join(', ');
-  const matches = matchingNames(metrics, name);
-  if (matches.length === 1) return undefined;
-  if (matches.length > 1)
-    return `"${name}" is ambiguous: the run reported ${quoted(matches)}. Name one of them in full.`;
-  const reported = Object.keys(metrics);
-  if (reported.length === 0) return `The run did not report "${name}", or any other metric.`;
-  return `The run did not report "${name}". It reported ${clip(quoted(reported), 1000)}. ${didYouMean(name, reported)}`;
-}
-
+/** Its parts are made when first needed, since most functions only return one dict. */
 export class RunReader {
   readonly #options: ReaderOptions;
-  readonly #printed: OutputReader | undefined;
-  readonly #numbers: MetricReducer;
+  readonly #wishes: Wishes;
+  readonly #own: NumberTable;
   readonly #pattern: RegExp | undefined;
-  readonly #lines = { stdout: this.#splitter(), stderr: this.#splitter() };
+  readonly #splitters: Partial<Record<Stream, LineSplitter>> = {};
+  readonly #matched: Partial<Record<Stream | 'thrown', string>> = {};
+  #printed: PrintedOutput | undefined;
+  #filed: FiledPoints | undefined;
+  #unread: UnreadFiles | undefined;
+  #owners: CurveOwners | undefined;
+  #isRead: ((file: string) => boolean) | undefined;
+  /** The answer for the last file asked about, which most points share. */
+  #lastFile: { file: string; isRead: boolean } | undefined;
   #others: Record<string, string> = {};
   #hasFailed = false;
-  #hasMatched = false;
+  #seconds = 0;
 
   constructor(options: ReaderOptions) {
-    const { reading, needs, printsMetrics, onProgress } = options;
+    const { reading, needs } = options;
     this.#options = options;
-    this.#printed = printsMetrics ? new OutputReader(reading, needs, onProgress) : undefined;
-    this.#numbers = new MetricReducer(reading.reduce);
+    this.#wishes = new Wishes(reading, needs);
+    this.#own = new NumberTable('', this.#wishes);
     this.#pattern = reading.divergedIf === undefined ? undefined : compilePattern(reading.divergedIf);
   }
 
-  #splitter(): LineSplitter {
-    return new LineSplitter((line) => {
-      this.#hasMatched ||= Boolean(this.#pattern?.test(line));
-    });
-  }
-
   add(event: RunEvent): void {
+    this.#seconds = event.seconds;
     if (event.kind === 'printed') {
-      this.#printed?.push(event.stream, event.bytes);
-      if (this.#pattern) this.#lines[event.stream].push(event.bytes);
+      if (this.#options.printsMetrics || this.#pattern) this.#splitter(event.stream).push(event.bytes);
     } else if (event.kind === 'point') {
-      const { values: metrics, step, fraction } = event;
-      this.#numbers.add(metrics);
-      if (step !== undefined) this.#options.onProgress({ step, fraction, metrics });
+      const { file, values: metrics, step, fraction } = event;
+      if (file === undefined) {
+        this.#own.add(event);
+        if (step !== undefined) this.#draw({ step, fraction, metrics }, '');
+      } else if (this.#reads(file)) this.#files().add(file, event);
+      else {
+        this.#unread ??= new UnreadFiles();
+        this.#unread.add(file, metrics);
+      }
+    } else if (event.kind === 'damaged') {
+      if (this.#reads(event.file)) this.#files().addDamage(event.file, event.reason);
     } else if (event.kind === 'returned') {
-      this.#numbers.add(event.values);
+      this.#own.add(event);
       this.#others = event.others ?? {};
-    } else if (event.kind === 'ended') {
-      this.#hasFailed = event.failure !== undefined;
-      for (const lines of Object.values(this.#lines)) lines.endLine();
-      this.#hasMatched ||= (event.failure ?? '').split(/[\r\n]+/).some((line) => this.#pattern?.test(line));
+    } else {
+      for (const splitter of Object.values(this.#splitters)) splitter.endLine();
+      if (event.kind === 'resumed') {
+        for (const part of [this.#own, this.#filed, ...Object.values(this.#printed?.streams ?? {})])
+          part?.resume();
+      } else if (event.failure !== undefined) {
+        this.#hasFailed = true;
+        for (const line of event.failure.split(/[\r\n]+/)) this.#match('thrown', line);
+      }
     }
   }
 
-  /** Call it after the `ended` event. */
+  /** Call it once, after the `ended` event. */
   end(): RunReading {
-    const { needs } = this.#options;
-    if (this.#hasFailed)
-      return { metrics: Object.fromEntries(this.#hasMatched ? needs.map((name) => [name, Number.NaN]) : []) };
-    const { metrics: printed = {}, lines } = this.#printed?.end() ?? {};
-    const metrics = { ...printed, ...this.#numbers.metrics() };
-    for (const name of Object.keys(this.#others)) delete metrics[name];
-    const isLacked = ([name]: [string, string]): boolean =>
-      needs.some((need) => measuredName(metrics, need) === undefined && couldMean(need, name));
-    const unclear = Object.entries(this.#printed?.unreadable() ?? {}).find(isLacked);
-    const other = Object.entries(this.#others).find(isLacked);
-    const problem =
-      (unclear &&
-        `Cannot read "${unclear[0]}" as one number in this line. Print a plain number, or use "extract".\n  ${unclear[1]}`) ??
-      (other && `The last value of "${other[0]}" is ${other[1]}. Give one number.`) ??
-      needs.map((name) => whyUnreadable(metrics, name)).find(Boolean);
-    const needed = needs.map((name) => measuredName(metrics, name));
-    const quoted = Object.entries(lines ?? {}).filter(
-      ([name], index) => index < MOST_QUOTED_LINES || needed.includes(name),
-    );
-    return { metrics, readFrom: lines && Object.fromEntries(quoted), problem };
+    const { reading, needs } = this.#options;
+    const others = this.#others;
+    const own = [...this.#own.entries.values()].filter(({ name }) => !Object.hasOwn(others, name));
+    const { stdout, stderr, thrown } = this.#matched;
+    return conclude({
+      catalog: new Catalog({ own, filed: this.#filed?.end(), printed: this.#printed?.end() }, reading),
+      wishes: this.#wishes,
+      needs,
+      others,
+      seconds: this.#seconds,
+      hasFailed: this.#hasFailed,
+      matched: stdout ?? stderr ?? thrown,
+      damage: this.#filed?.damage() ?? [],
+      aboutFiles: (wanted) => {
+        const isUnmet = reading.metricsFrom !== undefined && !this.#filed;
+        const advice = this.#unread?.advice(wanted, reading.metricsFrom) ?? '';
+        return [isUnmet ? 'No file that "metrics_from" names held any numbers.' : '', advice].filter(Boolean);
+      },
+    });
+  }
+
+  #splitter(stream: Stream): LineSplitter {
+    if (this.#options.printsMetrics)
+      this.#printed ??= new PrintedOutput(this.#wishes, (progress) => this.#draw(progress, ''));
+    this.#splitters[stream] ??= new LineSplitter((line, whole, isRedrawn) => {
+      this.#match(stream, line);
+      this.#printed?.streams[stream].read(line, whole, isRedrawn, this.#seconds);
+    });
+    return this.#splitters[stream];
+  }
+
+  #match(source: Stream | 'thrown', line: string): void {
+    const match = this.#matched[source] === undefined && this.#pattern?.exec(line);
+    if (match) this.#matched[source] = quote(line, match.index);
+  }
+
+  #reads(file: string): boolean {
+    if (this.#lastFile?.file !== file) {
+      this.#isRead ??= matchesMetricsFrom(this.#options.reading.metricsFrom);
+      this.#lastFile = { file, isRead: this.#isRead(file) };
+    }
+    return this.#lastFile.isRead;
+  }
+
+  #files(): FiledPoints {
+    this.#filed ??= new FiledPoints(this.#wishes, (progress, place) => this.#draw(progress, place));
+    return this.#filed;
+  }
+
+  #draw(progress: Progress, place: string): void {
+    if (this.#options.reading.metricsFrom) this.#owners ??= new CurveOwners();
+    this.#options.onProgress(this.#owners?.share(progress, place) ?? progress);
   }
 }

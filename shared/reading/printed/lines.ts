@@ -20,8 +20,8 @@ const GAP = new RegExp(`(?:${ESC}\\[[0-?]*[ -/]*[@-~]|\\p{Cc})`, 'gu');
 const clean = (text: string): string =>
   (CONTROL.test(text) ? text.replace(STYLE, '').replace(GAP, '\t') : text).trimEnd();
 
-/** `whole` is false for each piece of a line too long to hold. */
-export type LineListener = (line: string, whole: boolean) => void;
+/** `whole` is false for each piece of a line too long to hold. `isRedrawn` is true for one drawn over another. */
+export type LineListener = (line: string, whole: boolean, isRedrawn: boolean) => void;
 
 /** A progress bar's redraws, by carriage return or backspace, are lines too. Blank lines are left out. */
 export class LineSplitter {
@@ -30,6 +30,7 @@ export class LineSplitter {
   #held = new Uint8Array(KiB);
   #length = 0;
   #whole = true;
+  #isRedrawn = false;
 
   constructor(onLine: LineListener) {
     this.#onLine = onLine;
@@ -42,6 +43,7 @@ export class LineSplitter {
       if (byte !== LINE_FEED && byte !== CARRIAGE_RETURN && byte !== BACKSPACE) continue;
       if (index > start) this.#hold(chunk.subarray(start, index));
       this.endLine();
+      this.#isRedrawn = byte !== LINE_FEED;
       start = index + 1;
     }
     this.#hold(chunk.subarray(start));
@@ -80,6 +82,6 @@ export class LineSplitter {
 
   #emit(): void {
     const line = clean(this.#decoder.decode(this.#held.subarray(0, this.#length)));
-    if (line) this.#onLine(line, this.#whole);
+    if (line) this.#onLine(line, this.#whole, this.#isRedrawn);
   }
 }

@@ -10,16 +10,20 @@ const ASCII_WORD_CHARACTERS = Array.from({ length: 128 }, (_, code) =>
 /** As in `loss (val)` and `acc[%]`. */
 const QUALIFIER = / ?(?:\([\p{L}%][^()]{0,30}\)|\[[\p{L}%][^[\]]{0,30}\])$/u;
 /** The last word of a logger's prefix. */
-const LOG_WORD = /^(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|CRITICAL|[AP]M|UTC|GMT)$/;
+export const LOG_WORD = /^(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|CRITICAL|[AP]M|UTC|GMT)$/;
 /** The number after one of these changes from line to line, so it is no part of a name, as that of `top 5` is. */
-const COUNTER =
+export const COUNTER =
   /^(?:(?:global_|time)?steps?|it|itr|iters?|iterations?|ep|epochs?|episodes?|batch|update|round|gen|generation|seed)$/i;
+
+/** Inside a word, as in `valid_1's`, and no quotation mark. */
+const APOSTROPHE = /^[\p{L}\d]['’]\p{L}/u;
 
 function wordStart(line: string, floor: number, end: number): number {
   let start = end;
   while (
     start > floor &&
-    (ASCII_WORD_CHARACTERS[line.charCodeAt(start - 1)] ?? WORD_CHARACTER.test(line.charAt(start - 1)))
+    ((ASCII_WORD_CHARACTERS[line.charCodeAt(start - 1)] ?? WORD_CHARACTER.test(line.charAt(start - 1))) ||
+      (start - 1 > floor && APOSTROPHE.test(line.slice(start - 2, start + 1))))
   )
     start--;
   return start;

@@ -42,13 +42,16 @@ function readPair(line: string, floor: number, sign: number, pairs: Pair[]): num
 export class PairScanner {
   readonly #objects = new ObjectReader();
   #beforeSource = false;
+  /** Whether the last line was part of a traceback or a warning. */
+  isInSource = false;
 
   /** Every search starts where the last one ended, which keeps the time linear. */
   scan(line: string): Pair[] {
     const pairs: Pair[] = [];
     const isSource = this.#beforeSource && line.startsWith('  ');
     this.#beforeSource = SOURCE_HEADING.test(line);
-    if (isSource || this.#beforeSource) return pairs;
+    this.isInSource = isSource || this.#beforeSource;
+    if (this.isInSource) return pairs;
 
     let floor = this.#objects.resume(line, pairs);
     for (let sign = matchAt(SIGN, line, floor); sign; sign = matchAt(SIGN, line, floor)) {

@@ -23,7 +23,7 @@ it('finds the same match wherever it lies in a long line', () => {
   const pattern = new LinePattern('\\bloss (\\S+)');
   for (let at = 0; at < 4200; at++) {
     const line = `${' '.repeat(at)}loss 0.125${' '.repeat(4200 - at)}`;
-    expect(pattern.find(line)).toEqual({ text: '0.125', at, complete: true });
+    expect(pattern.find(line)).toEqual({ text: '0.125', at: at + 5, complete: true });
   }
 });
 

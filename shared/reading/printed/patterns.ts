@@ -46,7 +46,7 @@ export class LinePattern {
 
   constructor(source: string) {
     const pattern = compilePattern(source);
-    this.#pattern = new RegExp(pattern, `${pattern.flags}g`);
+    this.#pattern = new RegExp(pattern, `${pattern.flags}dg`);
   }
 
   find(line: string): Found | undefined {
@@ -58,9 +58,11 @@ export class LinePattern {
       this.#pattern.lastIndex = start - offset;
       const match = this.#pattern.exec(window);
       if (match && (reachesEnd || offset + match.index < start + STRIDE)) {
+        const group =
+          match.length > 1 ? match.findIndex((text, index) => index > 0 && text !== undefined) : 0;
         return {
-          text: match.length > 1 ? (match.slice(1).find((group) => group !== undefined) ?? '') : match[0],
-          at: offset + match.index,
+          text: match[group] ?? '',
+          at: offset + (match.indices?.[group]?.[0] ?? match.index),
           complete: reachesEnd || this.#pattern.lastIndex < window.length,
         };
       }

@@ -42,12 +42,24 @@ function countsIn(line: string): { global?: Count; step?: Count; epoch?: Count }
   return counts;
 }
 
+const REMEMBERED_EPOCHS = 10_000;
+
 export class StepTracker {
   /** As of the last line that had a counter. */
   latest: Position | undefined;
+  /** Whether that counter was one of steps, and not of epochs. */
+  isFine = false;
   #epoch: number | undefined;
   #inEpoch: { epoch: number; step: Count } | undefined;
   #earlierSteps = 0;
+  /** For the latest epochs, to which a resumed run may go back. */
+  readonly #stepsBefore = new Map<number, number>();
+  #isResumed = false;
+
+  resume(): void {
+    this.#isResumed = true;
+    this.latest = undefined;
+  }
 
   /** Returns whether the line has a counter. */
   read(line: string): boolean {
@@ -55,6 +67,7 @@ export class StepTracker {
     this.#epoch = epoch?.done ?? this.#epoch;
     const now = global?.done ?? (step ? this.#sinceStart(step) : epoch?.done);
     if (now === undefined) return false;
+    this.isFine = Boolean(global ?? step);
     // In a run with epochs, a step's total may be that of one epoch.
     const { done, total } = epoch ?? global ?? (this.#epoch === undefined ? step : undefined) ?? {};
     const known = done !== undefined && total && done <= total;
@@ -68,6 +81,12 @@ export class StepTracker {
     const before = this.#inEpoch;
     if (before && this.#epoch > before.epoch && step.done <= before.step.done)
       this.#earlierSteps += before.step.total ?? before.step.done;
+    if (this.#epoch !== before?.epoch) {
+      if (this.#isResumed) this.#earlierSteps = this.#stepsBefore.get(this.#epoch) ?? this.#earlierSteps;
+      if (this.#stepsBefore.size >= REMEMBERED_EPOCHS) this.#stepsBefore.clear();
+      this.#stepsBefore.set(this.#epoch, this.#earlierSteps);
+    }
+    this.#isResumed = false;
     this.#inEpoch = { epoch: this.#epoch, step };
     return this.#earlierSteps + step.done;
   }

@@ -1,7 +1,5 @@
 // Reads one printed value. Whatever could be two different numbers is read as neither.
-
-/** `unclear` holds a number that cannot be told (`0,12`, `[1, 2]`). `text` holds none (`None`, `adam`). */
-export type Value = number | 'unclear' | 'text';
+import type { Value } from '../series/sample.ts';
 
 export interface ValueAt {
   value: Value;
@@ -13,6 +11,8 @@ export interface Pair {
   name: string;
   value: Value;
   at: number;
+  /** Set where a sign does not join the two. */
+  form?: 'extracted' | 'unsigned' | 'table';
 }
 
 const { raw } = String;
@@ -109,4 +109,28 @@ export function parseValue(text: string): Value {
   const trimmed = text.trim();
   const { value, end } = readValue(trimmed, 0);
   return typeof value === 'number' && /[\p{L}\d]/u.test(trimmed.slice(end)) ? 'unclear' : value;
+}
+
+const DIGITS =
+  /(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?=\.\d)|\d+|(?=\.\d))(?:\.(\d*))?(?:[ef]([-+]?\d+))?( ?%| ?\/ ?\d)?/i;
+/** No format rounds to more decimals than this. */
+const MOST_DECIMALS = 12;
+
+/** The worth of the last digit of the number at `at`. None for a count, a quotient or a number printed in full. */
+export function resolutionAt(line: string, at: number): number | undefined {
+  const [, decimals, exponent, after] = DIGITS.exec(line.slice(at, at + 60)) ?? [];
+  if (after?.includes('/') || (decimals ?? exponent ?? after) === undefined) return undefined;
+  const places = decimals?.length ?? 0;
+  const resolution = Number(`1e${Number(exponent ?? 0) - places}`);
+  return places <= MOST_DECIMALS && resolution > 0 && resolution < Infinity ? resolution : undefined;
+}
+
+const BESIDE = sticky(
+  raw`[-+\d.e]{1,30}(%?) {0,3}\( {0,8}(?:(?:avg|average|mean)\.?[:= ] {0,8})?([-+]?\d+\.\d+(?:e[-+]?\d+)?)\1 *\)`,
+);
+
+/** The `0.6` of `0.5 (0.6)`, and its place. */
+export function besideAt(line: string, at: number): { value: number; at: number } | undefined {
+  const [whole, , digits] = matchAt(BESIDE, line, at) ?? [];
+  return whole && digits ? { value: Number(digits), at: at + whole.lastIndexOf(digits) } : undefined;
 }

@@ -3,24 +3,23 @@ import { describe, expect, it } from 'vitest';
 import { limits } from '#shared/model/limits';
 import { metricValue } from '#shared/model/metrics';
 import { progressSchema } from '#shared/wire/protocol';
-import { LONGEST_LINE_BYTES } from './lines.ts';
-import { OutputReader } from './reader.ts';
+import { curveOf, readRun } from '../../test/support/read-run.ts';
+import { LONGEST_LINE_BYTES } from './printed/lines.ts';
 
 const encode = (text) => new TextEncoder().encode(text);
 
 /** `output` is the text of stdout, or a list of [stream, text or bytes]. */
-function read(output, { needs = [], ...reading } = {}) {
-  const progress = [];
-  const reader = new OutputReader({ extract: {}, reduce: {}, ...reading }, needs, (each) =>
-    progress.push(each),
+const read = (output, options) =>
+  readRun(
+    typeof output === 'string'
+      ? output
+      : output.map(([stream, chunk]) => ({
+          kind: 'printed',
+          stream,
+          bytes: typeof chunk === 'string' ? encode(chunk) : chunk,
+        })),
+    options,
   );
-  for (const [stream, chunk] of typeof output === 'string' ? [['stdout', output]] : output)
-    reader.push(stream, typeof chunk === 'string' ? encode(chunk) : chunk);
-  return { ...reader.end(), unreadable: reader.unreadable(), progress };
-}
-
-const curveOf = ({ progress }, name) =>
-  progress.filter(({ metrics }) => name in metrics).map(({ step, metrics }) => [step, metrics[name]]);
 
 const manyNames = (count, suffix = '') =>
   Array.from({ length: count }, (_, index) => `m${index}${suffix}=${index}\n`).join('');
@@ -39,8 +38,8 @@ describe('well-known scripts', () => {
       ].join('\n'),
       { extract: { val_loss: 'val loss (\\S+)', train: 'train loss (\\S+)' }, reduce: { val_loss: 'min' } },
     );
-    expect(result.metrics).toEqual({ learning_rate: 0.001, val_loss: 2, train: 1.2 });
-    expect(result.lines.val_loss).toBe('step 250: train loss 1.9000, val loss 2.0000');
+    expect(result.metrics).toEqual({ learning_rate: 0.001, val_loss: 2, train: 1.2, loss: 4.2654 });
+    expect(result.readFrom.val_loss).toBe('step 250: train loss 1.9000, val loss 2.0000');
     expect(curveOf(result, 'val_loss')).toEqual([
       [0, 4.2823],
       [250, 2],
@@ -86,9 +85,10 @@ describe('a value that cannot be read', () => {
     'leaves no stale value behind: %j',
     (value) => {
       for (const reduction of ['last', 'min', { mean_last: 2 }]) {
-        const result = read(`loss: 0.5\nloss: ${value}\n`, { reduce: { loss: reduction } });
+        const result = read(`loss: 0.5\nloss: ${value}\n`, { needs: ['loss'], reduce: { loss: reduction } });
         expect(result.metrics).toEqual({});
-        expect(result.unreadable).toEqual({ loss: `loss: ${value}`.trim() });
+        expect(result.problem).toMatch(/^Cannot read "loss"/);
+        expect(result.problem.split('\n  ')[1]).toBe(`loss: ${value}`.trim());
       }
     },
   );
@@ -148,9 +148,9 @@ describe('extract and diverged_if', () => {
 
 describe('limits', () => {
   it('keeps what the study could mean among thousands of names', () => {
-    const { metrics, lines } = read(`${manyNames(5000)}val loss=1\nacc=2`, { needs: ['loss', 'acc'] });
+    const { metrics, readFrom } = read(`${manyNames(5000)}val loss=1\nacc=2`, { needs: ['loss', 'acc'] });
     expect(Object.keys(metrics)).toHaveLength(limits.metricsPerShard);
-    expect(Object.keys(lines)).toEqual(Object.keys(metrics));
+    expect(readFrom).toMatchObject({ m0: 'm0=0', 'val loss': 'val loss=1', acc: 'acc=2' });
     expect(metrics).toMatchObject({ m0: 0, 'val loss': 1, acc: 2 });
     expect(read(`${manyNames(5000, ' loss')}loss=7`, { needs: ['loss'] }).metrics.loss).toBe(7);
   });
@@ -165,9 +165,9 @@ describe('limits', () => {
   });
 
   it('quotes the part of a long line that holds the value', () => {
-    const { lines } = read(`${'- '.repeat(500)}loss=0.25${' -'.repeat(500)}`);
-    expect(lines.loss).toHaveLength(300);
-    expect(lines.loss).toContain('loss=0.25');
+    const { readFrom } = read(`${'- '.repeat(500)}loss=0.25${' -'.repeat(500)}`);
+    expect(readFrom.loss).toHaveLength(300);
+    expect(readFrom.loss).toContain('loss=0.25');
   });
 
   it('trusts no number in an endless line, and recovers after it', () => {
@@ -179,10 +179,11 @@ describe('limits', () => {
   it.each([
     ...['a', ' ', '1', ':', '{', '"', '(', '-', 'a ', '1 ', 'a=', 'a=1 ', 'a=[', 'a: ', '{"a":', '{"', "':"],
     ...['):', '1,', ',111', 'step ', '\x1b[', '\x1b]', '\x1b[1', 'a=tensor(1, b=', ':1: ', '.', 'a=1,'],
+    ...['a 1 ', 'top 5 ', 'loss ', 'loss is ', 'loss=1 (', "a'", '| a ', 'Val: loss=1 ', '[rank 0] '],
   ])('gets through a long line of %j', (unit) => {
     const body = unit.repeat(300_000 / unit.length);
     const output = ['', 'x=', 'x=1', '{"x": '].map((start) => `${start}${body}):1\n`).join('');
-    expect(read(`${output}loss=1`).metrics.loss).toBe(1);
+    expect(read(`${output}loss=1`, { needs: ['loss'] }).metrics.loss).toBe(1);
   });
 });
 
@@ -214,7 +215,12 @@ describe('however the bytes arrive', () => {
   const bytes = fc
     .array(fragment, { size: 'medium' })
     .map((parts) => Uint8Array.from(parts.flatMap((part) => [...part])));
-  const reading = { extract: { x: 'loss (\\S+)' }, reduce: { loss: 'min' }, divergedIf: '█🙂' };
+  const reading = {
+    needs: ['loss'],
+    extract: { x: 'loss (\\S+)' },
+    reduce: { loss: 'min' },
+    divergedIf: '█🙂',
+  };
 
   it('gives the same result for any splitting and interleaving', () => {
     const turns = fc.array(fc.tuple(fc.constantFrom('stdout', 'stderr'), fc.nat(9)), { size: 'large' });

@@ -1,10 +1,11 @@
 import { expect, it } from 'vitest';
-import { MetricReducer } from './reducer.ts';
+import { point, readRun } from '../../test/support/read-run.ts';
 
 function reduced(reduce, ...reports) {
-  const reducer = new MetricReducer(reduce);
-  for (const metrics of reports) reducer.add(metrics);
-  return reducer.metrics();
+  return readRun(
+    reports.map((values) => point(values)),
+    { reduce, printsMetrics: false },
+  ).metrics;
 }
 
 it.each([

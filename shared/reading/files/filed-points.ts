@@ -1,0 +1,106 @@
+// The series in a run's metrics files. Files arrive interleaved, so each is read by itself, and they meet at the end.
+import { limits } from '../../model/limits.ts';
+import type { Metrics } from '../../model/metrics.ts';
+import type { RunEvent } from '../../model/run-events.ts';
+import { formatCount } from '../../util/text.ts';
+import type { Progress } from '../../wire/protocol.ts';
+import { NumberTable } from '../series/numbers.ts';
+import { endsIn, type Wishes } from '../series/wishes.ts';
+import { entriesOf, type Filed, type Placed } from './copies.ts';
+import { byName, fitOfLabel, placeOf } from './places.ts';
+
+type Point = Extract<RunEvent, { kind: 'point' }>;
+
+/** Beyond so many in all files, only the series that the study may want are started. */
+const MOST_SERIES = 10 * limits.metricsPerShard;
+
+export interface FiledSeries {
+  entries: Filed[];
+  /** Under a name such as `validation loss`, for the `loss` of the folder `validation`. */
+  labelled(wanted: string): Filed[];
+}
+
+export class FiledPoints {
+  readonly #wishes: Wishes;
+  readonly #onProgress: (progress: Progress, origin: string) => void;
+  readonly #files = new Map<string, NumberTable>();
+  readonly #damage = new Map<string, string>();
+  #seriesCount = 0;
+
+  constructor(wishes: Wishes, onProgress: (progress: Progress, origin: string) => void) {
+    this.#wishes = wishes;
+    this.#onProgress = onProgress;
+  }
+
+  add(file: string, point: Point): void {
+    const place = placeOf(file);
+    const table = this.#files.get(file) ?? this.#open(file, place);
+    const before = table.entries.size;
+    const metrics: Metrics = {};
+    for (const [entry, value] of table.add(point, this.#seriesCount < MOST_SERIES)) {
+      const labelled =
+        entry.series.rivals && this.#wishes.names.find((name) => fitOf(name, entry.name, place));
+      metrics[labelled ?? entry.name] = value;
+    }
+    this.#seriesCount += table.entries.size - before;
+    if (point.step !== undefined)
+      this.#onProgress({ step: point.step, fraction: point.fraction, metrics }, place);
+  }
+
+  #open(file: string, place: string): NumberTable {
+    const table = new NumberTable(file, this.#wishes, (wanted, name) => fitOf(wanted, name, place) > 0);
+    this.#files.set(file, table);
+    return table;
+  }
+
+  addDamage(file: string, reason: string): void {
+    this.#damage.set(file, reason);
+  }
+
+  /** A sentence for each file that was read only in part. */
+  damage(): string[] {
+    return [...this.#damage]
+      .sort(([a], [b]) => byName(a, b))
+      .map(([file, reason]) => {
+        const { step, count = 0 } = this.#files.get(file) ?? {};
+        const extent = step === undefined ? `record ${formatCount(count)}` : `step ${step}`;
+        return `${file} ${count > 0 ? `was read up to ${extent}` : 'could not be read'}, because ${reason.replace(/\.$/, '')}.`;
+      });
+  }
+
+  resume(): void {
+    for (const table of this.#files.values()) table.resume();
+  }
+
+  /** Call it once, since it joins the series of successive event files. */
+  end(): FiledSeries {
+    const byMetric = new Map<string, Map<string, Placed>>();
+    for (const [file, table] of [...this.#files].sort(([a], [b]) => byName(a, b))) {
+      const place = placeOf(file);
+      for (const { name, series } of table.entries.values()) {
+        const places = byMetric.get(name) ?? new Map<string, Placed>();
+        byMetric.set(name, places);
+        const earlier = places.get(place);
+        if (earlier) earlier.series.append(series);
+        else places.set(place, { place, series });
+      }
+    }
+    const all = [...byMetric].map(([name, places]) => ({ name, placed: [...places.values()] }));
+    const labelled = (wanted: string): Filed[] =>
+      all.flatMap(({ name, placed }) => {
+        const fits = placed.map(({ place }) => fitOf(wanted, name, place));
+        const best = Math.max(1, ...fits);
+        return entriesOf(
+          wanted,
+          name,
+          placed.filter((_, index) => fits[index] === best),
+        );
+      });
+    return { entries: all.flatMap(({ name, placed }) => entriesOf(name, name, placed)), labelled };
+  }
+}
+
+function fitOf(wanted: string, name: string, place: string): number {
+  const isLabelled = wanted !== name && endsIn(wanted, name);
+  return isLabelled ? fitOfLabel(wanted.slice(0, -name.length - 1), place) : 0;
+}

@@ -1,0 +1,59 @@
+// What a metric comes to in one run, and what it was read from.
+import type { Catalog, Found, Listed } from './catalog.ts';
+import { lineOf } from './series/quote.ts';
+import { isFromFile, isNumber } from './series/sample.ts';
+
+/** A series that a metric rests on. */
+export interface Use extends Found {
+  /** As the study names it. */
+  wanted: string;
+  /** Whether a derived metric uses all its values. */
+  isSource: boolean;
+}
+
+export interface Measure {
+  value: number;
+  /** Under which the run's metrics list it. */
+  name: string;
+  readFrom?: string;
+  resolution?: number;
+  /** Its own series, or the one that it derives from, comes first. */
+  uses: Use[];
+}
+
+/** Why a metric has no value. */
+export type Lack =
+  | { kind: 'missing'; wanted: string }
+  | { kind: 'ambiguous'; wanted: string; names: string[] }
+  | { kind: 'unreadable'; wanted: string; name: string; line: string }
+  | { kind: 'unmatched'; message: string };
+
+export const isLack = (result: object): result is Lack => 'kind' in result;
+
+export function useOf(catalog: Catalog, wanted: string, isSource: boolean): Use | Lack {
+  const uses = catalog.meanings(wanted).map((entry): Use => {
+    const found = isSource ? wholeOf(entry) : catalog.reduce(entry, wanted);
+    return { ...found, wanted, isSource };
+  });
+  // Where `loss` may mean a name that could not be read, a `train loss` must not be taken in its place.
+  const unread = uses.find(({ sample }) => !isNumber(sample));
+  if (unread) return { kind: 'unreadable', wanted, name: unread.entry.name, line: unread.sample.line ?? '' };
+  if (uses.length > 1) return { kind: 'ambiguous', wanted, names: uses.map(({ entry }) => entry.name) };
+  return uses[0] ?? { kind: 'missing', wanted };
+}
+
+/** Any unclear value could have changed what is derived. */
+function wholeOf(entry: Listed): Found {
+  const { unclear, lastNumber, last } = entry.series;
+  return { entry, reduction: 'last', sample: unclear ?? lastNumber ?? last };
+}
+
+export function measureOf({ entry, sample }: Found, uses: Use[] = []): Measure {
+  return {
+    value: Number(sample.value),
+    name: entry.name,
+    readFrom: sample.line ?? (isFromFile(sample) ? lineOf(entry.base ?? entry.name, sample) : undefined),
+    resolution: entry.series.resolution,
+    uses,
+  };
+}

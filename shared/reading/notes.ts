@@ -1,0 +1,56 @@
+// Gathers what reading a run found besides its metrics.
+import { isClocked, type Reading } from '../model/reading.ts';
+import type { Doubt, ReadingNotes } from '../model/reading-notes.ts';
+import type { Catalog } from './catalog.ts';
+import { doubtOf } from './doubts.ts';
+import type { Measure } from './measure.ts';
+import { isFromFile } from './series/sample.ts';
+import type { Series } from './series/series.ts';
+
+const MOST_DOUBTS = 4;
+
+function extentOf(series: Series | undefined): ReadingNotes['extent'] {
+  if (!series) return undefined;
+  const { count: values, reached, last } = series;
+  const isReturnedOnce = values === 1 && !reached && last.line === undefined && !isFromFile(last);
+  if (isReturnedOnce) return undefined;
+  const { step, fraction } = reached ?? {};
+  return { values, ...(step !== undefined && { step }), ...(fraction !== undefined && { fraction }) };
+}
+
+/** For a metric with no series of its own, such as the run's time. */
+const longest = (catalog: Catalog): Series | undefined =>
+  catalog
+    .entries()
+    .filter(({ isHidden }) => !isHidden)
+    .reduce<Series | undefined>(
+      (most, { series }) => (series.count > (most?.count ?? 0) ? series : most),
+      undefined,
+    );
+
+export function notesOf(
+  needed: ReadonlyMap<string, Measure | undefined>,
+  catalog: Catalog,
+  reading: Reading,
+): ReadingNotes {
+  const doubts: Doubt[] = [];
+  const resolutions: Record<string, number> = {};
+  const [[metric, first] = []] = needed;
+  for (const [need, measure] of needed) {
+    if (!measure || Number.isNaN(measure.value)) continue;
+    if (measure.resolution !== undefined) resolutions[need] = measure.resolution;
+    for (const use of measure.uses) {
+      const doubt = doubtOf(need, use, catalog, {
+        isMetric: need === metric && !use.isSource,
+        isTimed: use.isSource && isClocked(reading, need),
+      });
+      if (doubt) doubts.push(doubt);
+    }
+  }
+  const extent = first && extentOf(first.uses[0]?.entry.series ?? longest(catalog));
+  return {
+    ...(doubts.length > 0 && { doubts: doubts.slice(0, MOST_DOUBTS) }),
+    ...(extent && { extent }),
+    ...(Object.keys(resolutions).length > 0 && { resolutions }),
+  };
+}

@@ -1,0 +1,112 @@
+// Series under the names that a heading, a rank or a running mean give to a printed name, such as `Val loss`.
+import { couldMean } from '../../model/metrics.ts';
+import type { Sample } from '../series/sample.ts';
+import { type Entry, SeriesTable } from '../series/table.ts';
+import type { Wishes } from '../series/wishes.ts';
+import { labelKey, splitOf } from '../series/words.ts';
+import { agreed } from './line-reader.ts';
+import { besideAt, resolutionAt } from './values.ts';
+
+export interface Alias extends Entry {
+  base: string;
+  key: string;
+  /** The name under which the study wants it, if it does. */
+  wanted: string | undefined;
+}
+
+/** 0 if `wanted` does not mean the alias, and otherwise the higher the more exactly it spells its name. */
+export function fitOf(wanted: string, { key, base }: Pick<Alias, 'key' | 'base'>): number {
+  const fits = [...wanted.matchAll(/ /g)].map(({ index }) => {
+    const tail = wanted.slice(index + 1);
+    if (labelKey(wanted.slice(0, index)) !== key || splitOf(tail) !== splitOf(base)) return 0;
+    const [lowTail, lowBase] = [tail.toLowerCase(), base.toLowerCase()];
+    return tail === base ? 3 : lowTail === lowBase ? 2 : Number(couldMean(lowTail, lowBase));
+  });
+  return Math.max(0, ...fits);
+}
+
+/** The `20` of `[20/50]`. */
+const placeInPass = (line = ''): number => Number(/\[ *(\d+) *\/ *\d+/.exec(line)?.[1]);
+
+const MOST_SPELLINGS = 2000;
+
+export class AliasTable {
+  readonly #wishes: Wishes;
+  readonly #table: SeriesTable<Alias>;
+  /** `Val loss` and `validation loss` are one alias. */
+  readonly #bySpelling = new Map<string, Alias>();
+  /** Each alias' latest value, which the rest of its line, or of its pass over the data, may still change. */
+  readonly #held = new Map<Alias, Sample>();
+
+  constructor(wishes: Wishes) {
+    this.#wishes = wishes;
+    this.#table = new SeriesTable(wishes);
+  }
+
+  /** Returns the wanted names that the value was given, each with its number. `at` is its place in `line`. */
+  add(base: string, sample: Sample, line: string, at: number): [name: string, value: number][] {
+    const { context = {} } = sample;
+    const { part, heading, beside } = context;
+    const versions: [labels: string, sample: Sample][] = [['', sample]];
+    if (beside !== undefined && typeof sample.value === 'number') {
+      const plain = { ...sample, context: { ...context, beside: undefined } };
+      const resolution = resolutionAt(line, besideAt(line, at)?.at ?? at);
+      versions.push(['batch ', plain], ['mean ', { ...plain, value: beside, resolution }]);
+    }
+    for (const label of [heading, part])
+      if (label) for (const [labels, each] of [...versions]) versions.push([`${label} ${labels}`, each]);
+    return versions.slice(1).flatMap(([labels, each]) => {
+      const alias = this.#bySpelling.get(labels + base) ?? this.#start(labels, base, each);
+      if (alias) this.#hold(alias, each, labels.endsWith('mean '));
+      return alias?.wanted !== undefined && typeof each.value === 'number'
+        ? [[alias.wanted, each.value]]
+        : [];
+    });
+  }
+
+  #start(labels: string, base: string, { value }: Sample): Alias | undefined {
+    const key = labelKey(labels);
+    const isMeant = (wanted: string): boolean => fitOf(wanted, { key, base }) > 0;
+    const name = labels + base;
+    const wanted = this.#wishes.names.find(isMeant);
+    if (value === 'text' || (wanted === undefined && this.#bySpelling.size >= MOST_SPELLINGS))
+      return undefined;
+    const make = (): Alias => {
+      const series = this.#wishes.newSeries(name, isMeant);
+      return { name, base, key, wanted, series, isHidden: true };
+    };
+    const alias = this.#table.entries.get(`${key} ${base}`) ?? this.#table.start(`${key} ${base}`, make);
+    if (alias && this.#bySpelling.size < MOST_SPELLINGS) this.#bySpelling.set(name, alias);
+    return alias;
+  }
+
+  #hold(alias: Alias, sample: Sample, isMean: boolean): void {
+    const held = this.#held.get(alias);
+    if (held?.order === sample.order) {
+      this.#held.set(alias, { ...sample, value: agreed(held.value, sample.value) });
+      return;
+    }
+    // A mean over part of a pass is replaced, or `max` would pick that of a lucky first batch.
+    const goesOn =
+      isMean &&
+      held?.context?.heading === sample.context?.heading &&
+      placeInPass(sample.line) > placeInPass(held?.line);
+    if (held && !goesOn) alias.series.add(held);
+    this.#held.set(alias, sample);
+  }
+
+  #release(): void {
+    for (const [{ series }, sample] of this.#held) series.add(sample);
+    this.#held.clear();
+  }
+
+  resume(): void {
+    this.#release();
+    this.#table.resume();
+  }
+
+  end(): Alias[] {
+    this.#release();
+    return [...this.#table.entries.values()];
+  }
+}

@@ -1,0 +1,93 @@
+// What a line says about a value besides its name: a heading, a rank, a batch number.
+import type { Context } from '../series/sample.ts';
+import { SPLIT_WORDS, splitOf } from '../series/words.ts';
+import { COUNTER, LOG_WORD } from './names.ts';
+import { besideAt, type Pair } from './values.ts';
+
+/** How far to either side of a value its context may lie. */
+const REACH = 300;
+
+const REMARK =
+  /\b(?:best|sav(?:ed|ing)|checkpoint|improv\w*|(?:de|in)creased|early[ _]?stop\w*|restor\w*|resum\w*|loaded|loading|previous|lowest|highest|so far|monitor\w*|patience|warning)\b/i;
+
+/** Whether the words look back on a value, as `saving the best model` does, and report no new one. */
+export const isRemark = (text: string): boolean => REMARK.test(text);
+
+const BAR = /%\||[━█▏▎▍▌▋▊▉]|\[[=>.]{5}|it\/s|s\/it|ETA:/;
+const TIME = /\d{2,4}[-/]\d\d[-/]\d{2,4}|\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|^[IWE]\d{4} \S+ +\d+/g;
+const WHOLE = /(?<![\d.]|\de[-+])\d+(?![\d.]|e[-+]\d| ?m?s\b)/g;
+const POSITION = /(?<![a-z])(?:(?:mini)?batch|it|itr|i|idx|episode|update|round)(?:_idx|_id)?\W{1,3}\d+/gi;
+const PART =
+  /(?<![a-z/])(?<!lora[_ ]|mean[_ ]|avg[_ ])(?:(rank|worker|replica|process|fold)['"]?[ _:=#-]{0,3}|(gpu|dataloader|(?<=\[)default) ?)(\d{1,4})(?![\w.])/i;
+/** As `srun --label` starts each line. */
+const TASK = /^ {0,3}(\d{1,4}): /;
+
+const KEYED = /(?<![\w/-])(?:split|phase|mode|stage|set|subset|dataset)['"]? ?[:=] ?['"]?([a-z][\w-]{0,30})/i;
+const ALONE = `(?<![\\w/.@'-])(${SPLIT_WORDS})`;
+const SPLIT = new RegExp(`${ALONE}(?![\\w/@='-]|\\.\\w)`, 'gi');
+/** The `train` of `train loss 1, val loss 2` heads nothing, where that of `Train: val loss 2` does. */
+const MARKED_SPLIT = new RegExp(`${ALONE}(?= ?[:\\])])`, 'gi');
+const AVERAGED = /(?<![\w/])(?:EMA|SWA)(?![\w/=])/i;
+const OTHER = /\[([a-z][\w-]{0,30})\]|(?<![\w/.:-])([a-z][\w-]{0,30}): +(?=$|\[|[a-z][\w@/ -]{0,40}[:=])/gi;
+const FILLER =
+  /^(?:final|results?|metrics?|summary|stats|scores?|performance|done|finished|completed?|end|total|average|info|debug|progress|set|phase|running|starting|on|the|of|model)$/i;
+
+const saysNothing = (word: string): boolean =>
+  FILLER.test(word) ||
+  LOG_WORD.test(word) ||
+  COUNTER.test(word.replace(/[_-]?\d+$/, '')) ||
+  PART.test(`[${word}`);
+
+function headingIn(before: string, around: string, name: string): string | undefined {
+  const keyed = KEYED.exec(around)?.[1];
+  if (keyed && splitOf(keyed)) return keyed;
+  const split = before.match(splitOf(name) ? MARKED_SPLIT : SPLIT)?.at(-1);
+  const averaged = AVERAGED.exec(before)?.[0];
+  if (split ?? averaged) return [split, averaged].filter(Boolean).join(' ');
+  const others = [...before.matchAll(OTHER)].map(([, bracketed, word]) => bracketed ?? word ?? '');
+  return others.findLast((word) => !saysNothing(word)) ?? (keyed && !saysNothing(keyed) ? keyed : undefined);
+}
+
+function partIn(around: string, line: string): string | undefined {
+  const [, word, other, number = TASK.exec(line)?.[1]] = PART.exec(around) ?? [];
+  return number && `${(word ?? other ?? 'rank').replace('default', 'rank')} ${Number(number)}`;
+}
+
+export function contextOf(line: string, { name, at, form }: Pair): Context {
+  const start = Math.max(0, at - REACH);
+  const around = line.slice(start, at + REACH);
+  const upToValue = line.slice(start, at);
+  const nameAt = form === 'extracted' ? -1 : upToValue.lastIndexOf(name);
+  const before = nameAt < 0 ? upToValue : upToValue.slice(0, nameAt);
+  // The values of earlier pairs are no counters, even where they are whole.
+  const lead = before.replace(TIME, '').split(/\d\.\d/, 1)[0] ?? '';
+  return {
+    heading: headingIn(before, around, form === 'extracted' ? '' : name),
+    part: partIn(around, line),
+    beside: besideAt(line, at)?.value,
+    marks: [...(lead.match(WHOLE) ?? []), ...(around.match(POSITION) ?? [])].join(),
+    isRedrawn: BAR.test(around),
+    isRemark: isRemark(lead),
+  };
+}
+
+const LONGEST_HEADING_LINE = 120;
+
+/** The heading that a line of its own gives to those below it, such as `=== Test results ===`. */
+export function headingLine(line: string): { heading: string; needsIndent: boolean } | undefined {
+  if (line.length > LONGEST_HEADING_LINE || /\d\.\d|[:=] ?\d+$/.test(line.replace(TIME, '')))
+    return undefined;
+  const words = (line.match(/(?<![\d\p{L}])\p{L}[\p{L}\w-]*/gu) ?? []).filter((word) => !saysNothing(word));
+  const heading = words.at(-1);
+  if (!heading) return undefined;
+  if (words.every((word) => /^\p{L}+$/u.test(word) && splitOf(word))) return { heading, needsIndent: false };
+  return words.length === 1 && /^\S.*:$/.test(line) ? { heading, needsIndent: true } : undefined;
+}
+
+const BROKEN_LOSS =
+  /\bloss\b[^.,;]{0,30}\b(?:nan|inf|not finite)\b|\b(?:nan|inf|invalid|non-finite) (?:\w+ ){0,2}loss\b/i;
+const STOPS = /\b(?:stopping|stopped|terminating|terminated|aborting|aborted|exiting)\b/i;
+
+/** As `Loss is nan, stopping training` and Keras' `Invalid loss, terminating training` do. */
+export const givesUp = (line: string): boolean =>
+  line.length < REACH && STOPS.test(line) && BROKEN_LOSS.test(line) && !/\b(?:if|when|no|best)\b/i.test(line);

@@ -1,0 +1,55 @@
+// The series in all that a command prints.
+import type { Stream } from '../../model/run-events.ts';
+import type { Progress } from '../../wire/protocol.ts';
+import type { Sample } from '../series/sample.ts';
+import type { Wishes } from '../series/wishes.ts';
+import type { Alias } from './aliases.ts';
+import type { Mention } from './mentions.ts';
+import { type Printed, StreamReader } from './stream.ts';
+
+export interface PrintedSeries {
+  signed: Printed[];
+  others: Printed[];
+  aliases: Alias[];
+  /** By wanted name, the latest of each stream. */
+  mentionsOf(name: string): Mention[];
+  lastWords: Sample<number>[];
+}
+
+/** A name on stdout hides its values on stderr, where progress bars round them. */
+export class PrintedOutput {
+  readonly streams: Record<Stream, StreamReader>;
+
+  constructor(wishes: Wishes, onProgress: (progress: Progress) => void) {
+    const stdout = new StreamReader('stdout', wishes, onProgress);
+    const isHidden = (name: string): boolean =>
+      stdout.signed.entries.has(name) ||
+      (stdout.others.entries.has(name) && !stderr.signed.entries.has(name));
+    const stderr: StreamReader = new StreamReader('stderr', wishes, (progress) => {
+      const metrics = Object.fromEntries(
+        Object.entries(progress.metrics).filter(([name]) => !isHidden(name)),
+      );
+      onProgress({ ...progress, metrics });
+    });
+    this.streams = { stdout, stderr };
+  }
+
+  end(): PrintedSeries {
+    const { stdout, stderr } = this.streams;
+    const both = [stdout, stderr];
+    for (const stream of both) stream.end();
+    const merged = (table: 'signed' | 'others'): Printed[] => [
+      ...stdout[table].entries.values(),
+      ...[...stderr[table].entries.values()].filter(({ name }) => !stdout[table].mayHave(name)),
+    ];
+    const aliases = stdout.aliases.end();
+    const taken = new Set(aliases.map(({ key, base }) => `${key} ${base}`));
+    return {
+      signed: merged('signed'),
+      others: merged('others'),
+      aliases: [...aliases, ...stderr.aliases.end().filter(({ key, base }) => !taken.has(`${key} ${base}`))],
+      mentionsOf: (name) => both.flatMap(({ mentions }) => mentions.found.get(name) ?? []),
+      lastWords: both.flatMap(({ lastWords }) => lastWords ?? []),
+    };
+  }
+}

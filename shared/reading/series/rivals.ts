@@ -1,0 +1,78 @@
+// Keeps, of the values that share one name, those that show it to stand for more than one thing.
+import type { Sample } from './sample.ts';
+import { labelKey } from './words.ts';
+
+const MOST_LABELS = 64;
+
+/** The values under one heading, or of one part. */
+export interface Strand {
+  label: string;
+  first: Sample<number>;
+  last: Sample<number>;
+  count: number;
+}
+
+/** The values that nothing tells apart at the latest step. */
+export interface Tie {
+  first: Sample<number>;
+  last: Sample<number>;
+  count: number;
+  /** The latest whose value is not that of `last`. */
+  other?: Sample<number>;
+}
+
+function extend(strands: Map<string, Strand>, label: string, sample: Sample<number>): void {
+  const key = label && labelKey(label);
+  const strand = strands.get(key);
+  if (strand) {
+    strand.last = sample;
+    strand.count++;
+  } else if (strands.size < MOST_LABELS) strands.set(key, { label, first: sample, last: sample, count: 1 });
+}
+
+const areTied = (a: Sample, b: Sample): boolean =>
+  a.step === b.step && a.context?.marks === b.context?.marks && a.context?.heading === b.context?.heading;
+
+export class Rivals {
+  /** By `labelKey`, which is empty for the values that have no heading. */
+  readonly headings = new Map<string, Strand>();
+  readonly parts = new Map<string, Strand>();
+  tie: Tie | undefined;
+  /** The fewest and the most values that an earlier step had. */
+  readonly earlier = { fewest: Infinity, most: 0 };
+  /** A step such as `epoch: 2.99` is rounded, so neighbours share it. */
+  hasRoundedSteps = false;
+  /** A running mean starts out equal to its first value. */
+  wasBesideItself = false;
+
+  add(sample: Sample<number>): void {
+    const { heading = '', part, beside, isRedrawn, isRemark } = sample.context ?? {};
+    if (isRemark) return;
+    extend(this.headings, heading, sample);
+    if (part) extend(this.parts, part, sample);
+    this.wasBesideItself ||= beside === sample.value;
+    if (sample.step === undefined || isRedrawn) this.tie = undefined;
+    else this.#addToTie(sample);
+  }
+
+  /** A resumed run may give its last step again. */
+  forgetTie(): void {
+    this.tie = undefined;
+  }
+
+  #addToTie(sample: Sample<number>): void {
+    const { tie, earlier } = this;
+    this.hasRoundedSteps ||= !Number.isInteger(sample.step);
+    if (tie && areTied(tie.last, sample)) {
+      if (!Object.is(tie.last.value, sample.value)) tie.other = tie.last;
+      tie.last = sample;
+      tie.count++;
+      return;
+    }
+    if (tie) {
+      earlier.fewest = Math.min(earlier.fewest, tie.count);
+      earlier.most = Math.max(earlier.most, tie.count);
+    }
+    this.tie = { first: sample, last: sample, count: 1 };
+  }
+}

@@ -1,0 +1,51 @@
+// What the words in names and headings mean.
+
+export type Split = 'train' | 'val' | 'test';
+
+export const SPLIT_WORDS =
+  'train(?:ing)?|trn|val(?:id(?:ation|ating|ate)?)?|dev|eval(?:uation|uating|uate)?|test(?:ing)?';
+const SPLIT_WORD = new RegExp(`^(?:${SPLIT_WORDS})$`);
+
+export const wordsOf = (name: string): string[] =>
+  name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .match(/\p{L}+|\d+/gu) ?? [];
+
+export function splitOfWord(word: string): Split | undefined {
+  if (!SPLIT_WORD.test(word)) return undefined;
+  return word.startsWith('tr') ? 'train' : word.startsWith('te') ? 'test' : 'val';
+}
+
+/** The data that a name or a heading speaks of. */
+export const splitOf = (text = ''): Split | undefined => wordsOf(text).map(splitOfWord).findLast(Boolean);
+
+export const isHeldOut = (text?: string): boolean => (splitOf(text) ?? 'train') !== 'train';
+
+/** The same for `Val`, `validation` and `Validation set`, or for `rank 0 mean` and `avg rank0`. */
+export const labelKey = (labels: string): string =>
+  wordsOf(labels)
+    .filter((word) => word !== 'set')
+    .map((word) => splitOfWord(word) ?? word.replace(/^(?:avg|average)$/, 'mean'))
+    .sort()
+    .join(' ');
+
+const LOSS = /^(?:loss|losses)$/;
+/** With one of these, the name is that of a setting or a record, which may be infinite in a healthy run. */
+const NOT_A_LOSS = /^(?:best|min|max|lowest|prev|previous|scale|scaler|weight|coef|target|std|var|ratio)$/;
+const PLAIN = /^(?:tr|total|avg|average|mean|running|smoothed|current|epoch|batch|step|iter|lm|rank|\d+)$/;
+
+/** `loss` is the one that is trained on, and `sideLoss` one of its terms or one of several. */
+export type Role = 'loss' | 'sideLoss' | 'gradient';
+
+/** What a name says of a run's health. */
+export function roleOf(name: string): Role | undefined {
+  if (!/loss|norm/i.test(name)) return undefined;
+  const words = wordsOf(name);
+  if (words.some((word) => NOT_A_LOSS.test(word))) return undefined;
+  if (/grad(?:ient)?s? ?(?:l 2 |2 )?norm|\bg ?norm/.test(words.join(' '))) return 'gradient';
+  if (!words.some((word) => LOSS.test(word))) return undefined;
+  return words.every((word) => LOSS.test(word) || PLAIN.test(word) || splitOfWord(word))
+    ? 'loss'
+    : 'sideLoss';
+}
