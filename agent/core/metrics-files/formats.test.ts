@@ -81,7 +81,14 @@ describe('tables', () => {
         [1, { epoch: 1, 'val loss': 3 }],
       ],
     ],
-    ['decimal commas', 'a;b\n0,5;1,250\n', [[none, { a: 0.5, b: 1.25 }]]],
+    [
+      'decimal commas',
+      'a;b\n0,5;64,128\n1,250;64,128\n',
+      [
+        [none, { a: 0.5 }],
+        [none, { a: 1.25 }],
+      ],
+    ],
     [
       'a title and a second header',
       'My run\n\na,b\n1,2\nb,a\n3,4\n',
@@ -102,6 +109,21 @@ describe('tables', () => {
     ],
   ])('reads %s', (_, text, records) => {
     expect(read('m.csv', text)).toEqual(records);
+  });
+
+  it('prefers a counter to a setting', () => {
+    expect(read('m.csv', 'total_steps,epoch\n90,1\n90,2\n').map(([step]) => step)).toEqual([1, 2]);
+  });
+
+  it('doubts a steady column that goes blank for good, but not a sparse one or a final row', () => {
+    const start = 'step,loss,acc,test\n1,3,1,\n2,2,1,\n';
+    for (const end of ['3,,1,\n4,,1,\n', '3,,,\n'])
+      expect(read('m.csv', start + end).at(-1)).toMatch(/^loss is blank from line 4 on/);
+    for (const end of ['3,,1,\n', '3,,,1\n4,,,1\n', '3,,1,\n4,1,1,\n5,,1,\n6,,1,\n'])
+      expect(read('m.csv', start + end).at(-1)).toBeInstanceOf(Array);
+    expect(read('m.json', '{"loss": [3, 2, null, null], "epoch": [1, 2, 3, 4]}').at(-1)).toMatch(
+      /from item 3 on/,
+    );
   });
 
   it('counts on where steps restart in each epoch', () => {
@@ -197,6 +219,7 @@ describe('JSON', () => {
     ['m.jsonl', '{"a": 1}\n{"a": 2, "b": 0.1', 'it is cut short'],
     ['m.jsonl', '{"a": 1}\n{"a": 0.{"a": 2}\n{"a": 3}\n', 'line 2 is not valid JSON'],
     ['m.json', '{"a": 1, "b": 0.1', 'it is cut short'],
+    ['m.json', '{"a": 1, "layers": [8, "relu"], "b": 0.1\n', 'it is cut short'],
     ['m.json', '{"a": 1, "b": 0,12}', 'line 1 is not valid JSON'],
     ['m.json', '{"a": 1, "b": 0.1x2}', 'line 1 is not valid JSON'],
     ['m.json', '[{"a": 1}, {"a": 2, "st', 'it is cut short'],

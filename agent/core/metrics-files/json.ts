@@ -1,9 +1,10 @@
 // The records in the lines of a file of one JSON document, or of many.
 import { JSONParser } from '@streamparser/json';
 import { limits } from '#shared/model/limits';
+import { areExamples } from './examples.ts';
 import { recordsOfDocument, rowOf } from './json-records.ts';
 import { Damage, type FileRecord, NotMetrics } from './parser.ts';
-import { areExamples, RowReader } from './rows.ts';
+import { RowReader } from './rows.ts';
 
 /** Strings are matched too, so that the words inside them are left alone. */
 const PYTHON_WORD = /"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g;
@@ -28,6 +29,7 @@ export class JsonLines {
   readonly #layout: Layout;
   readonly #isNamed: boolean;
   readonly #rows = new RowReader();
+  readonly #lists: RowReader[] = [];
   readonly #parser = new JSONParser({ separator: '' });
   readonly #whole: unknown[] = [];
   /** The objects and arrays that are open, outermost first. */
@@ -60,7 +62,7 @@ export class JsonLines {
       if (names.length > limits.metricsPerShard || areExamples(names)) throw new NotMetrics('it holds data');
     }
     if (Array.isArray(document) || (isFirst && this.#isDocument))
-      yield* recordsOfDocument(document, this.#rows);
+      yield* recordsOfDocument(document, this.#rows, this.#lists);
     else yield* this.#rows.read(rowOf(document), place);
   }
 
@@ -86,14 +88,15 @@ export class JsonLines {
     }
   }
 
-  *read(line: string, number: number, isEnded: boolean): Iterable<FileRecord> {
+  *read(line: string, number: number): Iterable<FileRecord> {
     const place = `line ${number}`;
     if (this.#layout === 'log' && this.held === 0 && !line.startsWith('{"')) return;
     const text = asJson(line);
     // The built-in parser is several times quicker, and enough for a line that is a whole document.
     const whole = this.held === 0 ? parsed(text) : undefined;
     if (whole !== undefined) return yield* this.#recordsOf(whole, place);
-    const isValid = this.#write(isEnded ? `${text}\n` : text);
+    // The line end is written late, so that a number with nothing after it is never taken as whole.
+    const isValid = this.#write(`\n${text}`);
     const documents = this.#whole.splice(0);
     this.held =
       documents.length > 0 && /[}\]]\s*$/.test(text) && this.#open.length === 0 ? 0 : this.held + text.length;
@@ -104,5 +107,6 @@ export class JsonLines {
   *end(): Iterable<FileRecord> {
     if (this.held > 0) yield* this.#salvage('it is cut short');
     if (this.#documents === 0 && this.#isDocument) throw new Damage('it is empty');
+    for (const rows of [this.#rows, ...this.#lists]) rows.end();
   }
 }

@@ -4,18 +4,21 @@ import { isName } from '#shared/reading/printed/names';
 import { countAt } from '#shared/reading/printed/steps';
 import { parseValue, type Value } from '#shared/reading/printed/values';
 import { clip } from '#shared/util/text';
+import { Gaps } from './gaps.ts';
 import { Damage, type FileRecord } from './parser.ts';
 
 export type Row = [name: string, cell: unknown][];
 
 /** The first of these that a row has is its step. */
 const COUNTERS = [
-  '(?:global|total|num|env|train)[_ ]?(?:time)?steps?',
-  '_?(?:time)?steps?',
-  'it(?:r|er|erations?)?|iter_num|updates?',
-  'epochs?|episode|round|generation',
+  '(?:global|current|env)[_ ]?steps?|(?:total|num)_timesteps',
+  '_?step|timesteps?',
+  'it(?:r|er|erations?)?|iter_num|update',
+  'epoch|episode|round|generation',
+  // These may instead be settings, or the length of an episode.
+  '(?:total_|num_|train_)?(?:steps|updates|epochs)',
 ].map((words) => new RegExp(`^(?:(?:train|trainer|time|charts)[ /])?(?:${words})$`, 'i'));
-const EPOCH = COUNTERS.length - 1;
+const EPOCH = 3;
 const WALL_TIME = /^(?:_?timestamp|wall[_ ]?time)$/i;
 const NAME = /^(?:name|metric(?:[_ ]name)?|tag|key|variable)$/i;
 const VALUE = /^(?:(?:metric[_ ])?value)$/i;
@@ -44,7 +47,10 @@ export class RowReader {
   readonly #prefix: string;
   /** The names that have held a number, and for each its place among the counters, or -1. */
   readonly #ranks = new Map<string, number>();
-  #hasDecimalCommas = false;
+  readonly #withDecimalCommas = new Set<string>();
+  /** By name, the fault of a `1,234` that came before any number. It may only be a setting, such as two widths. */
+  readonly #unclear = new Map<string, string>();
+  readonly #gaps = new Gaps();
   #last: { count: number; epoch: number | undefined } | undefined;
   #earlierSteps = 0;
 
@@ -55,19 +61,26 @@ export class RowReader {
   /** Throws where a number is unclear or garbled, since the one before it would otherwise pass for the last. */
   #numberIn(name: string, cell: unknown, place: string): number | undefined {
     if (typeof cell !== 'string') return typeof cell === 'number' ? cell : undefined;
-    if (PLAIN.test(cell)) return Number(cell);
     if (BLANK.test(cell)) return undefined;
-    const isUnclear = THOUSANDS.test(cell) && !this.#hasDecimalCommas;
-    const value = (isCounterColumn(name) ? countAt(cell, 0) : undefined) ?? valueOfText(cell);
-    if (typeof value === 'number' && !isUnclear) return value;
-    if (!isUnclear && !this.#ranks.has(name)) return undefined;
-    throw new Damage(`${place} has "${clip(cell, 40)}" for ${name}, which is not clearly one number`);
+    if (DECIMAL_COMMA.test(cell) && !THOUSANDS.test(cell)) this.#withDecimalCommas.add(name);
+    const isUnclear = THOUSANDS.test(cell) && !this.#withDecimalCommas.has(name);
+    const value =
+      (cell.includes('/') && isCounterColumn(name) ? countAt(cell, 0) : undefined) ?? valueOfText(cell);
+    const earlier = this.#unclear.get(name);
+    if (typeof value === 'number' && !isUnclear) {
+      if (earlier) throw new Damage(earlier);
+      return value;
+    }
+    const fault = `${place} has "${clip(cell, 40)}" for ${name}, which is not clearly one number`;
+    if (this.#ranks.has(name)) throw new Damage(fault);
+    if (isUnclear) this.#unclear.set(name, earlier ?? fault);
+    return undefined;
   }
 
   /** Steps that start again in each epoch are counted on, and a row with only its epoch keeps the latest step. */
   #stepOf(counts: (number | undefined)[]): number | undefined {
     const [count, epoch, last] = [counts.slice(0, EPOCH).find(Number.isFinite), counts[EPOCH], this.#last];
-    if (count === undefined) return last ? this.#earlierSteps + last.count : epoch;
+    if (count === undefined) return last ? this.#earlierSteps + last.count : (epoch ?? counts[EPOCH + 1]);
     if (last && count < last.count && (epoch ?? -1) > (last.epoch ?? Infinity))
       this.#earlierSteps += last.count + (count === 0 ? 1 : 0);
     this.#last = { count, epoch };
@@ -77,32 +90,31 @@ export class RowReader {
   /** Gives no record for a row with no number. `place` says where the row is, and `index` is its step if it has no other. */
   *read(cells: Row, place: string, index?: number): Iterable<FileRecord> {
     const row = widened(cells);
-    const texts = row.flatMap(([, cell]) => (typeof cell === 'string' && !PLAIN.test(cell) ? cell : []));
-    this.#hasDecimalCommas ||= texts.some((text) => DECIMAL_COMMA.test(text) && !THOUSANDS.test(text));
     // Training and validation rows would otherwise be one series.
-    const split = texts.find((text) => SPLIT.test(text));
+    const split = row.find(([, cell]) => typeof cell === 'string' && SPLIT.test(cell))?.[1];
     const values: Metrics = {};
     const counts: number[] = [];
+    const numbered: string[] = [];
+    const blank: string[] = [];
     let wallTime: number | undefined;
     for (const [name, cell] of row) {
       const number = this.#ranks.has(name) || isName(name) ? this.#numberIn(name, cell, place) : undefined;
+      if (cell === null || cell === '') blank.push(name);
       if (number === undefined) continue;
       const rank = this.#ranks.get(name) ?? COUNTERS.findIndex((counter) => counter.test(name));
       this.#ranks.set(name, rank);
       if (rank >= 0 && Number.isFinite(number)) counts[rank] ??= number;
+      if (rank < 0) numbered.push(name);
       if (WALL_TIME.test(name)) wallTime = number;
       values[`${this.#prefix}${split && rank < 0 ? `${split} ` : ''}${name}`] = number;
     }
+    this.#gaps.see(numbered, blank, place);
     if (Object.keys(values).length > 0) yield { values, step: this.#stepOf(counts) ?? index, wallTime };
   }
+
+  end(): void {
+    const gap = this.#gaps.last();
+    if (gap)
+      throw new Damage(`${gap.name} is blank from ${gap.place} on, which is how some programs write NaN`);
+  }
 }
-
-const PREDICTION = /^(?:y_?)?(?:pred(?:s|icted|ictions?)?(?:_\w+)?|logits?|true|hat|prompt|bbox|input_ids)$/i;
-const EXAMPLE =
-  /^(?:(?:\w+_)?id|idx|index|labels?|targets?|text|input|output|question|answer|image|file_?name|path)$/i;
-
-/** Whether rows with these names are the examples of a data set, or predictions for them. */
-export const areExamples = (names: readonly string[]): boolean =>
-  !names.some(isCounterColumn) &&
-  (names.some((name) => PREDICTION.test(name) && !/loss|err|acc|time/i.test(name)) ||
-    (names.filter((name) => EXAMPLE.test(name)).length > 1 && !names.some((name) => /loss|acc/i.test(name))));

@@ -1,8 +1,9 @@
 // The records in the lines of a CSV or TSV file.
 import { parse } from 'csv-parse/sync';
 import { count } from '#shared/util/text';
+import { areExamples } from './examples.ts';
 import { Damage, type FileRecord, NotMetrics } from './parser.ts';
-import { areExamples, isCounterColumn, type Row, RowReader, valueOfText } from './rows.ts';
+import { isCounterColumn, type Row, RowReader, valueOfText } from './rows.ts';
 
 /** Commas come last, since they also turn up inside the cells of the others. */
 const DELIMITERS = ['\t', ';', ','];
@@ -117,6 +118,7 @@ export class TableLines {
 
   end(): Iterable<FileRecord> {
     if (this.#open !== '') throw new Damage('a quote is never closed');
+    this.#rows.end();
     return [];
   }
 }

@@ -1,7 +1,7 @@
 // A slot's own copy of a study's files, and the folders around it. All are put back after each shard, so that no
 // shard sees another's checkpoint, and two that run at once never write to one file.
 
-import { constants, type Dirent, existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, realpath, rm, symlink } from 'node:fs/promises';
 import { dirname, join, normalize, relative as pathFrom, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -10,6 +10,7 @@ import { limits } from '#shared/model/limits';
 import { isEnvironment } from '#shared/node/environments';
 import { RunFailure } from '../../core/run-failure.ts';
 import { DataChanged, isSealed, linkSealed, sealedTimeMs } from './data-links.ts';
+import { entriesUnder } from './entries.ts';
 import { Listings } from './listings.ts';
 
 /** A look at a file costs ten times as much through the thread pool, so looks are synchronous and take turns. */
@@ -33,15 +34,6 @@ export interface WrittenFile {
   info: Stats;
   /** The snapshot's own copy, if it has a file of this name. */
   shipped: string | undefined;
-}
-
-function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // A running script may remove a folder at any time.
-    return [];
-  }
 }
 
 export class WorkingFolder {
@@ -164,13 +156,8 @@ export class WorkingFolder {
    */
   noteEarlierFiles(): string[] {
     this.#earlier.clear();
-    const folders = [this.output, this.#checkpoint];
-    for (const folder of folders)
-      for (const entry of entriesIn(folder)) {
-        const path = folder + sep + entry.name;
-        if (entry.isDirectory()) folders.push(path);
-        else this.#earlier.set(path, fingerprint(lstatSync(path)));
-      }
+    for (const [path] of entriesUnder(this.output, this.#checkpoint))
+      this.#earlier.set(path, fingerprint(lstatSync(path)));
     return [...this.#loaded, ...this.#earlier].flatMap(([path, looks]) => (looks === 'folder' ? [] : path));
   }
 
@@ -186,18 +173,14 @@ export class WorkingFolder {
    */
   async writtenFiles(isWanted: (baseName: string) => boolean): Promise<WrittenFile[]> {
     const files: WrittenFile[] = [];
-    const folders = [this.#root];
     let looks = 0;
-    for (const folder of folders)
-      for (const entry of entriesIn(folder)) {
-        if (++looks % ENTRIES_PER_TURN === 0) await nextTurn();
-        const path = folder + sep + entry.name;
-        if (entry.isDirectory()) folders.push(path);
-        const info = entry.isFile() && isWanted(entry.name) && lstatSync(path, { throwIfNoEntry: false });
-        if (!info || (this.#loaded.get(path) ?? this.#made.get(path)) === fingerprint(info)) continue;
-        const shipped = this.#made.has(path) ? join(this.#source, pathFrom(this.path, path)) : undefined;
-        files.push({ name: this.#nameOf(path), path, info, shipped });
-      }
+    for (const [path, entry] of entriesUnder(this.#root)) {
+      if (++looks % ENTRIES_PER_TURN === 0) await nextTurn();
+      const info = entry.isFile() && isWanted(entry.name) && lstatSync(path, { throwIfNoEntry: false });
+      if (!info || (this.#loaded.get(path) ?? this.#made.get(path)) === fingerprint(info)) continue;
+      const shipped = this.#made.has(path) ? join(this.#source, pathFrom(this.path, path)) : undefined;
+      files.push({ name: this.#nameOf(path), path, info, shipped });
+    }
     if (files.length === 0) return files;
     const earlier = new Set(
       [this.#made, this.#loaded, this.#earlier].flatMap((all) => [...all.values()].map(sizeAndTime)),
