@@ -259,6 +259,7 @@ it('passes over what is not metrics, unless a pattern names it', () => {
   const metrics = [
     'o/predict_results.json',
     'config/log.csv',
+    'results_tokenizer.json',
     'o/predictions_metrics.json',
     'o/events.out.tfevents.1.h',
   ];

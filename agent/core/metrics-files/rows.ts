@@ -2,7 +2,8 @@
 import type { Metrics } from '#shared/model/metrics';
 import { isName } from '#shared/reading/printed/names';
 import { countAt } from '#shared/reading/printed/steps';
-import { parseValue, type Value } from '#shared/reading/printed/values';
+import { parseValue } from '#shared/reading/printed/values';
+import type { Value } from '#shared/reading/series/sample';
 import { clip } from '#shared/util/text';
 import { Gaps } from './gaps.ts';
 import { Damage, type FileRecord } from './parser.ts';

@@ -3,7 +3,7 @@
 import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
 import { KiB, MiB } from '#shared/model/limits';
-import { isEventFile } from '../../core/metrics-files/file-names.ts';
+import { isEventFile } from '#shared/reading/files/places';
 import { type OwnPart, Rewrite } from '../../core/metrics-files/rewrite.ts';
 import type { WorkingFolder } from '../files/working-folder.ts';
 import { type MetricsFile, newParser, readStart, readWhole } from './cursor.ts';

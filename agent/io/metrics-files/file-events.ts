@@ -1,7 +1,8 @@
 // Reads each metrics file into a run's events, once, and gives each value its time.
 import { open } from 'node:fs/promises';
 import type { RunEvent } from '#shared/model/run-events';
-import { isEventFile, trainerStateOf } from '../../core/metrics-files/file-names.ts';
+import { isEventFile } from '#shared/reading/files/places';
+import { trainerStateOf } from '../../core/metrics-files/file-names.ts';
 import { type Damage, type FileRecord, NotMetrics } from '../../core/metrics-files/parser.ts';
 import { type MetricsFile, readWhole } from './cursor.ts';
 import type { EarlierFiles } from './earlier-files.ts';

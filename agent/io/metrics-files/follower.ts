@@ -1,6 +1,6 @@
 // Turns the metrics files that one run writes into its events. The rules are in docs/metrics-files.md.
 import { MiB } from '#shared/model/limits';
-import { isEventFile } from '../../core/metrics-files/file-names.ts';
+import { isEventFile } from '#shared/reading/files/places';
 import type { WorkingFolder } from '../files/working-folder.ts';
 import { EarlierFiles } from './earlier-files.ts';
 import { FileEvents, type Listener } from './file-events.ts';
