@@ -41,7 +41,7 @@ function match(values: History, judges: History, last: Sample, best: Sample): nu
 }
 
 export function atBest(name: string, of: Use, by: Use, goal: Goal): Omit<Measure, 'name' | 'uses'> | Lack {
-  const [{ history, resolution }, judge] = [of.entry.series, by.entry.series];
+  const [{ history }, judge] = [of.entry.series, by.entry.series];
   const { best = by.sample } = goal === 'minimize' ? judge.lows : judge.highs;
   const index = history && judge.history && match(history, judge.history, of.sample, best);
   const value = history?.values[index ?? -1];
@@ -52,5 +52,9 @@ export function atBest(name: string, of: Use, by: Use, goal: Goal): Omit<Measure
     return { kind: 'unmatched', message };
   }
   const readFrom = `"${of.wanted}" was ${value} at the best "${by.wanted}": ${line}`;
-  return { value: Number.isFinite(value) ? value : Number.NaN, readFrom, resolution };
+  return {
+    value: Number.isFinite(value) ? value : Number.NaN,
+    readFrom,
+    resolution: of.entry.series.resolutionOf(value),
+  };
 }

@@ -44,6 +44,7 @@ describe.each([
     ['has NaN from its first step', { loss: [N, N], acc: [0.1, 0.11] }, 'acc'],
     ['has only a held-out loss', { val_loss: [2, N], acc: [0.6, 0.1] }, 'acc'],
     ['loses both of its losses', { d_loss: [1, N, N], g_loss: [1, N, N], fid: [9, 400, 400] }, 'fid'],
+    ['stops logging its loss', { loss: [2, 1], grad_norm: [1, 1, N, N] }, 'loss'],
     ['skips every step', { loss: [2, 1, 1.1, 1.2, 1.1], grad_norm: [1, 1, N, N, N] }, 'loss'],
   ])('has diverged if it %s', (_, columns, metric) => {
     const { metrics, notes, problem } = read(columns, metric);
@@ -93,6 +94,10 @@ it.each([
   [['Stopping early if the loss is nan', 'acc=0.6']],
   [['Train: loss=2', 'Train: loss=1', 'Test: loss=nan acc=0.6']],
   [['NaN loss detected, skipping the batch', 'acc=0.6']],
+  [['loss=2', 'Skipped: loss=nan', 'loss=1 acc=0.6']],
+  [['train_loss=2', 'step 5: loss nan, skipped', 'train_loss=1 acc=0.6']],
+  [['loss=2', 'loss=nan', 'val_loss=0.9 acc=0.6']],
+  [['loss=2 acc=0.2', 'loss=1 acc=0.7', 'loss=nan', 'acc=0.6']],
 ])('finds that %j has not', (events) => {
   expect(readRun(events, { needs: ['acc'] }).metrics.acc).toBe(0.6);
 });

@@ -22,7 +22,7 @@ const isBrokenForGood = (sign: Sign): boolean =>
   isBroken(sign) && sign.series.streak.length > 2 * sign.series.streak.longestLapse;
 
 /** Whether a score set a new best after the sample, which a model full of NaN does not. */
-function improvedAfter({ name, series }: Sign, sample: Sample, orWith: boolean): boolean {
+function improvedAfter({ name, series }: Sign, sample: Sample, orWith = false): boolean {
   const goal = goalOfName(name);
   const { best } = goal === 'minimize' ? series.lows : series.highs;
   const first = series.head.find(({ value }) => Number.isFinite(value))?.value;
@@ -30,6 +30,21 @@ function improvedAfter({ name, series }: Sign, sample: Sample, orWith: boolean):
     return false;
   const isBeside = orWith && best.origin === sample.origin && best.order === sample.order;
   return (isBeside || isLater(best, sample)) && Math.abs(best.value - first) > LEAST_GAIN * Math.abs(first);
+}
+
+/** Whether a score that came after the sample is still nearer to its best than to where it began. */
+function heldUpAfter({ name, role, series }: Sign, sample: Sample): boolean {
+  const {
+    lastNumber: last,
+    head: [first],
+    count,
+  } = series;
+  const goal = goalOfName(name);
+  const { best } = goal === 'minimize' ? series.lows : series.highs;
+  if (!goal || !last || !first || !best || series.streak.kind !== 'ordinary' || !isLater(last, sample))
+    return false;
+  if (count === 1) return role === 'loss';
+  return Math.abs(last.value - best.value) < Math.abs(last.value - first.value) && best !== first;
 }
 
 function blame({ name, base, series }: Sign, what: string): string {
@@ -43,13 +58,20 @@ function brokenLoss(signs: Sign[], losses: Sign[]): string | undefined {
     if (!start || !isBrokenForGood(sign)) return false;
     // One that was never finite may be a term that is switched off, or a starting value.
     const isTrainedOn = sign.role === 'loss' && !sign.isHeldOut && (length > 1 || Number.isNaN(start.value));
-    if (!wasFinite(sign) && !isTrainedOn) return false;
+    const goesOn = (other: Sign): boolean =>
+      (other.base ?? other.name) !== (sign.base ?? sign.name) &&
+      other.series.count > 1 &&
+      !isBroken(other) &&
+      isLater(other.series.last, sign.series.last);
+    if (!wasFinite(sign) && (!isTrainedOn || losses.some(goesOn))) return false;
     // Accuracy wanders about chance in a dead run, so it vouches only for a single bad batch.
     const isSingle = length === 1 && wasFinite(sign);
     const witnesses = signs.filter(
       ({ role, isHeldOut }) => (role === 'loss' && isHeldOut) || (isSingle && !role),
     );
-    return !witnesses.some((witness) => improvedAfter(witness, start, isSingle));
+    return !witnesses.some(
+      (witness) => improvedAfter(witness, start, isSingle) || (isSingle && heldUpAfter(witness, start)),
+    );
   };
   const dead = losses.filter(hasDied);
   // Of several terms and no total, one may well run out of examples.
@@ -76,9 +98,13 @@ function zeroLoss(signs: Sign[], loss: Sign): string | undefined {
 
 function brokenGradient(signs: Sign[], gradient: Sign): string | undefined {
   const { start, length } = gradient.series.streak;
-  if (!start || length < LEAST_BROKEN_GRADIENTS || !isBrokenForGood(gradient) || !wasFinite(gradient))
-    return undefined;
-  const isLearning = signs.some((sign) => sign.role && improvedAfter(sign, start, false));
+  if (!start || !isBrokenForGood(gradient) || !wasFinite(gradient)) return undefined;
+  const losses = lossesAmong(signs);
+  const fellSilent =
+    losses.length > 0 &&
+    losses.every(({ series }) => isLater(gradient.series.last, series.last) && !isLater(series.last, start));
+  if (length < LEAST_BROKEN_GRADIENTS - Number(fellSilent)) return undefined;
+  const isLearning = signs.some((sign) => sign.role && improvedAfter(sign, start));
   return isLearning ? undefined : blame(gradient, 'stopped being a number');
 }
 
@@ -92,7 +118,11 @@ function lossesAmong(signs: Sign[]): Sign[] {
 /** One phrase, with the line, if it has. */
 export function blowUpOf(catalog: Catalog): string | undefined {
   const { aliases = [], lastWords = [] } = catalog.printed ?? {};
-  const entries: Listed[] = [...catalog.entries(), ...aliases];
+  // Under another heading, such as `Skipped:`, NaN may be all that is ever printed.
+  const entries: Listed[] = [
+    ...catalog.entries(),
+    ...aliases.filter(({ key }) => /^(?:train|val|test|\d+ rank)$/.test(key)),
+  ];
   if (lastWords.length === 0 && entries.every(({ series }) => series.streak.kind === 'ordinary'))
     return undefined;
   const signs = entries.map((entry) => ({

@@ -21,7 +21,7 @@ function answer(question: Question, { entry: { series, name }, wanted, sample: l
   const readFrom = counted + lineOf(name, sample);
   if (question.kind === 'at') {
     const value = Number.isFinite(sample.value) ? sample.value : Number.NaN;
-    return { value, readFrom, resolution: series.resolution };
+    return { value, readFrom, resolution: series.resolutionOf(value) };
   }
   if (question.unit === 'seconds') return { value: sample.seconds, readFrom };
   // A value from before the first step is that of the untrained model.

@@ -33,6 +33,11 @@ describe('a batch value beside its mean', () => {
     expect(settled(lines, metric)).toMatchObject({ kind: 'batch_beside_mean', value, line: lines.at(-1) });
   });
 
+  it('is settled at once where there are two headings as well', () => {
+    const lines = ['Test: [9/9] Loss: 0.5 (0.6)', 'Train: 1 [9/9] Loss: 2.0 (2.1)'];
+    expect(settled(lines, 'Loss').value).toBe(0.6);
+  });
+
   it('is doubted where the best batch is a first one', () => {
     const lines = ['Test: [ 0/20] Acc@1: 90.0 (90.0)', 'Test: [20/20] Acc@1: 50.0 (70.0)'];
     expect(settled(lines, 'Acc@1', { reduce: { 'Acc@1': 'max' } }).value).toBe(70);
@@ -84,6 +89,7 @@ describe('several values at one step', () => {
     [epochs((n) => [`epoch=${n} val_loss=1.${n}`, `epoch=${n} val_loss=3.${n}`]), 'val_loss', 2.3],
     [epochs((n) => [1, 2, 3, 4, 5].map((rank) => `12:30:0${rank} step ${n} loss=${rank}`)), 'loss', 3],
     [epochs((n) => [`Epoch ${n}`, 'val_acc=1', 'val_acc=2']), 'val_acc', 1.5],
+    [epochs((n) => [1, 2].map((node) => `node ${node}: epoch ${n}, val_acc=${node}`)), 'val_acc', 1.5],
     [['step=1 val_loss=5', 'step=2 val_loss=3', 'step=2 val_loss=1'], 'val_loss', 2],
   ])('is doubted in %j', (lines, metric, value) => {
     expect(settled(lines, metric)).toMatchObject({ kind: 'several_at_one_step', value });

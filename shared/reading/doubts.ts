@@ -2,11 +2,21 @@
 import type { Doubt } from '../model/reading-notes.ts';
 import { clip } from '../util/text.ts';
 import type { Catalog } from './catalog.ts';
-import type { Use } from './measure.ts';
-import { FINDERS, writtenAtOnce } from './second-readings.ts';
+import { isLack, type Use, useOf } from './measure.ts';
+import { findingOf, writtenAtOnce } from './second-readings.ts';
 import { lineOf, quoted } from './series/quote.ts';
 
 const LONGEST_SENTENCE = 600;
+
+/** A heading, a mean and a rank. */
+const MOST_LABELS = 3;
+
+/** The name with any further labels that it needs, so that following a fix brings no second doubt. */
+function settled(name: string, doubted: Use, catalog: Catalog, room: number): string {
+  const use = useOf(catalog, name, doubted.isSource);
+  const [longer] = (room > 0 && !isLack(use) && findingOf(use, catalog)?.names) || [];
+  return longer === undefined ? name : settled(longer, doubted, catalog, room - 1);
+}
 
 interface Purpose {
   /** The series is the study's `metric` itself. */
@@ -23,11 +33,10 @@ export function doubtOf(
   { isMetric, isTimed }: Purpose,
 ): Doubt | undefined {
   const { wanted, entry } = use;
-  const finding = [...FINDERS, ...(isTimed ? [writtenAtOnce] : [])]
-    .map((find) => find(use, catalog))
-    .find(Boolean);
+  const finding = findingOf(use, catalog) ?? (isTimed ? writtenAtOnce(use, catalog) : undefined);
   if (!finding) return undefined;
-  const { kind, cause, read, other, names = [] } = finding;
+  const { kind, cause, read, other } = finding;
+  const names = (finding.names ?? []).map((name) => settled(name, use, catalog, MOST_LABELS));
   const renaming = isMetric
     ? `Set ${quoted(
         names.map((name) => `metric: ${name}`),

@@ -132,6 +132,15 @@ it('joins successive event files, however their events are interleaved', () => {
   );
 });
 
+it('carries on in the new folder of a resumed run', () => {
+  const events = [
+    ...file('out/version_0/m.csv', 'loss', [9, 8, 1]),
+    { kind: 'resumed' },
+    ...file('out/version_1/m.csv', 'loss', [6, 5], 3),
+  ];
+  expect(outcome(events, 'loss', meanOf('loss', 9))).toBe(7);
+});
+
 it('says how far a damaged file was read', () => {
   const damaged = (path) => ({ kind: 'damaged', file: path, reason: 'it is cut off' });
   const events = [

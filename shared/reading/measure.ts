@@ -53,7 +53,7 @@ export function measureOf({ entry, sample }: Found, uses: Use[] = []): Measure {
     value: Number(sample.value),
     name: entry.name,
     readFrom: sample.line ?? (isFromFile(sample) ? lineOf(entry.base ?? entry.name, sample) : undefined),
-    resolution: entry.series.resolution,
+    resolution: entry.series.resolutionOf(Number(sample.value)),
     uses,
   };
 }

@@ -180,7 +180,7 @@ export const writtenAtOnce: Finder = ({ entry: { series }, sample, wanted }) => 
 };
 
 /** The likelier harm first. */
-export const FINDERS: readonly Finder[] = [
+const FINDERS: readonly Finder[] = [
   twoFiles,
   twoHeadings,
   batchBesideMean,
@@ -188,3 +188,8 @@ export const FINDERS: readonly Finder[] = [
   severalAtOneStep,
   unreadLine,
 ];
+
+export function findingOf(use: Use, catalog: Catalog): Finding | undefined {
+  if (use.entry.series.count < 2 && !use.entry.conflict && use.sample.line === undefined) return undefined;
+  return FINDERS.map((find) => find(use, catalog)).find(Boolean);
+}

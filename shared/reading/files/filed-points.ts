@@ -7,7 +7,7 @@ import type { Progress } from '../../wire/protocol.ts';
 import { NumberTable } from '../series/numbers.ts';
 import { endsIn, type Wishes } from '../series/wishes.ts';
 import { entriesOf, type Filed, type Placed } from './copies.ts';
-import { byName, fitOfLabel, placeOf } from './places.ts';
+import { byName, continuedPlace, fitOfLabel, placeOf } from './places.ts';
 
 type Point = Extract<RunEvent, { kind: 'point' }>;
 
@@ -20,12 +20,19 @@ export interface FiledSeries {
   labelled(wanted: string): Filed[];
 }
 
+interface Opened {
+  table: NumberTable;
+  place: string;
+  attempt: number;
+}
+
 export class FiledPoints {
   readonly #wishes: Wishes;
   readonly #onProgress: (progress: Progress, origin: string) => void;
-  readonly #files = new Map<string, NumberTable>();
+  readonly #files = new Map<string, Opened>();
   readonly #damage = new Map<string, string>();
   #seriesCount = 0;
+  #attempt = 0;
 
   constructor(wishes: Wishes, onProgress: (progress: Progress, origin: string) => void) {
     this.#wishes = wishes;
@@ -33,8 +40,7 @@ export class FiledPoints {
   }
 
   add(file: string, point: Point): void {
-    const place = placeOf(file);
-    const table = this.#files.get(file) ?? this.#open(file, place);
+    const { table, place } = this.#files.get(file) ?? this.#open(file);
     const before = table.entries.size;
     const metrics: Metrics = {};
     for (const [entry, value] of table.add(point, this.#seriesCount < MOST_SERIES)) {
@@ -47,10 +53,14 @@ export class FiledPoints {
       this.#onProgress({ step: point.step, fraction: point.fraction, metrics }, place);
   }
 
-  #open(file: string, place: string): NumberTable {
+  #open(file: string): Opened {
+    const attempt = this.#attempt;
+    const earlier = attempt > 0 ? [...this.#files.values()].filter((each) => each.attempt < attempt) : [];
+    const place = continuedPlace(placeOf(file), new Set(earlier.map((each) => each.place)));
     const table = new NumberTable(file, this.#wishes, (wanted, name) => fitOf(wanted, name, place) > 0);
-    this.#files.set(file, table);
-    return table;
+    const opened = { table, place, attempt };
+    this.#files.set(file, opened);
+    return opened;
   }
 
   addDamage(file: string, reason: string): void {
@@ -62,21 +72,24 @@ export class FiledPoints {
     return [...this.#damage]
       .sort(([a], [b]) => byName(a, b))
       .map(([file, reason]) => {
-        const { step, count = 0 } = this.#files.get(file) ?? {};
+        const { step, count = 0 } = this.#files.get(file)?.table ?? {};
         const extent = step === undefined ? `record ${formatCount(count)}` : `step ${step}`;
         return `${file} ${count > 0 ? `was read up to ${extent}` : 'could not be read'}, because ${reason.replace(/\.$/, '')}.`;
       });
   }
 
   resume(): void {
-    for (const table of this.#files.values()) table.resume();
+    this.#attempt++;
+    for (const { table } of this.#files.values()) table.resume();
   }
 
   /** Call it once, since it joins the series of successive event files. */
   end(): FiledSeries {
     const byMetric = new Map<string, Map<string, Placed>>();
-    for (const [file, table] of [...this.#files].sort(([a], [b]) => byName(a, b))) {
-      const place = placeOf(file);
+    const files = [...this.#files].sort(
+      ([a, first], [b, second]) => first.attempt - second.attempt || byName(a, b),
+    );
+    for (const [, { table, place }] of files) {
       for (const { name, series } of table.entries.values()) {
         const places = byMetric.get(name) ?? new Map<string, Placed>();
         byMetric.set(name, places);

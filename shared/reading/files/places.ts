@@ -34,3 +34,11 @@ export function fitOfLabel(label: string, place: string): number {
 /** Whether a later file may be a longer copy of an earlier one, as each checkpoint's `trainer_state.json` is. */
 export const mayContinue = (place: string, earlier: string): boolean =>
   /\.\w+$/.test(place) && baseName(place) === baseName(earlier);
+
+/** A resumed run logs to a folder with a new version or time in its name, which carries on the earlier one. */
+export function continuedPlace(place: string, earlier: ReadonlySet<string>): string {
+  if (earlier.has(place)) return place;
+  const masked = (path: string): string => path.replace(/[^/]+/g, (part) => (/\d/.test(part) ? '*' : part));
+  const [only, another] = [...earlier].filter((each) => masked(each) === masked(place));
+  return only !== undefined && another === undefined ? only : place;
+}

@@ -1,6 +1,6 @@
 // What a line says about a value besides its name: a heading, a rank, a batch number.
 import type { Context } from '../series/sample.ts';
-import { SPLIT_WORDS, splitOf } from '../series/words.ts';
+import { isHeldOut, SPLIT_WORDS, splitOf } from '../series/words.ts';
 import { COUNTER, LOG_WORD } from './names.ts';
 import { besideAt, type Pair } from './values.ts';
 
@@ -16,7 +16,9 @@ export const isRemark = (text: string): boolean => REMARK.test(text);
 const BAR = /%\||[━█▏▎▍▌▋▊▉]|\[[=>.]{5}|it\/s|s\/it|ETA:/;
 const TIME = /\d{2,4}[-/]\d\d[-/]\d{2,4}|\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|^[IWE]\d{4} \S+ +\d+/g;
 const WHOLE = /(?<![\d.]|\de[-+])\d+(?![\d.]|e[-+]\d| ?m?s\b)/g;
-const POSITION = /(?<![a-z])(?:(?:mini)?batch|it|itr|i|idx|episode|update|round)(?:_idx|_id)?\W{1,3}\d+/gi;
+const POSITION =
+  /(?<![a-z])(?:(?:mini)?batch|it|itr|i|idx|episode|update|round)(?:_idx|_id)?\W{1,3}\d+|\[ *\d+ *\/ *\d+/gi;
+const PROGRESS = /(?<!\d)\d+(?:%| ?(?:\/|of|,) *\d+)/g;
 const PART =
   /(?<![a-z/])(?<!lora[_ ]|mean[_ ]|avg[_ ])(?:(rank|worker|replica|process|fold)['"]?[ _:=#-]{0,3}|(gpu|dataloader|(?<=\[)default) ?)(\d{1,4})(?![\w.])/i;
 /** As `srun --label` starts each line. */
@@ -53,7 +55,7 @@ function partIn(around: string, line: string): string | undefined {
   return number && `${(word ?? other ?? 'rank').replace('default', 'rank')} ${Number(number)}`;
 }
 
-export function contextOf(line: string, { name, at, form }: Pair): Context {
+export function contextOf(line: string, { name, at, form }: Pair, hasFineStep: boolean): Context {
   const start = Math.max(0, at - REACH);
   const around = line.slice(start, at + REACH);
   const upToValue = line.slice(start, at);
@@ -61,11 +63,14 @@ export function contextOf(line: string, { name, at, form }: Pair): Context {
   const before = nameAt < 0 ? upToValue : upToValue.slice(0, nameAt);
   // The values of earlier pairs are no counters, even where they are whole.
   const lead = before.replace(TIME, '').split(/\d\.\d/, 1)[0] ?? '';
+  // Under an epoch, any whole number may count batches. Under a step, or for held-out data, it may as well be a rank.
+  const counts = lead.match(hasFineStep || isHeldOut(name) ? PROGRESS : WHOLE) ?? [];
   return {
+    hasFineStep,
     heading: headingIn(before, around, form === 'extracted' ? '' : name),
     part: partIn(around, line),
     beside: besideAt(line, at)?.value,
-    marks: [...(lead.match(WHOLE) ?? []), ...(around.match(POSITION) ?? [])].join(),
+    marks: [...counts, ...(around.match(POSITION) ?? [])].join(),
     isRedrawn: BAR.test(around),
     isRemark: isRemark(lead),
   };

@@ -167,10 +167,12 @@ export class StreamReader {
     };
     const earlier = batch.get(entry);
     if (entry.isWatched && this.#contexts++ < MOST_CONTEXTS) {
-      const context = { ...contextOf(line, pair), hasFineStep: this.#steps.isFine, ...known };
+      const context = Object.assign(contextOf(line, pair, this.#steps.isFine), known);
       context.heading ??= this.#section.headingOf(entry.name, context.marks);
       sample.context = context;
-      if (Number.isFinite(value)) sample.resolution = resolutionAt(line, at);
+      // Lightning's tables round nothing.
+      if (Number.isFinite(value))
+        sample.resolution = pair.form === 'table' && known?.part ? 0 : resolutionAt(line, at);
       if (!/['’]$/.test(context.heading ?? ''))
         for (const [name, number] of this.aliases.add(entry.name, sample, line, at))
           if (!this.signed.entries.has(name) && !this.others.entries.has(name)) this.#points[name] = number;

@@ -116,13 +116,13 @@ const DIGITS =
 /** No format rounds to more decimals than this. */
 const MOST_DECIMALS = 12;
 
-/** The worth of the last digit of the number at `at`. None for a count, a quotient or a number printed in full. */
+/** The worth of the last digit of the number at `at`. None for a count or a quotient, and 0 for one printed in full. */
 export function resolutionAt(line: string, at: number): number | undefined {
   const [, decimals, exponent, after] = DIGITS.exec(line.slice(at, at + 60)) ?? [];
   if (after?.includes('/') || (decimals ?? exponent ?? after) === undefined) return undefined;
   const places = decimals?.length ?? 0;
   const resolution = Number(`1e${Number(exponent ?? 0) - places}`);
-  return places <= MOST_DECIMALS && resolution > 0 && resolution < Infinity ? resolution : undefined;
+  return places <= MOST_DECIMALS && resolution < Infinity ? resolution : 0;
 }
 
 const BESIDE = sticky(

@@ -31,7 +31,8 @@ function extend(strands: Map<string, Strand>, label: string, sample: Sample<numb
 }
 
 const areTied = (a: Sample, b: Sample): boolean =>
-  a.step === b.step && a.context?.marks === b.context?.marks && a.context?.heading === b.context?.heading;
+  a.step === b.step &&
+  (['marks', 'heading', 'part'] as const).every((key) => a.context?.[key] === b.context?.[key]);
 
 export class Rivals {
   /** By `labelKey`, which is empty for the values that have no heading. */

@@ -10,6 +10,8 @@ import { Streak } from './streak.ts';
 /** Enough to tell a copy of a series from another series. */
 const HEAD_LENGTH = 8;
 
+const powerOf = (value: number): number => Math.floor(Math.log10(Math.abs(value)) + 1e-12);
+
 /** What a series must be ready for. */
 export interface Demands {
   /** How many of its last numbers to keep. */
@@ -28,8 +30,7 @@ export class Series {
   /** The last number that had a step. */
   reached: Sample<number> | undefined;
   unclear: Sample | undefined;
-  /** The finest of its values', since `%g` drops trailing zeros. */
-  resolution: number | undefined;
+
   rivals: Rivals | undefined;
   readonly lows: Records;
   readonly highs: Records;
@@ -37,6 +38,8 @@ export class Series {
   readonly history: History | undefined;
   readonly milestones: ReadonlyMap<Question, Milestone>;
   #sinceUnclear = 0;
+  #finest = Infinity;
+  #mostDigits = 0;
   /** Where it stood when the run was resumed, until it is past there. */
   #resumedAt: number | undefined;
 
@@ -65,7 +68,11 @@ export class Series {
     this.#sinceUnclear++;
     this.lastNumber = sample;
     if (step !== undefined) this.reached = sample;
-    if (resolution !== undefined) this.resolution = Math.min(resolution, this.resolution ?? Infinity);
+    if (resolution !== undefined) {
+      this.#finest = Math.min(resolution, this.#finest);
+      if (resolution > 0)
+        this.#mostDigits = Math.max(powerOf(sample.value) - powerOf(resolution) + 1, this.#mostDigits);
+    }
     if (this.head.length < HEAD_LENGTH) this.head.push(sample);
     this.streak.add(sample);
     this.history?.add(sample);
@@ -74,6 +81,13 @@ export class Series {
     if (!Number.isFinite(sample.value)) return;
     this.lows.add(sample);
     this.highs.add(sample);
+  }
+
+  /** The worth of the last digit of one of its values. `%g` drops trailing zeros, which its other values show. */
+  resolutionOf(value: number): number | undefined {
+    if (this.#finest === 0 || this.#finest === Infinity) return undefined;
+    const bySignificance = Number(`1e${powerOf(value) - this.#mostDigits + 1}`);
+    return Math.max(bySignificance || 0, this.#finest);
   }
 
   /** If the next step is one that it has had, the values from there on are replaced. */
