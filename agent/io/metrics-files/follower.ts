@@ -8,7 +8,7 @@ import { type Copies, Finder } from './finder.ts';
 
 const POLL_MS = 250;
 /** Looking for new files walks the whole folder, so it takes at most this share of the time. */
-const SEARCH_SHARE = 0.01;
+const SEARCH_SHARE = 0.04;
 /** Of the files that no pattern names. */
 const OTHERS = { files: 40, textBytes: 16 * MiB };
 
@@ -26,6 +26,7 @@ export class MetricsFollower {
   #matched: Copies[] = [];
   #others: Promise<Copies[]> | undefined;
   #searchAtMs = 0;
+  #lastSearchMs = 0;
   #timer: NodeJS.Timeout | undefined;
   #polling: Promise<void> | undefined;
   #hasEnded = false;
@@ -61,7 +62,10 @@ export class MetricsFollower {
     const startMs = performance.now();
     if (startMs >= this.#searchAtMs) {
       this.#matched = await this.#finder.matched();
-      this.#searchAtMs = startMs + (performance.now() - startMs) / SEARCH_SHARE;
+      const tookMs = performance.now() - startMs;
+      // One slow search is mostly a busy moment, and a file that is found late has its first times wrong.
+      this.#searchAtMs = startMs + Math.min(tookMs, this.#lastSearchMs) / SEARCH_SHARE;
+      this.#lastSearchMs = tookMs;
     }
     for (const [file] of this.#matched) await this.#events.poll(file);
   }
