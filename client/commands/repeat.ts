@@ -7,7 +7,7 @@ import { venuesFor } from '#coordinator/capacity';
 import { NAMELESS } from '#shared/model/code';
 import { configValues, describeShard } from '#shared/model/config';
 import type { Result, Shard } from '#shared/model/shard';
-import { hasDiverged } from '#shared/plan/scores';
+import { hasDiverged, scoringOf } from '#shared/plan/scores';
 import { InterruptedError, OperationError } from '#shared/util/errors';
 import { EscapeFilter } from '#shared/util/escapes';
 import { formatDuration, formatNumber, jsonText } from '#shared/util/text';
@@ -128,7 +128,7 @@ async function repeatShard({ study, archives, root }: LoadedStudy, options: Repe
     );
 
   const { metrics, seconds } = outcome;
-  const diverged = hasDiverged(study, metrics);
+  const diverged = hasDiverged(scoringOf(study), metrics);
   process.stdout.write(
     options.json
       ? jsonText({ ...identity, metrics, diverged, device_class: deviceClass, seconds })
