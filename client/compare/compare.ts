@@ -69,7 +69,8 @@ export function compareText(file: TextFile, flags: Flags, version: string): Comp
     };
     const question = { name, metric: metric ?? UNNAMED_METRIC, goal, margin, about };
     return {
-      report: assembleReport(fileEvidence(results, question)),
+      // The evidence has only stand-ins for the study's derivations, which must not be put into words.
+      report: { ...assembleReport(fileEvidence(results, question)), definitions: study?.definitions ?? {} },
       inferred: flagWords(settled, flags),
       notes,
     };

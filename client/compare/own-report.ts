@@ -24,10 +24,10 @@ const LASTING_FOR_METRIC: Warning['code'][] = ['ambiguous_metric', 'untimed'];
 
 /**
  * Runs may all reach a target at the same step, and the study then saw in the underlying metric that their seeds
- * mattered. The report does not name that metric, so another that varies stands in for it.
+ * mattered. The report names that metric only in prose, so the one that varies most stands in for it.
  */
 function witnessOf(
-  { warnings, metric, bench_report }: OwnReportFile,
+  { warnings, metric, definitions, bench_report }: OwnReportFile,
   runs: readonly Run[],
 ): string | undefined {
   if (warnings.some(({ code }) => code === 'seed_ignored' || code === 'identical_systems')) return undefined;
@@ -35,6 +35,7 @@ function witnessOf(
   const first = paired[0]?.metrics ?? {};
   const varietyOf = (name: string): number => new Set(paired.map((run) => run.metrics[name])).size;
   const tunedOn = measuredName(first, bench_report.protocol?.select_on ?? metric) ?? metric;
+  if (!Object.hasOwn(definitions, tunedOn)) return undefined;
   const [most] = Object.keys(first).sort((a, b) => varietyOf(b) - varietyOf(a));
   return most !== undefined && varietyOf(most) > varietyOf(tunedOn) ? most : undefined;
 }
@@ -70,6 +71,7 @@ export function readOwnReport(value: unknown, flags: Flags): Results {
     runs,
     study: {
       ...studyOf(report.bench_report),
+      definitions: report.definitions,
       ...(isSame && claimOf(report, runs)),
       tuning: new Map(systems.map(({ name, best_cfg, sweep }) => [name, { best_cfg, sweep }])),
     },

@@ -73,6 +73,7 @@ const amount = z.string().regex(/^[\d.]+(e[+-]\d+)?%?$/, 'expected an amount suc
 export const ownReportShape = z.object({
   metric: z.string(),
   goal,
+  definitions: z.record(z.string(), z.string()).default({}),
   margin: amount.nullish(),
   metric_resolution: detail(z.number().positive()),
   guards: z

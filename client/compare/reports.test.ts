@@ -36,7 +36,7 @@ const STUDIES = {
 
 const REPEATED = [
   ...['verdict', 'worked', 'winners', 'margin', 'guards', 'exploratory_metrics'],
-  ...['systems', 'comparisons', 'warnings', 'runs', 'practical_verdict'],
+  ...['systems', 'comparisons', 'warnings', 'runs', 'practical_verdict', 'definitions'],
 ];
 
 describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
@@ -52,7 +52,7 @@ describe.each(Object.entries(STUDIES))('our own files, with %s', (_, study) => {
   it('runs.csv gives the same comparison, configs and runs', () => {
     const report = compared(csvText(study.runs), { metric: study.metric, goal: study.goal });
     expect(same(report)).toEqual(same(study));
-    expect(report.runs).toEqual(study.runs);
+    expect([report.runs, report.definitions]).toEqual([study.runs, {}]);
   });
 
   it('report.json gives the same report, with no flags', () => {

@@ -19,6 +19,8 @@ export interface StudyRecord {
   /** As written, such as `1%`. */
   margin?: string;
   guards?: Guard[];
+  /** By derived metric, what it means. */
+  definitions?: Record<string, string>;
   /** The worth of the metric's last printed digit. */
   resolution?: number;
   /** A metric that shows the seeds to have had an effect, where the one that was tuned on does not. */
