@@ -12,7 +12,8 @@ import { assembleReport } from '#shared/report/assemble';
 import { studyEvidence } from '#shared/report/study-evidence';
 import { type RecordedRun, StudyRuns } from '#shared/report/study-runs';
 import { clip, count } from '#shared/util/text';
-import type { Report, Run, Warning } from '#shared/wire/report';
+import type { Report, Run } from '#shared/wire/report';
+import { asOf, withoutAdvice } from './earlier-warnings.ts';
 
 /** All that a report concludes. */
 const RECOMPUTED = [
@@ -128,45 +129,6 @@ const RECORDED = [
   'how_to_run',
   'files',
 ] as const;
-
-/** A later version may word a warning's advice otherwise, so only its first sentence has to stand. */
-const finding = (message: string): string => message.replace(/\. .*/s, '.');
-
-/** The versions whose reports have no `winners` never gave these, or gave them for fewer causes. */
-const LATER_WARNINGS: Warning['code'][] = [
-  'ambiguous_metric',
-  'cut_short',
-  'damaged_metrics',
-  'rounded_metric',
-  'selected_on_test',
-  'uneven_spread',
-  'untimed',
-];
-
-/** Without the warnings that the version which saved the report could not have given. */
-function asOf(saved: Report, stored: Report): Report {
-  if (saved.winners) return stored;
-  const given = new Set(saved.warnings?.map(({ message }) => finding(message)));
-  const later = stored.warnings.filter(
-    ({ code, message }) => LATER_WARNINGS.includes(code) && !given.has(finding(message)),
-  );
-  return {
-    ...stored,
-    warnings: stored.warnings.filter((warning) => !later.includes(warning)),
-    limitations: later.reduce((text, { message }) => text.replace(` ${message}`, ''), stored.limitations),
-  };
-}
-
-function withoutAdvice(report: Report): Report {
-  return {
-    ...report,
-    warnings: report.warnings?.map((warning) => ({ ...warning, message: finding(warning.message) })),
-    limitations: (report.warnings ?? []).reduce(
-      (text, { message }) => text?.replace(message, () => finding(message)),
-      report.limitations,
-    ),
-  };
-}
 
 /** In words, each part of a saved report that is not as the ledger has it. */
 export function alterations(saved: Report, stored: Report): string[] {

@@ -54,7 +54,7 @@ export function assembleReport<Held extends Runs>(evidence: Evidence<Held>): Rep
   const [baseline] = systems;
   const { about, metric, goal } = question;
   const census = censusOf(evidence);
-  const judged = compareIdeas(evidence, census.resolutions);
+  const judged = compareIdeas(evidence, census);
   const [first] = judged;
   if (!first) throw new Error('A report needs an idea.');
 

@@ -22,6 +22,8 @@ export interface Census {
   classes: Set<string>;
   /** By judged metric, the finest that a paired run printed it with. Absent if one had full precision. */
   resolutions: Map<string, number>;
+  /** The systems with a paired run that was cut short. */
+  cutShort: ReadonlySet<string>;
   warnings: Warning[];
 }
 
@@ -32,12 +34,8 @@ function* withoutNotes(runs: Runs): Generator<NotedRun> {
 export function censusOf(evidence: Evidence): Census {
   const census: Pick<Census, 'systems' | 'classes'> = { systems: new Map(), classes: new Set() };
   const { question, systems, untimed } = evidence;
-  const watchers = [
-    doubtWatcher(),
-    damageWatcher(),
-    cutShortWatcher(question, systems),
-    untimedWatcher(systems, untimed),
-  ];
+  const ends = cutShortWatcher(question, systems);
+  const watchers = [doubtWatcher(), damageWatcher(), ends, untimedWatcher(systems, untimed)];
   const finest = new Map([question, ...(question.guards ?? [])].map(({ metric }) => [metric, Infinity]));
   for (const noted of evidence.noted?.() ?? withoutNotes(evidence.runs)) {
     for (const watcher of watchers) watcher.see(noted);
@@ -68,6 +66,7 @@ export function censusOf(evidence: Evidence): Census {
     ...census,
     resolutions: new Map([...finest].filter(([, least]) => least > 0 && least < Infinity)),
     warnings: watchers.flatMap((watcher) => watcher.warnings()),
+    cutShort: ends.systems,
   };
 }
 

@@ -7,6 +7,7 @@ import { type Scoring, scoreIn, scoreOn, witnessOf } from '../plan/scores.ts';
 import { type Comparison, pairedStatistics, verdictOf, withPairsNeeded } from '../stats/comparison.ts';
 import { mean } from '../stats/summary.ts';
 import type { GuardCheck, Warning } from '../wire/report.ts';
+import type { Census } from './census.ts';
 import { marginWarnings, type Sides, samenessWarnings, spreadWarnings } from './comparison-warnings.ts';
 import type { Arm, Evidence } from './evidence.ts';
 import { guardCheck } from './metric-differences.ts';
@@ -41,10 +42,10 @@ export function pairedScoresOf(evidence: Scored, arm: Arm): PairedScores {
   };
 }
 
-/** `resolutions` has the worth of each metric's last printed digit. That can change why a verdict is withheld, but not whether. */
+/** The census can change why a verdict is withheld, but never whether it is. */
 export function compareIdeas(
   evidence: Scored,
-  resolutions: ReadonlyMap<string, number> = new Map(),
+  { resolutions = new Map(), cutShort = new Set() }: Partial<Census> = {},
 ): Compared[] {
   const { question, looks } = evidence;
   const printed = { metric: question.metric, resolution: resolutions.get(question.metric) };
@@ -67,11 +68,13 @@ export function compareIdeas(
       ...verdictOf(conclusion, question.guards && allHeld(guards)),
       ...(withheld && { withheld }),
     };
+    // Runs that were cut short explain a wide spread, and more seeds would not cure that.
+    const isExplained = cutShort.has(baseline.name) || cutShort.has(idea.name);
     const scoreWarnings = isRounded
       ? [roundedMetric(printed, `tell ${idea.name} from ${baseline.name}`)]
       : [
           ...samenessWarnings(printed, sides, judgement),
-          ...spreadWarnings(question.metric, sides, judgement),
+          ...(isExplained ? [] : spreadWarnings(question.metric, sides, judgement)),
         ];
     return {
       baseline,

@@ -72,10 +72,11 @@ function endOf({ run, notes }: NotedRun, isFirstReach: boolean): End | undefined
   };
 }
 
+/** Once it has given its warnings, `systems` has those with a paired run that was cut short. */
 export function cutShortWatcher(
   question: Scoring,
   systems: readonly { name: string; tuning: Tuning }[],
-): Watcher {
+): Watcher & { systems: ReadonlySet<string> } {
   const isFirstReach = derivationOf(question, question.metric)?.kind === 'first';
   // A study's runs hold the very objects of its grid.
   const chosen = new Map<ConfigValues, Fellows>(
@@ -85,9 +86,12 @@ export function cutShortWatcher(
   let current: Fellows | undefined;
   const found = { all: 0, paired: 0, named: [] as string[], namedPaired: [] as string[] };
 
+  const affected = new Set<string>();
+
   function close(fellows: Fellows, known: readonly number[] = []): void {
     for (const { seed, paired, where } of shortOnes(fellows, known)) {
       found.all++;
+      if (paired) affected.add(fellows.system);
       found.paired += Number(paired);
       const names = paired ? found.namedPaired : found.named;
       if (names.length === MOST_NAMED) continue;
@@ -97,6 +101,7 @@ export function cutShortWatcher(
   }
 
   return {
+    systems: affected,
     see(noted) {
       const end = endOf(noted, isFirstReach);
       if (!end) return;

@@ -177,6 +177,39 @@ describe('rounded_metric', () => {
   });
 });
 
+describe('uneven_spread', () => {
+  const calm = [1.0, 1.01, 0.99, 1.02, 0.98, 1.0, 1.01, 0.99];
+  const against = (idea, notesOf = () => undefined) =>
+    noted(notesOf, untuned, ({ system: name, seed }) => ({ loss: (name === 'idea' ? idea : calm)[seed] }));
+  const oneBadRun = [0.9, 0.92, 0.88, 0.95, 0.9, 2.1, 0.93, 0.89];
+
+  it('is given where a wilder idea wins, with a tail towards the baseline', () => {
+    expect(against([0.8, 0.82, 0.81, 0.85, 0.8, 1.03, 0.93, 0.83])).toMatchObject({
+      worked: true,
+      warnings: [
+        {
+          code: 'uneven_spread',
+          message: expect.stringMatching(/^idea's loss spreads 6.2 times.*less sure/),
+        },
+      ],
+    });
+  });
+
+  it('is given without a verdict too, unless a run that was cut short explains it', () => {
+    expect(codes(against(oneBadRun))).toEqual(['uneven_spread']);
+    const notesOf = (run) => ({ extent: { values: run.system === 'idea' && run.seed === 5 ? 2 : 10 } });
+    expect(codes(against(oneBadRun, notesOf))).toEqual(['cut_short']);
+  });
+
+  it.each([
+    ['a wide spread that is even', [0.7, 0.9, 0.75, 0.85, 0.8, 0.8, 0.65, 0.95]],
+    ['a tail that points away', [0.9, 0.92, 0.88, 0.95, 0.9, 0.4, 0.93, 0.89]],
+    ['a gap that no tail would close', [0.1, 0.12, 0.11, 0.15, 0.1, 0.33, 0.23, 0.13]],
+  ])('is not given for %s', (_, idea) => {
+    expect(codes(against(idea))).toEqual([]);
+  });
+});
+
 describe('untimed', () => {
   const guards = [{ metric: 'latency_ms', goal: 'minimize', within: { value: 5, percent: true } }];
   const measure = (shard) => ({ ...ideaWins(shard), latency_ms: 3 });
