@@ -221,6 +221,17 @@ print(f"val_loss={x}")
     ]);
   });
 
+  it.each([
+    ['w = SummaryWriter()\nw.add_scalars("Loss", {"train": a, "val": b})', ['runs'], 'Loss_val Loss'],
+    [
+      'a = SummaryWriter("tb/train")\nb = SummaryWriter("tb/val")\na.add_scalar("loss", x)\nb.add_scalar("loss", y)',
+      ['tb/train', 'tb/val'],
+      'val loss',
+    ],
+  ])('tells apart the folders that share a tag in %j', (source, metrics_from, metric) => {
+    expect(starter(source)).toMatchObject({ metrics_from, metric });
+  });
+
   it("averages an agent's return, and passes over its losses and an evaluation that is off", () => {
     const study = starter(`p.add_argument("--save-model", action="store_true")
 writer = SummaryWriter(f"runs/{name}")

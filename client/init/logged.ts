@@ -73,13 +73,27 @@ function lightningNames({ program }: Launch): (Call & { names: string[] })[] {
   ];
 }
 
-export function loggedMetrics(launch: Launch, isLightning: boolean): Reported[] {
+const unlessOff = (launch: Launch, calls: (Call & { names: string[] })[]): string[] =>
+  calls.flatMap(({ at, names }) => (switchAbove(launch, at) ? [] : names));
+
+export const lightningMetrics = (launch: Launch): Reported[] =>
+  unlessOff(launch, lightningNames(launch)).map(named);
+
+/** `writer` is the variable whose calls count. By default, all do. */
+export function scalarNames(launch: Launch, writer?: string): string[] {
   const { program } = launch;
-  const calls = isLightning
-    ? lightningNames(launch)
-    : program.placedCalls(/\.add_scalar|\bsummary\.scalar/).map((call) => ({
-        ...call,
-        names: namesOf(program, argument(call.args, 0, 'tag', 'name') ?? ''),
-      }));
-  return calls.filter(({ at }) => !switchAbove(launch, at)).flatMap(({ names }) => names.map(named));
+  const start = writer === undefined ? '' : `\\b${writer}`;
+  const single = program
+    .placedCalls(new RegExp(`${start}\\.add_scalar|\\bsummary\\.scalar`))
+    .map((call) => ({ ...call, names: namesOf(program, argument(call.args, 0, 'tag', 'name') ?? '') }));
+  // Each key gets a folder of its own, whose name then goes before the tag.
+  const grouped = program.placedCalls(new RegExp(`${start}\\.add_scalars`)).map((call) => ({
+    ...call,
+    names: namesOf(program, argument(call.args, 0, 'main_tag') ?? '').flatMap((tag) =>
+      keysOf(program, argument(call.args, 1, 'tag_scalar_dict') ?? '').map(
+        (key) => `${tag.replaceAll('/', '_')}_${key} ${tag}`,
+      ),
+    ),
+  }));
+  return unlessOff(launch, [...single, ...grouped]);
 }

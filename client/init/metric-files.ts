@@ -1,9 +1,10 @@
 // The files that a script writes its metrics to, and their names there.
 
+import { posix } from 'node:path';
 import type { Launch, Logger, MetricFiles } from './launch.ts';
-import { keysOf, loggedMetrics, switchAbove } from './logged.ts';
+import { keysOf, lightningMetrics, scalarNames, switchAbove } from './logged.ts';
 import { isOutside, knownFolder, writtenPath } from './paths.ts';
-import { argument, keyword, type PythonSource, stringsIn } from './python-source.ts';
+import { argument, keyword, stringsIn } from './python-source.ts';
 import { chooseMetrics, named, type Reported } from './reported.ts';
 import { trainerFiles } from './trainer-files.ts';
 
@@ -29,13 +30,6 @@ function lightningLoggers({ program, loggers = [] }: Launch): Logger[] {
     );
   return [...made('csv', /\bCSVLogger/), ...made('events', /\bTensorBoardLogger/), ...loggers, ...byDefault];
 }
-
-const writers = (program: PythonSource): Logger[] =>
-  program.placedCalls(/\bSummaryWriter|\bcreate_file_writer/).map(({ args, at }) => ({
-    kind: 'events',
-    folder: argument(args, 0, 'log_dir', 'logdir') ?? '"runs/*"',
-    at,
-  }));
 
 function loggerFiles(launch: Launch, loggers: Logger[], reported: Reported[]): MetricFiles[] {
   return loggers.map(({ kind, folder: expression, at }) => {
@@ -64,6 +58,30 @@ function loggerFiles(launch: Launch, loggers: Logger[], reported: Reported[]): M
   });
 }
 
+/** Writers in variables of their own, as for training and validation, are read together and told apart by folder. */
+function writerFiles(launch: Launch): MetricFiles[] {
+  const { program } = launch;
+  const writers = program.placedCalls(/\bSummaryWriter|\bcreate_file_writer/).map(({ args, at }) => {
+    const folder = argument(args, 0, 'log_dir', 'logdir') ?? '"runs/*"';
+    const variable = /^[\w.]*?(\w+) *=/.exec(program.linesAround(at)[0] ?? '')?.[1];
+    const label = posix.basename(writtenPath(folder, launch).pattern);
+    return { kind: 'events' as const, folder, at, variable, label, names: scalarNames(launch, variable) };
+  });
+  const found = loggerFiles(launch, writers, scalarNames(launch).map(named));
+  const areApart = (['variable', 'label'] as const).every(
+    (key) => new Set(writers.map((writer) => writer[key])).size === writers.length,
+  );
+  if (writers.length < 2 || !areApart || found.some(({ todo }) => todo)) return found;
+  const reported = writers.flatMap(({ label, names }) =>
+    names.flatMap((name) => {
+      const isShared = writers.filter((writer) => writer.names.includes(name)).length > 1;
+      return isShared ? (label.includes('*') ? [] : named(`${label} ${name}`)) : { name, context: label };
+    }),
+  );
+  const patterns = [...new Set(found.flatMap((each) => each.patterns))];
+  return [{ patterns, reported, passed: new Map(found.flatMap(({ passed }) => [...passed])) }];
+}
+
 /** A CSV or JSON file of the script's own. Which names go into which file is not followed, so there must be one. */
 function ownFile(launch: Launch): MetricFiles[] {
   const { program } = launch;
@@ -86,7 +104,7 @@ function ownFile(launch: Launch): MetricFiles[] {
 }
 
 function lightningFiles(launch: Launch): MetricFiles[] {
-  const reported = loggedMetrics(launch, true);
+  const reported = lightningMetrics(launch);
   const loggers = lightningLoggers(launch);
   if (loggers.length > 0) return loggerFiles(launch, loggers, reported);
   const todo = [
@@ -100,7 +118,7 @@ export function metricFilesOf(launch: Launch): MetricFiles | undefined {
   const isLightning = /\b(?:from|import) (?:pytorch_)?lightning\b/.test(launch.program.skeleton);
   const found = [
     ...(isLightning ? lightningFiles(launch) : [trainerFiles(launch) ?? []].flat()),
-    ...loggerFiles(launch, writers(launch.program), loggedMetrics(launch, false)),
+    ...writerFiles(launch),
     ...ownFile(launch),
   ];
   return (
