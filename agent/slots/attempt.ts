@@ -200,6 +200,7 @@ export class Attempt {
           patterns: shard.code.reading.metricsFrom,
           seconds: recording.seconds,
           onEvent: recording.onEvent,
+          onPreview: recording.onPreview,
         });
       recording.start();
       this.#hasStarted = true;
@@ -212,7 +213,7 @@ export class Attempt {
       return await this.#succeeded(runtime, slot, files);
     } catch (error) {
       // Its files stay behind, so their last values go into the checkpoint's transcript.
-      if (error instanceof Terminated) await files?.finish();
+      if (error instanceof Terminated || this.#isHandedBack) await files?.finish();
       throw error;
     } finally {
       files?.stop();

@@ -3,16 +3,17 @@
 import { sep } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { timing } from '#shared/model/limits';
-import { hasMetrics } from '#shared/model/metrics';
+import { hasMetrics, type Metrics } from '#shared/model/metrics';
 import type { RunEvent, Stream } from '#shared/model/run-events';
 import type { Failure, Outcome, Result, Shard } from '#shared/model/shard';
 import type { ReadResult } from '#shared/node/result-reader';
 import { SlowPattern } from '#shared/node/time-limit';
+import { CurveRecorder } from '#shared/reading/curves';
 import { READER_VERSION } from '#shared/reading/run-reader';
 import { messageOf } from '#shared/util/errors';
 import { withOutput } from '#shared/util/text';
 import { logWindow } from '#shared/wire/log-window';
-import type { Peek, Progress } from '#shared/wire/protocol';
+import { type Peek, type Progress, progressSchema } from '#shared/wire/protocol';
 import { failure, memoryExhausted, outcomeOf } from '../core/outcome.ts';
 import { RunFailure } from '../core/run-failure.ts';
 import { MaskedOutput, SecretMask } from '../core/secrets.ts';
@@ -43,6 +44,7 @@ export class Recording implements RunObserver {
   readonly #record: RunRecord;
   /** What a warm process prints as it loads belongs to no one shard, and is only logged. */
   #isRunning = false;
+  #previews: CurveRecorder | undefined;
   #toldAtMs = -Infinity;
   #startedAtMs = performance.now();
   #stoppedAtMs: number | undefined;
@@ -112,6 +114,15 @@ export class Recording implements RunObserver {
 
   readonly onEvent = (event: RunEvent): void => this.#read(() => this.#record.add(event));
 
+  /** A file that may yet be rewritten is only shown, and is read when the run has ended. */
+  readonly onPreview = ({ step, values: metrics }: { step?: number; values: Metrics }): void => {
+    const { data: progress } = progressSchema.safeParse({ step, metrics });
+    if (!progress) return;
+    this.#previews ??= new CurveRecorder();
+    this.#previews.add(progress.step, metrics);
+    this.#onProgress(progress);
+  };
+
   /** Adds a line of pairgrid's own to the log of a shard that has ended. */
   readonly note = (text: string): void => {
     const gap = [undefined, 0x0a].includes(this.log.bytes().at(-1)) ? '' : '\n';
@@ -130,7 +141,10 @@ export class Recording implements RunObserver {
     return {
       bytes: kept.subarray(start, end),
       position,
-      curves: from === undefined ? this.#nameMask.hideKeys(this.#record.curves()) : {},
+      curves:
+        from === undefined
+          ? this.#nameMask.hideKeys({ ...this.#record.curves(), ...this.#previews?.curves() })
+          : {},
     };
   }
 
