@@ -34,7 +34,9 @@ async function pilotReport(
 ): Promise<AnyReport> {
   if (existsSync(pilot) || !/^[0-9a-z]{10}$/.test(pilot)) {
     const text = readTextFile(pilot, limits.resultsFileBytes);
-    return compareText({ path: pilot, text }, flags, VERSION).report;
+    const { report, notes } = compareText({ path: pilot, text }, flags, VERSION);
+    for (const line of notes) note(line);
+    return report;
   }
   const [fileFlag] = Object.keys(flags).filter((flag) => flag !== 'margin');
   if (fileFlag)
