@@ -45,6 +45,11 @@ describe.each([
     ['has only a held-out loss', { val_loss: [2, N], acc: [0.6, 0.1] }, 'acc'],
     ['loses both of its losses', { d_loss: [1, N, N], g_loss: [1, N, N], fid: [9, 400, 400] }, 'fid'],
     ['stops logging its loss', { loss: [2, 1], grad_norm: [1, 1, N, N] }, 'loss'],
+    [
+      'calls its loss and its gradient otherwise',
+      { mse: [2, N, N], norm: [1, N, N], acc: [0.5, 0.1, 0.1] },
+      'acc',
+    ],
     ['skips every step', { loss: [2, 1, 1.1, 1.2, 1.1], grad_norm: [1, 1, N, N, N] }, 'loss'],
   ])('has diverged if it %s', (_, columns, metric) => {
     const { metrics, notes, problem } = read(columns, metric);

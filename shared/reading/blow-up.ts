@@ -1,6 +1,6 @@
 // Decides whether training has blown up, whatever the run's exit status and its last value of the metric.
 import { goalOfName } from '../model/goal.ts';
-import type { Catalog, Listed } from './catalog.ts';
+import type { Catalog, Listed } from './lookup/catalog.ts';
 import { lineOf } from './series/quote.ts';
 import { isLater, type Sample } from './series/sample.ts';
 import { isHeldOut, type Role, roleOf } from './series/words.ts';
@@ -34,11 +34,8 @@ function improvedAfter({ name, series }: Sign, sample: Sample, orWith = false): 
 
 /** Whether a score that came after the sample is still nearer to its best than to where it began. */
 function heldUpAfter({ name, role, series }: Sign, sample: Sample): boolean {
-  const {
-    lastNumber: last,
-    head: [first],
-    count,
-  } = series;
+  const { lastNumber: last, count } = series;
+  const [first] = series.head;
   const goal = goalOfName(name);
   const { best } = goal === 'minimize' ? series.lows : series.highs;
   if (!goal || !last || !first || !best || series.streak.kind !== 'ordinary' || !isLater(last, sample))
@@ -86,10 +83,11 @@ function zeroLoss(signs: Sign[], loss: Sign): string | undefined {
   if (kind !== 'zero') return undefined;
   const first = Math.abs(head[0]?.value ?? 0);
   const fellBy = (share: number): boolean => before !== undefined && !(Math.abs(before) <= share * first);
+  const hasConverged = before !== undefined && !fellBy(0.01);
   const witness = signs.find((sign) => {
     if (!isBroken(sign) || (sign.role !== 'gradient' && sign.role !== 'loss')) return false;
-    if (sign.role === 'loss') return wasFinite(sign) || fellBy(0.01) || before === undefined;
-    return sign.series.streak.length > 1 || (length === 1 && (before === undefined || fellBy(0.01)));
+    const isLasting = sign.series.streak.length > 1;
+    return hasConverged ? isLasting && wasFinite(sign) : isLasting || length === 1 || sign.role === 'loss';
   });
   if (witness) return blame(loss, `read 0 while "${witness.name}" was ${witness.series.lastNumber?.value}`);
   const isSudden = !Number.isFinite(before ?? 0) || (length >= 3 && count - length >= 2 && fellBy(0.5));

@@ -91,6 +91,10 @@ describe('names with apostrophes', () => {
     expect(outcome("training's auc: 0.93\nvalid_1's auc: 0.85", metric)).toBe(0.85);
   });
 
+  it('keeps a quoted one whole', () => {
+    expect(outcome(`test acc: 0.5\n{"l'acc": 2}`, 'acc')).toBe(0.5);
+  });
+
   it('takes no quotation mark for one', () => {
     expect(readRun("said 'val loss: 1'").metrics).toEqual({ 'val loss': 1 });
   });
@@ -208,6 +212,7 @@ describe('a name with a label before it', () => {
     ['CIFAR:\n  acc: 0.5\nSVHN:\n  acc: 0.9', 'CIFAR acc'],
     ['{"split": "val", "loss": 0.5}\n{"split": "train", "loss": 2}', 'val loss'],
     ['Test (EMA): acc=0.5\nTest: acc=0.9', 'Test EMA acc'],
+    ['Test clean: wer=0.5\nTrain: wer=2', 'Test wer'],
     ['Test: loss: 0.7 (0.5)', 'mean loss'],
     ['Test: loss: 0.7 (avg: 0.5)\nTrain: loss: 1.0 (2.0)', 'Test avg loss'],
     ['[rank 0] loss=0.5\n[rank 1] loss=2', 'rank 0 loss'],

@@ -1,8 +1,8 @@
 // Chooses the names under which a run's metrics are stored.
 import { limits } from '../model/limits.ts';
 import { couldMean, type Metrics } from '../model/metrics.ts';
-import type { Catalog, Listed } from './catalog.ts';
-import { type Measure, measureOf } from './measure.ts';
+import type { Catalog, Listed } from './lookup/catalog.ts';
+import { type Measure, measureOf } from './lookup/measure.ts';
 import { isCounter } from './printed/steps.ts';
 import { isNumber } from './series/sample.ts';
 

@@ -1,9 +1,9 @@
 // Gathers what reading a run found besides its metrics.
 import { isClocked, type Reading } from '../model/reading.ts';
 import type { Doubt, ReadingNotes } from '../model/reading-notes.ts';
-import type { Catalog } from './catalog.ts';
-import { doubtOf } from './doubts.ts';
-import type { Measure } from './measure.ts';
+import { doubtOf } from './doubts/doubts.ts';
+import type { Catalog } from './lookup/catalog.ts';
+import type { Measure } from './lookup/measure.ts';
 import { isFromFile } from './series/sample.ts';
 import type { Series } from './series/series.ts';
 

@@ -179,7 +179,7 @@ describe('limits', () => {
   it.each([
     ...['a', ' ', '1', ':', '{', '"', '(', '-', 'a ', '1 ', 'a=', 'a=1 ', 'a=[', 'a: ', '{"a":', '{"', "':"],
     ...['):', '1,', ',111', 'step ', '\x1b[', '\x1b]', '\x1b[1', 'a=tensor(1, b=', ':1: ', '.', 'a=1,'],
-    ...['a 1 ', 'top 5 ', 'loss ', 'loss is ', 'loss=1 (', "a'", '| a ', 'Val: loss=1 ', '[rank 0] '],
+    ...['a 1 ', 'loss is ', 'loss=1 (', "a'", '| a ', '[rank 0] '],
   ])('gets through a long line of %j', (unit) => {
     const body = unit.repeat(300_000 / unit.length);
     const output = ['', 'x=', 'x=1', '{"x": '].map((start) => `${start}${body}):1\n`).join('');

@@ -2,8 +2,8 @@
 import { couldMean } from '../model/metrics.ts';
 import { didYouMean } from '../util/suggest.ts';
 import { clip } from '../util/text.ts';
-import type { Catalog } from './catalog.ts';
-import type { Lack } from './measure.ts';
+import type { Catalog } from './lookup/catalog.ts';
+import type { Lack } from './lookup/measure.ts';
 import { quoted } from './series/quote.ts';
 import { isNumber } from './series/sample.ts';
 import { labelKey } from './series/words.ts';

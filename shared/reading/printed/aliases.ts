@@ -3,7 +3,7 @@ import { couldMean } from '../../model/metrics.ts';
 import type { Sample } from '../series/sample.ts';
 import { type Entry, SeriesTable } from '../series/table.ts';
 import type { Wishes } from '../series/wishes.ts';
-import { labelKey, splitOf } from '../series/words.ts';
+import { labelKey, splitOf, splitOfWord } from '../series/words.ts';
 import { agreed } from './line-reader.ts';
 import { besideAt, resolutionAt } from './values.ts';
 
@@ -14,13 +14,24 @@ export interface Alias extends Entry {
   wanted: string | undefined;
 }
 
+/** `Test` may stand for the heading `Test clean`, but not for a rank's or a mean's name. */
+const isShortFor = (label: string, key: string): boolean =>
+  splitOfWord(label) !== undefined &&
+  key.split(' ').includes(label) &&
+  !/\d|\b(?:mean|batch|ema|swa)\b/.test(key);
+
+/** From the best. */
+export const FITS = [4, 3, 2, 1];
+
 /** 0 if `wanted` does not mean the alias, and otherwise the higher the more exactly it spells its name. */
 export function fitOf(wanted: string, { key, base }: Pick<Alias, 'key' | 'base'>): number {
   const fits = [...wanted.matchAll(/ /g)].map(({ index }) => {
     const tail = wanted.slice(index + 1);
-    if (labelKey(wanted.slice(0, index)) !== key || splitOf(tail) !== splitOf(base)) return 0;
+    const label = labelKey(wanted.slice(0, index));
+    if (splitOf(tail) !== splitOf(base) || (label !== key && !isShortFor(label, key))) return 0;
     const [lowTail, lowBase] = [tail.toLowerCase(), base.toLowerCase()];
-    return tail === base ? 3 : lowTail === lowBase ? 2 : Number(couldMean(lowTail, lowBase));
+    if (!couldMean(lowTail, lowBase)) return 0;
+    return label !== key ? 1 : tail === base ? 4 : lowTail === lowBase ? 3 : 2;
   });
   return Math.max(0, ...fits);
 }

@@ -30,7 +30,12 @@ const SPLIT = new RegExp(`${ALONE}(?![\\w/@='-]|\\.\\w)`, 'gi');
 /** The `train` of `train loss 1, val loss 2` heads nothing, where that of `Train: val loss 2` does. */
 const MARKED_SPLIT = new RegExp(`${ALONE}(?= ?[:\\])])`, 'gi');
 const AVERAGED = /(?<![\w/])(?:EMA|SWA)(?![\w/=])/i;
-const OTHER = /\[([a-z][\w-]{0,30})\]|(?<![\w/.:-])([a-z][\w-]{0,30}): +(?=$|\[|[a-z][\w@/ -]{0,40}[:=])/gi;
+const WORDS = '[a-z][\\w-]{0,30}(?: [a-z][\\w-]{0,30}){0,2}';
+const PHRASE = new RegExp(
+  `\\[(${WORDS})\\]|(?<![\\w/.:-])(${WORDS}): +(?=$|\\[|[a-z][\\w@/ -]{0,40}[:=])`,
+  'gi',
+);
+const TRAILING = new RegExp(`[([](${SPLIT_WORDS})[)\\]]$`, 'i');
 const FILLER =
   /^(?:final|results?|metrics?|summary|stats|scores?|performance|done|finished|completed?|end|total|average|info|debug|progress|set|phase|running|starting|on|the|of|model)$/i;
 
@@ -45,9 +50,16 @@ function headingIn(before: string, around: string, name: string): string | undef
   if (keyed && splitOf(keyed)) return keyed;
   const split = before.match(splitOf(name) ? MARKED_SPLIT : SPLIT)?.at(-1);
   const averaged = AVERAGED.exec(before)?.[0];
-  if (split ?? averaged) return [split, averaged].filter(Boolean).join(' ');
-  const others = [...before.matchAll(OTHER)].map(([, bracketed, word]) => bracketed ?? word ?? '');
-  return others.findLast((word) => !saysNothing(word)) ?? (keyed && !saysNothing(keyed) ? keyed : undefined);
+  if (averaged) return split ? `${split} ${averaged}` : averaged;
+  const phrases = /[:[]/.test(before) ? [...before.matchAll(PHRASE)] : [];
+  const phrase = phrases
+    .map(([, bracketed, words]) => (bracketed ?? words ?? '').split(' ').filter((word) => !saysNothing(word)))
+    .findLast((words) => words.length > 0);
+  // `Test clean:` is another heading than `Test other:`.
+  if (split) return phrase?.includes(split) ? phrase.join(' ') : split;
+  return (
+    TRAILING.exec(around)?.[1] ?? phrase?.join(' ') ?? (keyed && !saysNothing(keyed) ? keyed : undefined)
+  );
 }
 
 function partIn(around: string, line: string): string | undefined {

@@ -17,7 +17,7 @@ const LONGEST_LINE = 1000;
 /** Words that may stand between a name and its value without making it that of something else. */
 const LINKS = `is|was|of|at|on|in|the|a|to|for|after|over|equals?|reached|reaches|achieved|about|now|ended|came|up|out|final|value|score|set|data|model|network|images|samples|examples|epochs?|steps?|${SPLIT_WORDS}`;
 const GAP = `(?:[\\s:=>~≈→|│,()\\[\\]-]{1,60}(?:(?:${LINKS}|\\d+)(?![\\w.]))){0,12}?[\\s:=>~≈→|│,()\\[\\]-]{1,60}?`;
-const VALUE = '-?\\d*\\.\\d+(?! ?(?:m?s|sec|seconds|min)\\b|\\d)|\\d+(?:e-\\d| ?%(?!\\|))|nan\\b';
+const VALUE = '-?\\d*\\.\\d+(?! ?(?:m?s|sec|seconds|min)\\b|\\d)|\\d+(?:e-\\d| ?%(?!\\|))|nan\\b|\\d+\\.?$';
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
@@ -32,6 +32,7 @@ function patternFor(lead: string, token: string): string {
 export class Mentions {
   /** By wanted name, the latest. */
   readonly found = new Map<string, Mention>();
+  readonly #seen = new Set<string>();
   readonly #patterns: [name: string, pattern: RegExp][];
 
   constructor(names: readonly string[]) {
@@ -39,6 +40,15 @@ export class Mentions {
       const words = escaped(name).replace(/[ _/]/g, '[ _/]');
       return [name, new RegExp(`(?<![\\w/@-])${words}${GAP}(?=${VALUE})`, 'i')];
     });
+  }
+
+  /** A second coming also takes back the first. */
+  #isFirst(wanted: string, printed: string): boolean {
+    const key = `${wanted}\n${splitOf(printed)}`;
+    const isFirst = !this.#seen.has(key);
+    this.#seen.add(key);
+    if (!isFirst && !this.found.get(wanted)?.isFinal) this.found.delete(wanted);
+    return isFirst;
   }
 
   /** `pairs` are what the line was read as. */
@@ -55,10 +65,17 @@ export class Mentions {
       const isFinal = /\bfinal\b/i.test(words) && (isHeldOut(words) || !splitOf(words));
       // Read as another metric, which the report lists.
       const isOwnMetric = pair && (!pair.form || (splitOf(pair.name) ?? splitOf(name)) !== splitOf(name));
-      if ((isOwnMetric && !isFinal) || isRemark(line)) continue;
+      // A held-out score that comes just once, as `Test accuracy 0.85` does, is likelier the result than another metric.
+      const isResult =
+        isFinal ||
+        (pair?.form === 'unsigned' &&
+          !splitOf(name) &&
+          isHeldOut(pair.name) &&
+          this.#isFirst(name, pair.name));
+      if ((isOwnMetric && !isResult) || isRemark(isFinal ? words : line.slice(0, at))) continue;
       const token = /^\S+/.exec(line.slice(at))?.[0] ?? '';
       const { value } = readValue(line, at);
-      if (typeof value !== 'number') continue;
+      if (typeof value !== 'number' || (!isFinal && /^\d+\.?$/.test(token))) continue;
       // Otherwise the pattern would match the lines that are read now.
       const lead = (words || /[|│] *$/.exec(before)?.[0] || '') + match[0];
       this.found.set(name, {

@@ -5,7 +5,8 @@ import type { Sample } from '../series/sample.ts';
 import type { Wishes } from '../series/wishes.ts';
 import type { Alias } from './aliases.ts';
 import type { Mention } from './mentions.ts';
-import { type Printed, StreamReader } from './stream.ts';
+import { StreamReader } from './stream.ts';
+import type { Printed } from './stream-series.ts';
 
 export interface PrintedSeries {
   signed: Printed[];
@@ -23,8 +24,8 @@ export class PrintedOutput {
   constructor(wishes: Wishes, onProgress: (progress: Progress) => void) {
     const stdout = new StreamReader('stdout', wishes, onProgress);
     const isHidden = (name: string): boolean =>
-      stdout.signed.entries.has(name) ||
-      (stdout.others.entries.has(name) && !stderr.signed.entries.has(name));
+      stdout.series.signed.entries.has(name) ||
+      (stdout.series.others.entries.has(name) && !stderr.series.signed.entries.has(name));
     const stderr: StreamReader = new StreamReader('stderr', wishes, (progress) => {
       const metrics = Object.fromEntries(
         Object.entries(progress.metrics).filter(([name]) => !isHidden(name)),
@@ -39,15 +40,18 @@ export class PrintedOutput {
     const both = [stdout, stderr];
     for (const stream of both) stream.end();
     const merged = (table: 'signed' | 'others'): Printed[] => [
-      ...stdout[table].entries.values(),
-      ...[...stderr[table].entries.values()].filter(({ name }) => !stdout[table].mayHave(name)),
+      ...stdout.series[table].entries.values(),
+      ...[...stderr.series[table].entries.values()].filter(({ name }) => !stdout.series[table].mayHave(name)),
     ];
-    const aliases = stdout.aliases.end();
+    const aliases = stdout.series.aliases.end();
     const taken = new Set(aliases.map(({ key, base }) => `${key} ${base}`));
     return {
       signed: merged('signed'),
       others: merged('others'),
-      aliases: [...aliases, ...stderr.aliases.end().filter(({ key, base }) => !taken.has(`${key} ${base}`))],
+      aliases: [
+        ...aliases,
+        ...stderr.series.aliases.end().filter(({ key, base }) => !taken.has(`${key} ${base}`)),
+      ],
       mentionsOf: (name) => both.flatMap(({ mentions }) => mentions.found.get(name) ?? []),
       lastWords: both.flatMap(({ lastWords }) => lastWords ?? []),
     };

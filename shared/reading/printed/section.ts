@@ -1,5 +1,5 @@
 // Follows how far a heading on a line of its own reaches.
-import { isHeldOut } from '../series/words.ts';
+import { isHeldOut, splitOf } from '../series/words.ts';
 import { headingLine } from './context.ts';
 
 export class Section {
@@ -7,8 +7,9 @@ export class Section {
   /** The names under it so far, each with its line's other counters. */
   readonly #names = new Map<string, string | undefined>();
 
-  /** Call it for every line, before `headingOf`. */
-  read(line: string, hasValues: boolean, step: number | undefined): void {
+  /** Call it for every line, with the names of its values, before `headingOf`. */
+  read(line: string, names: readonly string[], step: number | undefined): void {
+    const hasValues = names.length > 0;
     const opened = hasValues ? undefined : headingLine(line);
     const open = this.#open;
     if (opened) {
@@ -17,8 +18,10 @@ export class Section {
     } else if (open?.needsIndent) {
       if (!/^\s/.test(line)) this.#open = undefined;
     } else if (open?.isBrief) {
-      // Scripts announce an evaluation, and go back to training without a word.
-      if (open.step !== undefined && step !== open.step) this.#open = undefined;
+      // Scripts announce an evaluation, and go back to training without a word. One that prints `val_loss` means
+      // another thing by `loss`.
+      if ((open.step !== undefined && step !== open.step) || names.some((name) => splitOf(name)))
+        this.#open = undefined;
       else if (hasValues) open.step = step;
     }
   }

@@ -126,7 +126,7 @@ export function resolutionAt(line: string, at: number): number | undefined {
 }
 
 const BESIDE = sticky(
-  raw`[-+\d.e]{1,30}(%?) {0,3}\( {0,8}(?:(?:avg|average|mean)\.?[:= ] {0,8})?([-+]?\d+\.\d+(?:e[-+]?\d+)?)\1 *\)`,
+  raw`[-+\d.e]{1,30}(%?) {0,3}\( {0,8}(?:(?:running )?(?:avg|average|mean)\.?[:= ] {0,8})?([-+]?\d+\.\d+(?:e[-+]?\d+)?)\1 *\)`,
 );
 
 /** The `0.6` of `0.5 (0.6)`, and its place. */

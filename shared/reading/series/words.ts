@@ -31,6 +31,7 @@ export const labelKey = (labels: string): string =>
     .join(' ');
 
 const LOSS = /^(?:loss|losses)$/;
+const NAMED_LOSS = /(?<![a-z])(?:r?mse|nll|b?ce|xent|elbo|ppl|perplexity)(?![a-z])/i;
 /** With one of these, the name is that of a setting or a record, which may be infinite in a healthy run. */
 const NOT_A_LOSS = /^(?:best|min|max|lowest|prev|previous|scale|scaler|weight|coef|target|std|var|ratio)$/;
 const PLAIN = /^(?:tr|total|avg|average|mean|running|smoothed|current|epoch|batch|step|iter|lm|rank|\d+)$/;
@@ -40,11 +41,12 @@ export type Role = 'loss' | 'sideLoss' | 'gradient';
 
 /** What a name says of a run's health. */
 export function roleOf(name: string): Role | undefined {
-  if (!/loss|norm/i.test(name)) return undefined;
+  if (!/loss|norm/i.test(name) && !NAMED_LOSS.test(name)) return undefined;
   const words = wordsOf(name);
   if (words.some((word) => NOT_A_LOSS.test(word))) return undefined;
-  if (/grad(?:ient)?s? ?(?:l 2 |2 )?norm|\bg ?norm/.test(words.join(' '))) return 'gradient';
-  if (!words.some((word) => LOSS.test(word))) return undefined;
+  if (/grad(?:ient)?s? ?(?:l 2 |2 )?norm|\bg ?norm|^(?:total )?norm$/.test(words.join(' ')))
+    return 'gradient';
+  if (!words.some((word) => LOSS.test(word))) return NAMED_LOSS.test(name) ? 'sideLoss' : undefined;
   return words.every((word) => LOSS.test(word) || PLAIN.test(word) || splitOfWord(word))
     ? 'loss'
     : 'sideLoss';

@@ -1,7 +1,8 @@
 // What a metric comes to in one run, and what it was read from.
+
+import { lineOf } from '../series/quote.ts';
+import { isFromFile, isNumber } from '../series/sample.ts';
 import type { Catalog, Found, Listed } from './catalog.ts';
-import { lineOf } from './series/quote.ts';
-import { isFromFile, isNumber } from './series/sample.ts';
 
 /** A series that a metric rests on. */
 export interface Use extends Found {

@@ -1,14 +1,14 @@
 // Decides which series a name means. Signed names, files and functions come first. The other printed forms, and names
 // with a heading, a rank or a file before them, count only where none of those fits, so they change no reading.
-import { couldMean } from '../model/metrics.ts';
-import type { Reading, Reduction } from '../model/reading.ts';
-import type { Filed } from './files/copies.ts';
-import type { FiledSeries } from './files/filed-points.ts';
-import { fitOf } from './printed/aliases.ts';
-import type { PrintedSeries } from './printed/output.ts';
-import type { Sample } from './series/sample.ts';
-import type { Entry } from './series/table.ts';
-import { endsIn } from './series/wishes.ts';
+import { couldMean } from '../../model/metrics.ts';
+import type { Reading, Reduction } from '../../model/reading.ts';
+import type { Filed } from '../files/copies.ts';
+import type { FiledSeries } from '../files/filed-points.ts';
+import { FITS, fitOf } from '../printed/aliases.ts';
+import type { PrintedSeries } from '../printed/output.ts';
+import type { Sample } from '../series/sample.ts';
+import type { Entry } from '../series/table.ts';
+import { endsIn } from '../series/wishes.ts';
 
 export type Listed = Entry & Partial<Pick<Filed, 'place' | 'conflict'>>;
 
@@ -59,7 +59,7 @@ export class Catalog {
       () => [...this.primary.values()].filter(({ name }) => couldMean(wanted, name)),
       () => this.#filed?.labelled(wanted),
       () => others.filter(({ name }) => name === wanted),
-      ...[3, 2, 1].map((fit) => () => aliases.filter((alias) => fitOf(wanted, alias) === fit)),
+      ...FITS.map((fit) => () => aliases.filter((alias) => fitOf(wanted, alias) === fit)),
       () => others.filter(({ name }) => endsIn(name, wanted)),
     ];
     for (const tier of tiers) {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { metricValue } from '#shared/model/metrics';
-import { printed, readRun, repeated } from '../../test/support/read-run.ts';
+import { printed, readRun, repeated } from '../../../test/support/read-run.ts';
 
 /** Reads, then applies the first setting that the doubt's fix quotes, as a user would. */
 function settled(lines, metric, reading = {}) {
@@ -28,6 +28,7 @@ describe('a batch value beside its mean', () => {
     [['Test:  [19/20]  eta: 0:00:01  loss: 0.5000 (0.6000)  time: 0.1'], 'loss', 0.6],
     [['Test: [19/20]\tLoss 5.0000e-01 (6.0000e-01)\tAcc@1  87.50 ( 78.00)'], 'Acc@1', 78],
     [['acc: 87.5% (78.0%)'], 'acc', 78],
+    [['[9/9] acc: 0.0 (41.5)'], 'acc', 41.5],
     [['loss=0.5 (avg 0.6)'], 'loss', 0.6],
   ])('is doubted in %j', (lines, metric, value) => {
     expect(settled(lines, metric)).toMatchObject({ kind: 'batch_beside_mean', value, line: lines.at(-1) });
@@ -54,6 +55,10 @@ describe('one name under two headings', () => {
     [epochs((n) => [`{"mode": "val", "loss": 0.${n}}`, '{"mode": "train", "loss": 9}']), 'loss'],
     [epochs((n) => ['teacher: acc=0.9', `student: acc=0.${n}`]), 'acc'],
     [epochs((n) => ['Val: acc=0.9', `Test: acc=0.${n}`]), 'acc'],
+    [epochs((n) => [`loss=0.${n} (val)`, 'loss=9 (train)']), 'loss'],
+    [['Test clean: wer=0.9', 'Test other: wer=0.3'], 'wer'],
+    [epochs((n) => [`Epoch ${n} Clean set: acc=0.9`, `Epoch ${n} Noisy set: acc=0.${n}`]), 'acc'],
+    [['Test: acc=0.9', 'Test (EMA): acc=0.3'], 'acc'],
     [["valid_1's auc: 0.3", "training's auc: 0.9"], 'auc'],
   ])('is doubted in %j', (lines, metric) => {
     expect(settled(lines, metric)).toMatchObject({ kind: 'two_headings', value: 0.3 });
@@ -114,6 +119,13 @@ describe('a later line that was not read', () => {
       line: lines[1],
       other,
     });
+  });
+
+  it.each([
+    ['Test acc 0.85', 0.85],
+    ['Restored the best weights; final acc 42', 42],
+  ])('is doubted where it gives the result: %j', (line, value) => {
+    expect(settled(['acc=0.5', line], 'acc').value).toBe(value);
   });
 
   it('is doubted on the other stream if it says that it is final', () => {
@@ -214,10 +226,23 @@ it.each([
   ['a summary after the batches', ['Test: [1/2] Acc@1  87.50 ( 78.00)', ' *   Acc@1 78.000'], 'Acc@1'],
   [
     'other metrics',
-    ['loss=0.5', 'val loss 0.7', 'loss scale 1024.0', 'loss computed in 0.2 s', 'loss_aux 0.1'],
+    [
+      'loss=0.5',
+      'val loss 0.7',
+      'val loss 0.6',
+      'loss at epoch 3',
+      'loss scale 1024.0',
+      'loss computed in 0.2 s',
+      'loss_aux 0.1',
+    ],
     'loss',
   ],
   ['an announcement', ['Loading test data', 'loss=0.7', 'loss=0.5'], 'loss'],
+  [
+    'an evaluation under other names',
+    epochs((e) => [`loss=1.${e}`, `loss=0.${e}`, 'Evaluating...', 'val_acc=0.5']),
+    'loss',
+  ],
   ['stages', ['warmup: loss=3', 'warmup: loss=2', 'main: loss=1'], 'loss'],
   ["a matrix's rank", epochs((e) => `rank=${e + 7} loss=0.${e}`), 'loss'],
   [

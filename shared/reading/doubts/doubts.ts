@@ -1,10 +1,27 @@
 // Words the second readings that a run's output allows of a needed metric.
-import type { Doubt } from '../model/reading-notes.ts';
-import { clip } from '../util/text.ts';
-import type { Catalog } from './catalog.ts';
-import { isLack, type Use, useOf } from './measure.ts';
-import { findingOf, writtenAtOnce } from './second-readings.ts';
-import { lineOf, quoted } from './series/quote.ts';
+import type { Doubt } from '../../model/reading-notes.ts';
+import { clip } from '../../util/text.ts';
+import type { Catalog } from '../lookup/catalog.ts';
+import { isLack, type Use, useOf } from '../lookup/measure.ts';
+import { lineOf, quoted } from '../series/quote.ts';
+import { twoFiles, writtenAtOnce } from './files.ts';
+import type { Finder } from './finding.ts';
+import { twoHeadings } from './headings.ts';
+import { batchBesideMean } from './mean.ts';
+import { severalAtOneStep, severalParts } from './one-step.ts';
+import { unreadLine } from './unread-line.ts';
+
+/** The likelier harm first. */
+const FINDERS: readonly Finder[] = [
+  twoFiles,
+  twoHeadings,
+  batchBesideMean,
+  severalParts,
+  severalAtOneStep,
+  unreadLine,
+];
+
+const findingOf: Finder = (use, catalog) => FINDERS.map((find) => find(use, catalog)).find(Boolean);
 
 const LONGEST_SENTENCE = 600;
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { NOT_REACHED } from '#shared/model/reading';
-import { point, printed, readRun, repeated } from '../../test/support/read-run.ts';
+import { point, printed, readRun, repeated } from '../../../test/support/read-run.ts';
 
 const read = (events, x, options = {}) => readRun(events, { needs: ['x'], derive: { x }, ...options });
 

@@ -1,10 +1,10 @@
 // Finds the value of one series that belongs to the best value of another.
-import type { Goal } from '../model/study-keys.ts';
-import { formatCount } from '../util/text.ts';
-import type { Lack, Measure, Use } from './measure.ts';
-import type { History } from './series/history.ts';
-import { atStep, lineOf } from './series/quote.ts';
-import type { Sample } from './series/sample.ts';
+import type { Goal } from '../../model/study-keys.ts';
+import { formatCount } from '../../util/text.ts';
+import type { Lack, Measure, Use } from '../lookup/measure.ts';
+import type { History } from '../series/history.ts';
+import { atStep, lineOf } from '../series/quote.ts';
+import type { Sample } from '../series/sample.ts';
 
 /** Of the candidates, which are places in `values`, the one on the best value's line or else in the same round. */
 function neighbour(values: History, judges: History, best: number, candidates: number[]): number | undefined {

@@ -1,12 +1,12 @@
 // Works out a study's derived metrics.
-import { type Derivation, NOT_REACHED } from '../model/reading.ts';
-import { clip, formatCount } from '../util/text.ts';
+import { type Derivation, NOT_REACHED } from '../../model/reading.ts';
+import { clip, formatCount } from '../../util/text.ts';
+import type { Catalog } from '../lookup/catalog.ts';
+import { isLack, type Lack, type Measure, type Use, useOf } from '../lookup/measure.ts';
+import type { Question } from '../series/milestone.ts';
+import { lineOf, QUOTE_LENGTH } from '../series/quote.ts';
+import { sourcesOf } from '../series/wishes.ts';
 import { atBest } from './at-best.ts';
-import type { Catalog } from './catalog.ts';
-import { isLack, type Lack, type Measure, type Use, useOf } from './measure.ts';
-import type { Question } from './series/milestone.ts';
-import { lineOf, QUOTE_LENGTH } from './series/quote.ts';
-import { sourcesOf } from './series/wishes.ts';
 
 type Answer = Pick<Measure, 'value' | 'readFrom' | 'resolution'>;
 
