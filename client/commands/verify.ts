@@ -2,6 +2,7 @@ import { type Amount, formatAmount } from '#shared/model/amount';
 import { limits } from '#shared/model/limits';
 import type { PoolClient } from '#shared/node/pool-client';
 import { readTextFile } from '#shared/node/text-file';
+import { scoreText } from '#shared/report/unscored';
 import { InputError, InterruptedError, messageOf, OperationError } from '#shared/util/errors';
 import { count, jsonText } from '#shared/util/text';
 import type { Report } from '#shared/wire/report';
@@ -84,14 +85,14 @@ async function check(
 
 function verificationText({ verified, runs, faults, tolerance, reruns }: Verification): string {
   const screen = screenOf(process.stdout);
-  const score = (value: number | null): string =>
-    value === null ? 'diverged' : String(Number(value.toPrecision(8)));
+  const score = ({ value, not_reached }: Rerun['again']): string =>
+    value === null ? scoreText(value, not_reached) : String(Number(value.toPrecision(8)));
   const rows = reruns.map(({ system, seed, reported, again, agrees }) => [
     system,
     String(seed),
-    score(reported.value),
+    score(reported),
     reported.agent ?? '',
-    score(again.value),
+    score(again),
     again.agent ?? '',
     agrees ? 'yes' : 'NO',
   ]);

@@ -1,7 +1,8 @@
 // Shards' histories, and what they wait for.
 
 import { describeShard } from '#shared/model/config';
-import { clip, formatNumber, gistOf, oneLine } from '#shared/util/text';
+import { scoreText } from '#shared/report/unscored';
+import { clip, gistOf, oneLine } from '#shared/util/text';
 import type { AttemptStory, ShardStories, ShardStory } from '#shared/wire/api';
 import { columns, paragraphs, type Screen } from './layout.ts';
 import { progressText } from './progress.ts';
@@ -14,11 +15,18 @@ const ENDINGS = {
   cancelled: 'cancelled',
 };
 
-export function whatHappened({ ending, failure, metric, counted, struck }: AttemptStory): string {
+export function whatHappened({
+  ending,
+  failure,
+  metric,
+  not_reached,
+  counted,
+  struck,
+}: AttemptStory): string {
   if (ending === null) return 'running';
   if (ending === 'failure') return `${failure?.reason}: ${clip(gistOf(failure?.message ?? ''), 80)}`;
   if (ending !== 'result') return ENDINGS[ending];
-  return [metric === null ? 'diverged' : formatNumber(metric), counted && 'counted', struck && 'struck']
+  return [scoreText(metric, not_reached), counted && 'counted', struck && 'struck']
     .filter(Boolean)
     .join(', ');
 }

@@ -5,7 +5,8 @@ import { limits } from '#shared/model/limits';
 import { metricValue } from '#shared/model/metrics';
 import { hasSetting } from '#shared/model/settings';
 import { shardKeys } from '#shared/node/shard-keys';
-import type { ReadonlyBoard } from '#shared/plan/board';
+import { type ReadonlyBoard, scoreOf } from '#shared/plan/board';
+import { UNREACHED } from '#shared/plan/scores';
 import { finiteOrNull } from '#shared/stats/comparison';
 import { InputError } from '#shared/util/errors';
 import { didYouMean } from '#shared/util/suggest';
@@ -35,6 +36,7 @@ export function shardStory(
   const attempts = ledger.history(key, counted).map(({ metrics, ...attempt }) => ({
     ...attempt,
     metric: metrics && finiteOrNull(metricValue(metrics, board.study.metric)),
+    ...(metrics && scoreOf(board.study, 'pair', metrics) === UNREACHED && { not_reached: true as const }),
     counted: attempt.id === counted,
   }));
   const standing = counted === undefined ? queries.standing(status, key) : DONE;

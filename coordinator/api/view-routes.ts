@@ -4,6 +4,7 @@ import { argumentText } from '#shared/model/placeholders';
 import { asRun, isTwin } from '#shared/model/study';
 import { baselineOf } from '#shared/model/tasks';
 import type { ReadonlyBoard, SystemBoard } from '#shared/plan/board';
+import { scoringOf, unreachedMetrics } from '#shared/plan/scores';
 import { isTuned } from '#shared/plan/selection';
 import { jsonMetrics } from '#shared/report/study-runs';
 import { InputError } from '#shared/util/errors';
@@ -92,6 +93,7 @@ async function shardView(call: Call): Promise<ShardView> {
     command: repeatCommand(board, own, place.config_index, place.seed),
     attempt: attempt ?? null,
     metrics: jsonMetrics(metrics),
+    not_reached: unreachedMetrics(scoringOf(board.study), metrics),
     ...(await attemptOutputs(pool, attempt)),
   };
 }

@@ -19,6 +19,7 @@ export type Rereading = ReadResult | 'as it is' | undefined;
 export type Reread = (shard: Shard, result: KnownResult, isWanted?: () => boolean) => Promise<Rereading>;
 
 const CHUNK_BYTES = 64 * KiB;
+const REMEMBERED = { slowerThanMs: 20, most: 256, forMs: 600_000 };
 
 function holdsFiles({ code }: Shard, { unreadFiles }: Source): boolean {
   const { metricsFrom } = code.reading;
@@ -60,21 +61,40 @@ async function fromLog(
   return read.notes?.blewUp === undefined ? 'as it is' : read;
 }
 
+async function read(
+  results: Pick<Results, 'source'>,
+  blobs: BlobStore,
+  shard: Shard,
+  result: KnownResult,
+): Promise<Rereading> {
+  try {
+    const source = results.source(result.attemptId);
+    return await (result.kept === 'log'
+      ? fromLog(blobs, shard, source, result)
+      : fromTranscript(blobs, shard, source));
+  } catch (error) {
+    // A transcript that is lost or damaged only costs its run.
+    return error instanceof SlowPattern ? { metrics: {}, curves: {}, problem: error.message } : undefined;
+  }
+}
+
 /** It reads one run at a time, and lets other work go on between the pieces of each. It never rejects. */
 export function rereader(results: Pick<Results, 'source'>, blobs: BlobStore): Reread {
   let queue: Promise<unknown> = Promise.resolve();
+  /** The slow readings of late, since a study asks for those that its forecast has just made. */
+  const remembered = new Map<string, Rereading>();
   return (shard, result, isWanted = () => true) => {
-    const reading = queue.then(async (): Promise<Rereading> => {
-      try {
-        if (!isWanted()) return undefined;
-        const source = results.source(result.attemptId);
-        return await (result.kept === 'log'
-          ? fromLog(blobs, shard, source, result)
-          : fromTranscript(blobs, shard, source));
-      } catch (error) {
-        // A transcript that is lost or damaged only costs its run.
-        return error instanceof SlowPattern ? { metrics: {}, curves: {}, problem: error.message } : undefined;
+    const reading = queue.then(async () => {
+      if (!isWanted()) return undefined;
+      const name = JSON.stringify([result.attemptId, shard.code.reading, shard.needs]);
+      if (remembered.has(name)) return remembered.get(name);
+      const startMs = performance.now();
+      const found = await read(results, blobs, shard, result);
+      if (performance.now() - startMs > REMEMBERED.slowerThanMs && remembered.size < REMEMBERED.most) {
+        remembered.set(name, found);
+        setTimeout(() => remembered.delete(name), REMEMBERED.forMs).unref();
       }
+      return found;
     });
     queue = reading;
     return reading;

@@ -36,6 +36,9 @@ export const isNotReached = (scoring: Scoring, metrics: Metrics): boolean =>
     (name) => scoreOn(scoring, name, metrics) === UNREACHED,
   );
 
+export const unreachedMetrics = (scoring: Pick<Reading, 'derive'>, metrics: Metrics): string[] =>
+  Object.keys(scoring.derive ?? {}).filter((name) => metrics[name] === NOT_REACHED);
+
 export const scoreIn = (scoring: Scoring, phase: Phase, metrics: Metrics): number =>
   hasDiverged(scoring, metrics)
     ? DIVERGED

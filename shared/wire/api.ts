@@ -195,8 +195,9 @@ export interface AttemptStory {
   ending: AttemptEnd | null;
   /** `exhausted` says which memory ran out, if that was the cause. */
   failure: { reason: string; message: string; exhausted?: 'gpu' | 'host' } | null;
-  /** The study's metric. Null without a result, or if it diverged. */
+  /** The study's metric. Null without a result, or if it diverged or was not reached. */
   metric: number | null;
+  not_reached?: true;
   counted: boolean;
   struck: boolean;
 }

@@ -22,12 +22,12 @@ const ENDINGS = {
   cancelled: 'Cancelled',
 };
 
-function outcomeOf({ ending, failure, metric, counted, struck }: AttemptStory): string {
+function outcomeOf({ ending, failure, metric, not_reached, counted, struck }: AttemptStory): string {
   if (ending === null) return 'Running';
   if (ending === 'failure') return `Failed: ${failure?.reason}`;
   if (ending !== 'result') return ENDINGS[ending];
   return dotted(
-    metric === null ? 'Diverged' : `Finished with ${formatNumber(metric)}`,
+    metric === null ? (not_reached ? 'Not reached' : 'Diverged') : `Finished with ${formatNumber(metric)}`,
     counted && 'counted',
     struck && 'struck',
   );

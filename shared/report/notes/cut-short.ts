@@ -1,5 +1,5 @@
 // `cut_short`: runs that end far earlier than their fellows. Those are the runs of the same system and config, since
-// others may differ in length by design.
+// others may differ in length by design, unless a whole system falls far short and nothing explains it.
 import { describeConfig } from '../../model/config.ts';
 import { derivationOf, type Scoring } from '../../plan/scores.ts';
 import { count, formatCount } from '../../util/text.ts';
@@ -12,6 +12,10 @@ const SHARE_OF_FULL = 0.75;
 const SHARE_OF_MEDIAN = 0.25;
 /** Of the length that it announced. Counting from 0 leaves a whole run of two epochs at a half. */
 const SHARE_OF_ANNOUNCED = 0.5;
+/** Of another system's steps. Less than a half, which a doubled batch gives. */
+const SHARE_OF_RIVAL = 0.4;
+/** A config key that may well change the number of steps. */
+const SETS_LENGTH = /epoch|step|iter|batch|^bs$|accum|token|patience|budget|time|data/i;
 const MOST_NAMED = 8;
 
 interface End {
@@ -24,7 +28,7 @@ interface End {
   isSettled: boolean;
 }
 
-type Fellows = Pick<Run, 'system' | 'config'> & { ends: End[] };
+type Fellows = Pick<Run, 'system' | 'config'> & { task?: string; ends: End[] };
 
 const longestOf = (ends: readonly End[]): number =>
   ends.reduce((most, { length }) => Math.max(most, length), 0);
@@ -40,10 +44,31 @@ function agreedLength(ends: readonly End[]): number | undefined {
   return isAgreed ? longest : undefined;
 }
 
-/** Each that is short, in words. `known` has the lengths that other systems agree on. */
-function shortOnes({ ends }: Fellows, known: readonly number[]): (End & { where: string })[] {
-  const longest = longestOf(ends);
-  const full = known.includes(longest) ? longest : agreedLength(ends);
+const lengthSettings = ({ config }: Fellows): string =>
+  JSON.stringify(
+    Object.entries(config)
+      .filter(([key]) => SETS_LENGTH.test(key))
+      .sort(),
+  );
+
+/** The length that they were meant to have, as far as they and the other systems show it. */
+function fullLength(own: Fellows, systems: readonly Fellows[]): number | undefined {
+  const longest = longestOf(own.ends);
+  const agreed = (some: readonly Fellows[]): number[] => some.flatMap(({ ends }) => agreedLength(ends) ?? []);
+  if (agreed(systems.filter((other) => other !== own)).includes(longest)) return longest;
+  // A run that announces its length is judged by that, and a count of values depends on how often it logs.
+  const mayAllBeShort = own.ends.every(({ unit, fraction }) => unit === 'step' && fraction === undefined);
+  const rivals = systems.filter(
+    (other) => other.task === own.task && lengthSettings(other) === lengthSettings(own),
+  );
+  const rival = agreed(mayAllBeShort ? rivals : []).find((length) => longest <= SHARE_OF_RIVAL * length);
+  return rival ?? agreedLength(own.ends);
+}
+
+/** Each that is short, in words. */
+function shortOnes(fellows: Fellows, systems: readonly Fellows[]): (End & { where: string })[] {
+  const { ends } = fellows;
+  const full = fullLength(fellows, systems);
   const median = ends.map(({ length }) => length).sort((a, b) => a - b)[Math.floor(ends.length / 2)] ?? 0;
   const usual = full ?? median;
   const limit = usual * (full === undefined ? SHARE_OF_MEDIAN : SHARE_OF_FULL);
@@ -75,12 +100,15 @@ function endOf({ run, notes }: NotedRun, isFirstReach: boolean): End | undefined
 /** Once it has given its warnings, `systems` has those with a paired run that was cut short. */
 export function cutShortWatcher(
   question: Scoring,
-  systems: readonly { name: string; tuning: Tuning }[],
+  systems: readonly { name: string; task?: string; tuning: Tuning }[],
 ): Watcher & { systems: ReadonlySet<string> } {
   const isFirstReach = derivationOf(question, question.metric)?.kind === 'first';
   // A study's runs hold the very objects of its grid.
   const chosen = new Map<ConfigValues, Fellows>(
-    systems.map(({ name, tuning }) => [tuning.best_cfg, { system: name, config: tuning.best_cfg, ends: [] }]),
+    systems.map(({ name, task, tuning }) => [
+      tuning.best_cfg,
+      { system: name, task, config: tuning.best_cfg, ends: [] },
+    ]),
   );
   /** A config that lost the tuning. Its runs come together, so only one is held at a time. */
   let current: Fellows | undefined;
@@ -88,8 +116,8 @@ export function cutShortWatcher(
 
   const affected = new Set<string>();
 
-  function close(fellows: Fellows, known: readonly number[] = []): void {
-    for (const { seed, paired, where } of shortOnes(fellows, known)) {
+  function close(fellows: Fellows, others: readonly Fellows[] = []): void {
+    for (const { seed, paired, where } of shortOnes(fellows, others)) {
       found.all++;
       if (paired) affected.add(fellows.system);
       found.paired += Number(paired);
@@ -114,8 +142,7 @@ export function cutShortWatcher(
     },
     warnings() {
       if (current) close(current);
-      const known = [...chosen.values()].flatMap(({ ends }) => agreedLength(ends) ?? []);
-      for (const fellows of chosen.values()) close(fellows, known);
+      for (const fellows of chosen.values()) close(fellows, [...chosen.values()]);
       if (found.all === 0) return [];
       const names = [...found.namedPaired, ...found.named].slice(0, MOST_NAMED);
       if (names.length < found.all) names.push(`and ${formatCount(found.all - names.length)} more`);

@@ -86,6 +86,17 @@ describe('cut_short', () => {
     expect(stopping(idea(seeds), 8, untuned).warnings[0].message).toContain(`${seeds.length} runs`);
   });
 
+  it("is given where all of a system's runs stop far short of the other's, unless their configs say so", () => {
+    const isIdea = (run) => run.system === 'idea';
+    expect(stopping(isIdea, 4, untuned).warnings[0].message).toContain('8 runs');
+    expect(codes(stopping(isIdea, 10, untuned))).toEqual([]);
+    const systems = untuned.systems.map((own, index) => ({
+      ...own,
+      configs: [{ lr: '0.2', batch_size: String(32 + 128 * index) }],
+    }));
+    expect(codes(stopping(isIdea, 4, { systems }))).toEqual([]);
+  });
+
   it('covers configs that lost the tuning', () => {
     const report = stopping((run) => idea([1001])(run) && run.config.lr !== '0.2', 8);
     expect(report.warnings[0].message).toContain(
