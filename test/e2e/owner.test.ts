@@ -196,3 +196,16 @@ it("opens a pool of format 4 whole: commits, environments, artifacts, and a paus
   await study.run(['resume', known.paused]);
   expect(scoresOf(await study.json(['report', known.paused, '--wait']))).toEqual([[2.5], [1.57391]]);
 });
+
+// Nor this one.
+it('opens a pool of format 5 whole: a run that was read again, and transcripts that other rules can read', async () => {
+  const fixture = join(import.meta.dirname, '../fixtures/pool-v5');
+  const known = JSON.parse(readFileSync(join(fixture, 'expected.json'), 'utf8'));
+  const study = new GatedStudy();
+  cpSync(join(fixture, 'coordinator'), join(study.home, 'coordinator'), { recursive: true });
+  await study.startCoordinator();
+
+  expect(await study.json(['report', known.finished])).toMatchObject(known.report);
+  const again = await study.json(['submit', '--from', known.finished, '--set', 'reduce.loss=min', '--wait']);
+  expect(scoresOf(again).flat()).toEqual([2, 2.1, 1, 1.1]);
+});
