@@ -67,8 +67,6 @@ export function metricsOf(
 ): Pick<Draft, 'metric' | 'selectOn' | 'otherNames'> {
   const { metric, selectOn } = chooseMetrics(reported);
   if (!metric) todo.push('Found no loss, accuracy or reward. Set metric to a name that the script reports.');
-  const others = reported.filter(
-    ({ name, extract }) => !extract && name !== metric?.name && name !== selectOn?.name,
-  );
+  const others = reported.filter(({ name }) => name !== metric?.name && name !== selectOn?.name);
   return { metric, selectOn, otherNames: [...new Set(others.map(({ name }) => name))] };
 }

@@ -103,6 +103,8 @@ other = {"test_loss": 1}
 it.each([
   ['print("val loss: %.3f" % x)', 'val loss'],
   ['logger.info("val_loss=%s", x)', 'val_loss'],
+  ['print(f"| epoch {e} | valid loss {x} | valid ppl {y}")', 'valid loss'],
+  ['print("final accuracy", x)', 'final accuracy'],
   ['print("val_loss: " + str(x))', 'val_loss'],
   ['print(json.dumps({"step": i, "val/loss": x}))', 'val/loss'],
   ['row = {"val_loss": x}\nprint(json.dumps(row))', 'val_loss'],
@@ -112,7 +114,7 @@ it.each([
 
 it('names a value with no sign so that it is read', () => {
   const { study } = starter(`print(f"step {i}: train loss {x['train']:.4f}, val loss {x['val']:.4f}")`);
-  const reading = { extract: study.extract ?? {}, reduce: {} };
+  const reading = { extract: {}, reduce: {} };
   const reader = new RunReader({ reading, needs: [study.metric], printsMetrics: true, onProgress() {} });
   const bytes = Buffer.from('step 5: train loss 1.5, val loss 2.5\n');
   reader.add({ kind: 'printed', seconds: 0, stream: 'stdout', bytes });

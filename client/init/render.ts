@@ -37,9 +37,6 @@ const fileLines = ({ metricsFrom = [] }: Draft): string[] =>
 
 function metricLines({ metric, selectOn, otherNames, meanLast = {} }: Draft): string[] {
   const means = Object.entries(meanLast).map(([name, last]) => `  ${scalar(name)}: { mean_last: ${last} }`);
-  const extracts = [metric, selectOn].flatMap((each) =>
-    each?.extract ? [`  ${scalar(each.name)}: ${scalar(each.extract)}`] : [],
-  );
   return [
     '# What the systems are compared on. Add goal: minimize or maximize if the name does not settle it.',
     ...(otherNames.length > 0
@@ -49,7 +46,6 @@ function metricLines({ metric, selectOn, otherNames, meanLast = {} }: Draft): st
     selectOn
       ? `select_on: ${scalar(selectOn.name)} # what tuning looks at`
       : '# select_on: val_loss # what tuning looks at, if not the metric',
-    ...(extracts.length > 0 ? ['extract: # printed with no = or : before the value', ...extracts] : []),
     ...(means.length > 0 ? ["reduce: # one episode's return is mostly noise", ...means] : []),
   ];
 }

@@ -9,8 +9,6 @@ export interface Reported {
   name: string;
   /** The text that it is printed in, which may say `Test set` where the name does not. */
   context: string;
-  /** For a value with no sign before it, which is not read without. */
-  extract?: string;
 }
 
 export const named = (name: string): Reported => ({ name, context: name });
@@ -19,7 +17,6 @@ const PRINT = /\bprint|\b(?:log|logger|logging|LOGGER)\.info|\btqdm\.write|\bcli
 const FIELD = /\{(?:[^{}]|\{[^{}]*\})*\}|%[-+ ]?\d*(?:\.\d+)?[defgs]/g;
 /** Stands for whatever would be printed, and is unlike a number that a script would spell out. */
 const SAMPLE = '0.987';
-const UNSIGNED = new RegExp(`((?:[A-Za-z][\\w/]* )?[A-Za-z][\\w/]*) ${SAMPLE}`, 'g');
 
 /** The keys of dicts, whether written with braces or as `dict(key=…)`. */
 export function dictKeys(code: string): Reported[] {
@@ -45,8 +42,8 @@ function sampleOf(argument: string): string {
 }
 
 /** The reader itself names them, so a suggestion is a name that it will find. */
-function namesRead(line: string, needs: string[]): string[] {
-  const reader = new RunReader({ reading: DEFAULT_READING, needs, printsMetrics: true, onProgress() {} });
+function namesRead(line: string): string[] {
+  const reader = new RunReader({ reading: DEFAULT_READING, needs: [], printsMetrics: true, onProgress() {} });
   reader.add({ kind: 'printed', seconds: 0, stream: 'stdout', bytes: Buffer.from(`${line}\n`) });
   reader.add({ kind: 'ended', seconds: 0 });
   return Object.entries(reader.end().metrics).flatMap(([name, value]) =>
@@ -57,17 +54,7 @@ function namesRead(line: string, needs: string[]): string[] {
 function printedBy(args: string[]): Reported[] {
   const printed = args.filter((argument) => !/^\w+\s*=/.test(argument));
   const context = printed.map(sampleOf).join(' ');
-  const unsigned = [...context.matchAll(UNSIGNED)].map(([, words = '']) =>
-    namesRead(context, [words]).includes(words)
-      ? { name: words, context }
-      : {
-          name: words.replace(' ', '_'),
-          context,
-          extract: `${words.includes(' ') ? '' : '(?<!\\w )'}\\b${words} +(\\S+)`,
-        },
-  );
-  const signed = namesRead(context, []).map((name) => ({ name, context }));
-  return [...signed, ...dictKeys(printed.join(',')), ...unsigned];
+  return [...namesRead(context).map((name) => ({ name, context })), ...dictKeys(printed.join(','))];
 }
 
 export function printedMetrics(source: PythonSource): Reported[] {
