@@ -1,6 +1,6 @@
 // A file of results in, a report out.
 import { parse } from 'node:path';
-import { goalOfName } from '#shared/model/goal';
+import { goalOfMetric } from '#shared/model/goal';
 import type { Goal } from '#shared/model/study-keys';
 import { assembleReport } from '#shared/report/assemble';
 import { InputError } from '#shared/util/errors';
@@ -23,7 +23,7 @@ const LIMITATIONS =
   'The verdict covers the numbers in this file only. It cannot show that the systems were tuned equally, or on other seeds than these.';
 
 function goalOf({ goal, metric }: Results): Goal {
-  const settled = goal ?? goalOfName(metric ?? '');
+  const settled = goal ?? goalOfMetric(metric ?? '');
   if (settled) return settled;
   throw new InputError(
     `Cannot tell whether a lower or a higher ${metric ?? UNNAMED_METRIC} is better. Choose with --goal, from minimize and maximize.`,

@@ -111,6 +111,7 @@ describe('a later line that was not read', () => {
     '| val_loss | 0.31 |',
     'val_loss,0.31',
     'Final val_loss: 0.31',
+    'The model reached 0.31 val loss after 10 epochs',
   ])('is doubted: %j', (other) => {
     const lines = ['epoch 1 val_loss=0.9', 'epoch 2 val_loss=0.5', other];
     expect(settled(lines, 'val_loss')).toMatchObject({
@@ -127,6 +128,20 @@ describe('a later line that was not read', () => {
   ])('is doubted where it gives the result: %j', (line, value) => {
     expect(settled(['acc=0.5', line], 'acc').value).toBe(value);
   });
+
+  it.each([
+    [['  Class  Images  val_loss  mAP50: 100%|██| 4/4', '    all     128      0.31    0.6']],
+    [['| model | val loss | acc |', '|---|---|---|', '| ours | 0.31 | 0.9 |']],
+    [['epoch val_loss', '3 0.4', '4 0.31']],
+  ])('is doubted in a table with a column for the metric: %j', (table) => {
+    const lines = ['epoch 1 val_loss=0.9', 'epoch 2 val_loss=0.5', ...table];
+    expect(settled(lines, 'val_loss')).toMatchObject({ kind: 'unread_line', value: 0.31 });
+  });
+
+  it.each([[['using 0.1 loss scaling']], [['lr=0.1 loss']], [['plotting loss', 'took 3.5']]])(
+    'is not seen in %j',
+    (later) => expect(readRun(['loss=0.5', ...later], { needs: ['loss'] }).notes.doubts).toBeUndefined(),
+  );
 
   it('is doubted on the other stream if it says that it is final', () => {
     expect(settled(['acc=0.5', printed('Final acc of the model is 0.7', 'stderr')], 'acc').value).toBe(0.7);

@@ -49,11 +49,20 @@ function wholeOf(entry: Listed): Found {
   return { entry, reduction: 'last', sample: unclear ?? lastNumber ?? last };
 }
 
-export function measureOf({ entry, sample }: Found, uses: Use[] = []): Measure {
+function quoteOf({ entry, sample, reduction }: Found): string | undefined {
+  if (!isFromFile(sample)) return sample.line;
+  const name = entry.base ?? entry.name;
+  return typeof reduction === 'object'
+    ? `${sample.origin}: the mean of the last ${reduction.mean_last} values of ${name}`
+    : lineOf(name, sample);
+}
+
+export function measureOf(found: Found, uses: Use[] = []): Measure {
+  const { entry, sample } = found;
   return {
     value: Number(sample.value),
     name: entry.name,
-    readFrom: sample.line ?? (isFromFile(sample) ? lineOf(entry.base ?? entry.name, sample) : undefined),
+    readFrom: quoteOf(found),
     resolution: entry.series.resolutionOf(Number(sample.value)),
     uses,
   };

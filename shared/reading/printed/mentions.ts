@@ -3,6 +3,8 @@ import { quote } from '../series/quote.ts';
 import type { Sample } from '../series/sample.ts';
 import { isHeldOut, SPLIT_WORDS, splitOf } from '../series/words.ts';
 import { isRemark } from './context.ts';
+import { type Placed, spelled, valueBefore, valueUnder } from './other-places.ts';
+import { escaped } from './patterns.ts';
 import { type Pair, parseValue, readValue, resolutionAt } from './values.ts';
 
 export interface Mention {
@@ -19,8 +21,6 @@ const LINKS = `is|was|of|at|on|in|the|a|to|for|after|over|equals?|reached|reache
 const GAP = `(?:[\\s:=>~≈→|│,()\\[\\]-]{1,60}(?:(?:${LINKS}|\\d+)(?![\\w.]))){0,12}?[\\s:=>~≈→|│,()\\[\\]-]{1,60}?`;
 const VALUE = '-?\\d*\\.\\d+(?! ?(?:m?s|sec|seconds|min)\\b|\\d)|\\d+(?:e-\\d| ?%(?!\\|))|nan\\b|\\d+\\.?$';
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 /** Matches the same words with other counts in them. */
 function patternFor(lead: string, token: string): string {
   const words = escaped(lead)
@@ -34,12 +34,19 @@ export class Mentions {
   readonly found = new Map<string, Mention>();
   readonly #seen = new Set<string>();
   readonly #patterns: [name: string, pattern: RegExp][];
+  readonly #finders: (readonly [
+    name: string,
+    find: (line: string, pairs: readonly Pair[]) => Placed | undefined,
+  ])[];
 
   constructor(names: readonly string[]) {
-    this.#patterns = names.map((name) => {
-      const words = escaped(name).replace(/[ _/]/g, '[ _/]');
-      return [name, new RegExp(`(?<![\\w/@-])${words}${GAP}(?=${VALUE})`, 'i')];
-    });
+    this.#patterns = names.map((name) => [
+      name,
+      new RegExp(`(?<![\\w/@-])${spelled(name)}${GAP}(?=${VALUE})`, 'i'),
+    ]);
+    this.#finders = names.flatMap((name) =>
+      [valueBefore(name), valueUnder(name)].map((find) => [name, find] as const),
+    );
   }
 
   /** A second coming also takes back the first. */
@@ -54,6 +61,13 @@ export class Mentions {
   /** `pairs` are what the line was read as. */
   read(line: string, pairs: readonly Pair[], place: Omit<Sample, 'value'>): void {
     if (line.length > LONGEST_LINE) return;
+    for (const [name, find] of this.#finders) {
+      const placed = find(line, pairs);
+      if (!placed || isRemark(line)) continue;
+      const { at, value, pattern } = placed;
+      const sample = { ...place, value, line: quote(line, at), resolution: resolutionAt(line, at) };
+      this.found.set(name, { sample, pattern, isFinal: false });
+    }
     for (const [name, pattern] of this.#patterns) {
       const match = pattern.exec(line);
       if (!match) continue;

@@ -71,3 +71,5 @@ export class LinePattern {
     return undefined;
   }
 }
+
+export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -126,10 +126,10 @@ export function resolutionAt(line: string, at: number): number | undefined {
 }
 
 const BESIDE = sticky(
-  raw`[-+\d.e]{1,30}(%?) {0,3}\( {0,8}(?:(?:running )?(?:avg|average|mean)\.?[:= ] {0,8})?([-+]?\d+\.\d+(?:e[-+]?\d+)?)\1 *\)`,
+  raw`[-+\d.e]{1,30}(%?) {0,3}[([] {0,8}(?:(?:running )?(?:avg|average|mean)\.?[:= ] {0,8})?([-+]?\d+\.\d+(?:e[-+]?\d+)?)\1 *[)\]]`,
 );
 
-/** The `0.6` of `0.5 (0.6)`, and its place. */
+/** The `0.6` of `0.5 (0.6)` or `0.5 [0.6]`, and its place. */
 export function besideAt(line: string, at: number): { value: number; at: number } | undefined {
   const [whole, , digits] = matchAt(BESIDE, line, at) ?? [];
   return whole && digits ? { value: Number(digits), at: at + whole.lastIndexOf(digits) } : undefined;
