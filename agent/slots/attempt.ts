@@ -212,8 +212,8 @@ export class Attempt {
       await this.#checkInputs();
       return await this.#succeeded(runtime, slot, files);
     } catch (error) {
-      // Its files stay behind, so their last values go into the checkpoint's transcript.
-      if (error instanceof Terminated || this.#isHandedBack) await files?.finish();
+      // Its files may show that it had diverged, or hold values that its next attempt needs.
+      if (!signal.aborted || this.#isHandedBack) await files?.finish();
       throw error;
     } finally {
       files?.stop();

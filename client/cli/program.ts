@@ -104,7 +104,10 @@ export function buildProgram(): Command {
       wholeNumber(limits.shardsPerStudy, 0),
       3,
     )
-    .option('--tolerance <amount>', 'how far the metric may differ: a share of it, or absolute', '0.1%')
+    .option(
+      '--tolerance <amount>',
+      'how far the metric may differ: a share of it, or absolute (default: 0.1%, or 25% for a time)',
+    )
     .action(async (id, options) => (await import('../commands/verify.ts')).verify(id, options));
 
   program

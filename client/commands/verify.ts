@@ -1,7 +1,10 @@
 import { type Amount, formatAmount } from '#shared/model/amount';
 import { limits } from '#shared/model/limits';
+import { isClocked } from '#shared/model/reading';
+import { readingOfStudy } from '#shared/model/study';
 import type { PoolClient } from '#shared/node/pool-client';
 import { readTextFile } from '#shared/node/text-file';
+import { isTimeName } from '#shared/plan/time-names';
 import { scoreText } from '#shared/report/unscored';
 import { InputError, InterruptedError, messageOf, OperationError } from '#shared/util/errors';
 import { count, jsonText } from '#shared/util/text';
@@ -26,7 +29,7 @@ interface VerifyOptions extends Pick<LendingFlags, 'python' | 'backend' | 'gpus'
   json?: boolean;
   report?: string;
   pairs: number;
-  tolerance: string;
+  tolerance?: string;
 }
 
 interface Verification {
@@ -55,10 +58,14 @@ async function check(
   id: string,
   saved: Report | undefined,
   pairs: number,
-  tolerance: Amount,
+  givenTolerance: Amount | undefined,
   signal: AbortSignal,
 ): Promise<Verification> {
   const design = await client.design(id);
+  const { metric, timed } = design;
+  // No two runs take the same time.
+  const isTime = isClocked(readingOfStudy(design), metric) || (timed && isTimeName(metric));
+  const tolerance = givenTolerance ?? { value: isTime ? 25 : 0.1, percent: true };
   const stored = await client.report(id);
   const report = saved ?? stored;
   const faults = [...alterations(report, stored), ...faultsOf(design, report)];
@@ -148,7 +155,8 @@ function withPoolOf<Result>(
 }
 
 export async function verify(id: string, options: VerifyOptions): Promise<void> {
-  const tolerance = amountFlag('--tolerance', options.tolerance);
+  const tolerance =
+    options.tolerance === undefined ? undefined : amountFlag('--tolerance', options.tolerance);
   const saved = options.report === undefined ? undefined : readSaved(options.report);
   const interrupted = new AbortController();
   const stopListening = onEndSignal(() => interrupted.abort(new InterruptedError('Stopped.')));

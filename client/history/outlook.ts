@@ -1,4 +1,5 @@
 // What a study will take from the cache, and why not more.
+import { isTimed } from '#shared/model/study';
 import type { PoolClient } from '#shared/node/pool-client';
 import { count, formatCount, formatDuration } from '#shared/util/text';
 import type { CacheForecast } from '#shared/wire/api';
@@ -9,6 +10,7 @@ const MOST_NAMED = 8;
 
 export interface Outlook {
   forecast: CacheForecast;
+  isAboutTime?: boolean;
   /** The last study from the same file. */
   since?: { id: string; changes: Change[] };
 }
@@ -33,7 +35,11 @@ export async function outlookOf(
   const forecast = await client.forecast(loaded.study, fresh).catch(() => undefined);
   if (!forecast) return undefined;
   const isExplained = forecast.cached + forecast.set_aside + forecast.unreadable >= forecast.shards;
-  return { forecast, since: isExplained ? undefined : await since };
+  return {
+    forecast,
+    isAboutTime: isTimed(loaded.study, 'pair'),
+    since: isExplained ? undefined : await since,
+  };
 }
 
 function cacheLine({ shards, cached, set_aside, unreadable, seconds }: CacheForecast): string {
@@ -51,10 +57,14 @@ function cacheLine({ shards, cached, set_aside, unreadable, seconds }: CacheFore
     .join(' ');
 }
 
-export function outlookLines({ forecast, since }: Outlook): string[] {
+export function outlookLines({ forecast, since, isAboutTime }: Outlook): string[] {
   const changeLine = ({ systems, changed }: Change): string => {
     const more = changed.length > MOST_NAMED ? `, and ${formatCount(changed.length - MOST_NAMED)} more` : '';
     return `Changed since the last run (${since?.id}), for ${systems.join(', ')}: ${changed.slice(0, MOST_NAMED).join(', ')}${more}`;
   };
-  return [cacheLine(forecast), ...(since?.changes ?? []).map(changeLine)];
+  return [
+    cacheLine(forecast),
+    ...(isAboutTime ? ['A claim about time measures its pairs anew, unless a stopped study left them.'] : []),
+    ...(since?.changes ?? []).map(changeLine),
+  ];
 }

@@ -10,12 +10,10 @@ import type { Group, KnownResult, WorkItem } from './state.ts';
 export function howToUse(result: KnownResult, reading: string): 'as it is' | 'read again' | undefined {
   if (result.reading === reading) return 'as it is';
   if (result.kept === 'transcript') return 'read again';
-  const [rules, needs] = result.reading.split('-');
-  if (!reading.startsWith(`${rules}-`)) return undefined;
-  // An earlier version's log cannot tell stdout from stderr, so it serves only to check the same rules for doubts.
-  if (needs === undefined) return result.kept === 'log' ? 'read again' : 'as it is';
-  // A run that blew up has NaN only for what its own study needed.
-  return Object.values(result.metrics).some(Number.isNaN) ? undefined : 'as it is';
+  // An earlier version's result, whose id is that of its rules alone, counts under the same rules as it always has.
+  if (!reading.startsWith(`${result.reading}-`)) return undefined;
+  // Its log cannot tell stdout from stderr, and so serves only to check it for doubts.
+  return result.kept === 'log' ? 'read again' : 'as it is';
 }
 
 export const runIdOf = ({ attemptId, readOf }: KnownResult): string => readOf ?? attemptId;

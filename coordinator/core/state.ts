@@ -67,6 +67,8 @@ export interface KnownResult {
   readOf?: string;
   /** The seat on which it ran back to back with the rest of its pair, if it did. */
   round?: string;
+  /** A timed study made it and was stopped, so the next may carry on from it. */
+  isLeftOver?: boolean;
 }
 
 /** What one agent has for each code of an inspection. Agents that have the same share one of these. */

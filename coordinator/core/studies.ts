@@ -133,7 +133,8 @@ export const isWanted = (state: State, attempt: Attempt): boolean =>
 /** The first valid result of a platform wins. */
 function takeResult(item: WorkItem, result: KnownResult): void {
   if (hasOutdatedInputs(item.group.study.inspection, result)) return;
-  if (mayUse(item, result.studyId) && (result.round || !runsInRounds(item.group))) offerResult(item, result);
+  const isAllowed = mayUse(item, result.studyId) || (result.isLeftOver && !item.group.study.fresh);
+  if (isAllowed && (result.round || !runsInRounds(item.group))) offerResult(item, result);
 }
 
 function tally(item: WorkItem, result: KnownResult | undefined): void {

@@ -1,10 +1,11 @@
 import { expect, it } from 'vitest';
 import { timing } from '#shared/model/limits';
+import { READER_VERSION } from '#shared/reading/run-reader';
 import { randomStream } from '#shared/util/random';
 import { assignments, Bench, brief, FAILURE, untuned } from '../../test/support/bench.ts';
 
 const timed = (seeds) => ({ ...untuned(seeds), metric: 'seconds', selectOn: 'seconds' });
-const took = (seconds) => ({ metrics: { seconds }, seconds });
+const took = (seconds) => ({ metrics: { seconds }, seconds, reader: READER_VERSION });
 
 function pool(...names) {
   const bench = new Bench({ duplicatesStragglers: true });
@@ -70,4 +71,18 @@ it('calls equal scripts different at most 5% of the time on a machine that slows
   });
   expect(verdicts.every(({ secondIsSlower }) => secondIsSlower)).toBe(true);
   expect(verdicts.filter(({ isDifferent }) => isDifferent).length).toBeLessThanOrEqual(1);
+});
+
+it('carries on from the whole pairs of a study that was stopped, but only for one verdict', () => {
+  const bench = pool('a');
+  const sent = bench.submit('stopped', timed([0, 1]));
+  for (const assignment of sent)
+    if (sent.indexOf(assignment) < 3)
+      sent.push(...bench.finish(assignment, took(1)).filter(({ shard }) => shard));
+  bench.steer('stopped', 'cancel');
+  const rest = bench.submit('next', timed([0, 1]));
+  expect(brief(rest)).toEqual(['a assign idea 1', 'a assign baseline 1']);
+  for (const assignment of rest) bench.finish(assignment, took(2));
+  expect(bench.report('next').runs.map(({ seconds }) => seconds)).toEqual([1, 2, 1, 2]);
+  expect(brief(bench.submit('last', timed([0, 1])))).toEqual(['a assign baseline 0', 'a assign idea 0']);
 });

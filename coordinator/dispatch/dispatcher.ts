@@ -24,7 +24,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { OtherRuns } from '../ledger/other-runs.ts';
 import type { SecretStore } from '../ledger/secret-store.ts';
 import { studyFailureOf } from './failure.ts';
-import { Readings } from './readings.ts';
+import { ReadingStore } from './reading-store.ts';
 import type { Rereading } from './rereader.ts';
 import { RunningStudy } from './running-study.ts';
 import { keepSecrets } from './secrets.ts';
@@ -54,7 +54,7 @@ export class Dispatcher {
   readonly state: State;
   readonly #options: DispatcherOptions;
   readonly #ledger: Ledger;
-  readonly #readings: Readings;
+  readonly #readings: ReadingStore;
   readonly #running = new Map<string, { running: RunningStudy; open: OpenStudy }>();
   readonly #tokenIds = new Map<string, string>();
   /** The attempts that were running when their token was struck. */
@@ -67,7 +67,7 @@ export class Dispatcher {
   constructor(options: DispatcherOptions) {
     this.#options = options;
     this.#ledger = options.ledger;
-    this.#readings = new Readings(options.ledger);
+    this.#readings = new ReadingStore(options.ledger);
     this.state = initialState(options);
     this.#struck = this.#ledger.struckOpenAttempts();
     const { resumes = () => true, secrets } = options;

@@ -78,7 +78,7 @@ class Walk {
 
   /** Puts whatever is cached of this phase on the board. */
   async fill(board: Board, phase: Phase): Promise<void> {
-    if (isTimed(board.study, phase)) return;
+    const isTimedPhase = isTimed(board.study, phase);
     for (const places of pagesOf(lookups(board, phase), SHARDS_PER_TURN)) {
       const made = places.map((place) => {
         const { system } = board.systems.get(place.system) as SystemBoard;
@@ -93,8 +93,9 @@ class Walk {
         '',
         this.#reading,
       );
+      if (isTimedPhase) this.#options.ledger.results.markLeftOvers(known.values(), this.#reading);
       for (const { place, shard, environmentIndex } of made) {
-        const results = known.get(shard.key) ?? [];
+        const results = (known.get(shard.key) ?? []).filter(({ isLeftOver }) => isLeftOver || !isTimedPhase);
         const finished = results.find(({ metrics }) => Object.keys(metrics).length > 0);
         if (finished) this.examples.set(place.system, finished.attemptId);
         if (results.length === 0) continue;

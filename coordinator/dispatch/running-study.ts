@@ -73,6 +73,8 @@ export class RunningStudy {
       this.#studyId,
       this.reading,
     );
+    if (this.phase && isTimed(this.#board.study, this.phase))
+      this.#ledger.results.markLeftOvers(known.values(), this.reading);
     for (const each of offered) each.results = known.get(each.shard.key) ?? [];
     return groups;
   }

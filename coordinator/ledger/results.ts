@@ -10,7 +10,7 @@ import type { KnownResult } from '../core/state.ts';
 import { IS_STRUCK, type StoredMetrics } from './schema.ts';
 
 /** The part of a result that depends on the rules. */
-export type Read = Pick<Result, 'metrics' | 'curves' | 'readFrom' | 'notes'>;
+type ReadPart = Pick<Result, 'metrics' | 'curves' | 'readFrom' | 'notes'>;
 
 /** What an attempt left besides its metrics. In its curves, NaN has become null. */
 export type Details = Pick<RunOutputs, 'curves' | 'log' | 'artifacts'> &
@@ -89,7 +89,7 @@ export class Results {
   }
 
   /** Another reading of a run is stored as a copy of its attempt, so that a study counts it as it would any other. */
-  addReading(run: KnownResult, reading: string, { metrics, curves, readFrom, notes }: Read): KnownResult {
+  addReading(run: KnownResult, reading: string, { metrics, curves, readFrom, notes }: ReadPart): KnownResult {
     const readOf = run.attemptId;
     const attemptId = `${readOf}-${reading}`;
     const { log, artifacts } = this.details(readOf);
@@ -143,6 +143,20 @@ export class Results {
       known.set(row[0], results);
     }
     return known;
+  }
+
+  /** For a timed study: marks those that a stopped one made with the same reading, and that no verdict has used. */
+  markLeftOvers(known: Iterable<KnownResult[]>, reading: string): void {
+    for (const result of [...known].flat()) {
+      if (result.reading !== reading || result.readOf) continue;
+      result.isLeftOver =
+        this.#database.first(
+          `SELECT 1 FROM studies s WHERE id = ? AND state IN ('cancelled', 'failed') AND NOT EXISTS (
+             SELECT 1 FROM studies later CROSS JOIN counted c ON c.study_id = later.id
+             WHERE later.rowid > s.rowid AND later.state = 'finished' AND later.cached > 0 AND c.attempt_id = ?)`,
+          ...[result.studyId, result.attemptId],
+        ) !== undefined;
+    }
   }
 
   has = (attemptId: string): boolean =>

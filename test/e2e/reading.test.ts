@@ -74,6 +74,13 @@ echo loss=4; echo loss=5; [ "$2" != 0 ] || echo '{"late": 1}' > late.json`;
   expect(workspace.started().slice(trained)).toEqual(['baseline 0', 'idea 0']);
 });
 
+it('takes a crash for divergence where a metrics file shows that the loss had blown up', async () => {
+  const script = `printf 'step,loss\\n1,4\\n2,3\\n' > log.csv; [ "$1$2" != idea1 ] || { echo 3,nan >> log.csv; exit 1; }`;
+  const workspace = workspaceWith(script, 'metric: loss\nmetrics_from: log.csv');
+  expect(scores(await workspace.json(RUN))[1]).toEqual([3, null]);
+  expect(workspace.started()).toHaveLength(4);
+});
+
 it('runs the pairs of a claim about time back to back, in turn, and never from the cache', async () => {
   const workspace = workspaceWith('echo loss=1.$2', 'metric: loss');
   await workspace.json(RUN);

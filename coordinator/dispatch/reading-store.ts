@@ -9,7 +9,7 @@ import type { Rereading } from './rereader.ts';
 
 const MOST_REMEMBERED = 1000;
 
-export class Readings {
+export class ReadingStore {
   readonly #ledger: Ledger;
   /** By study and version of the reader. */
   readonly #ids = new Map<string, string>();
