@@ -1,11 +1,12 @@
 // A bench report, which has a list of scores for a baseline and for one idea.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Goal } from '#shared/model/study-keys';
 import { InputError } from '#shared/util/errors';
 import { count } from '#shared/util/text';
 import type { Seed, Tuning } from '#shared/wire/report';
 import type { Flags } from './flags.ts';
-import { type BenchReportFile, benchReportShape, parseShape } from './report-shapes.ts';
+import { type BenchReportFile, benchReportShape, type OwnReportFile, parseShape } from './report-shapes.ts';
 import { bareRun, type Results, type StudyRecord, UNNAMED_METRIC } from './results.ts';
 import { chooseSystems, namesOf } from './systems.ts';
 
@@ -58,13 +59,22 @@ export function studyOf({
   };
 }
 
-export function readBenchReport(value: unknown, flags: Flags): Results {
+const UNTOLD =
+  'A null here may be a run that diverged or one that did not reach its target. Both lose their pair, and both are called diverged. Compare the report.json of the study to tell them apart.';
+
+/** `beside` may be the report that this is a part of, which alone says what each null stands for. */
+export function readBenchReport(value: unknown, flags: Flags, beside: OwnReportFile | undefined): Results {
   const report = parseShape(benchReportShape, value);
   const [baseline, idea] = [sideOf(report, 'baseline'), sideOf(report, 'idea')];
   const seeds = seedsOf(report, baseline, idea);
   const sides = chooseSystems([baseline, idea], flags, { baseline: baseline.name });
   const metric = flags.metric ?? UNNAMED_METRIC;
+  const whole = isDeepStrictEqual(beside?.bench_report, report) ? beside : undefined;
+  const isNotReached = (name: string, seed: Seed): boolean =>
+    whole?.systems[Number(name === idea.name)]?.not_reached?.includes(seed) === true;
+  const isUntold = !whole && sides.some(({ scores }) => scores.some(Number.isNaN));
   return {
+    notes: isUntold ? [UNTOLD] : [],
     systems: namesOf(sides),
     metric: flags.metric,
     goal: goalOf(report),
@@ -72,6 +82,7 @@ export function readBenchReport(value: unknown, flags: Flags): Results {
       seeds.map((seed, index) => ({
         ...bareRun(name, seed, metric, scores[index] ?? Number.NaN),
         config: tuning.best_cfg,
+        ...(isNotReached(name, seed) && { diverged: false, not_reached: true as const }),
       })),
     ),
     study: {

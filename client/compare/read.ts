@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { InputError } from '#shared/util/errors';
 import { readBenchReport } from './bench-report.ts';
+import { reportBeside, withGuardsNoted } from './beside.ts';
 import { isOwnRunsFile } from './columns.ts';
 import { delimitedTable } from './delimited.ts';
 import type { Flags } from './flags.ts';
@@ -40,7 +41,7 @@ function isReport(value: unknown): value is Record<string, unknown> {
   );
 }
 
-function readJson(json: JsonText, flags: Flags): Results {
+function readJson(json: JsonText, path: string, flags: Flags): Results {
   const reports = json.values.flatMap(({ line, value }) => (isReport(value) ? [{ line, value }] : []));
   if (reports.length > 1) {
     throw new InputError(
@@ -59,7 +60,8 @@ function readJson(json: JsonText, flags: Flags): Results {
     throw new InputError('A report has no columns. Leave out --system-column, --seed-column and --average.');
   }
   if ('report_version' in report && 'runs' in report) return readOwnReport(report, flags);
-  return readBenchReport(report.bench_report ?? report, flags);
+  const beside = 'bench_version' in report ? reportBeside(path) : undefined;
+  return withGuardsNoted(readBenchReport(report.bench_report ?? report, flags, beside), path, beside);
 }
 
 export function readResults({ path, text: raw }: TextFile, flags: Flags): Results {
@@ -68,11 +70,16 @@ export function readResults({ path, text: raw }: TextFile, flags: Flags): Result
   // A table's cells may hold JSON, so a file named as a table is JSON only if it starts so.
   const isTable = /\.[ct]sv$/i.test(path) && !/^\s*[[{]\s*["{]/.test(text);
   const json = isTable ? undefined : findJson(text);
-  if (json && json.values.length > 0) return readJson(json, flags);
+  if (json && json.values.length > 0) return readJson(json, path, flags);
   if (/\.(nd)?jsonl?$/i.test(path)) {
     throw new InputError(
       'No line starts a JSON object or a list of them. JSON needs its names in double quotes.',
     );
   }
-  return readTable(delimitedTable(text), flags);
+  const table = delimitedTable(text);
+  return withGuardsNoted(
+    readTable(table, flags),
+    path,
+    isOwnRunsFile(table) ? reportBeside(path) : undefined,
+  );
 }

@@ -85,7 +85,9 @@ export const ownReportShape = z.object({
       }),
     )
     .default([]),
-  systems: z.array(z.object({ name: z.string(), best_cfg: config, sweep })),
+  systems: z.array(
+    z.object({ name: z.string(), best_cfg: config, sweep, not_reached: detail(z.array(seed)) }),
+  ),
   bench_report: benchReportShape,
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
   runs: z.array(

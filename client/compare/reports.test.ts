@@ -1,4 +1,7 @@
-import { describe, expect, it } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { NOT_REACHED } from '#shared/model/reading';
 import { runsCsv } from '#shared/report/formats/csv';
 import { jsonText } from '#shared/util/text';
@@ -90,6 +93,33 @@ it("keeps a report's doubts and guards for its own metric alone", () => {
   expect(compared(text)).toMatchObject({ warnings, metric_resolution: 0.001, worked: false });
   const other = compared(text, { metric: 'latency', goal: 'maximize' });
   expect([warning(other, 'ambiguous_metric'), other.guards, other.worked]).toEqual([undefined, [], true]);
+});
+
+describe('with a report.json beside the file', () => {
+  function beside(report, name, text, flags = {}) {
+    const folder = mkdtempSync(join(tmpdir(), 'pairgrid-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    writeFileSync(join(folder, 'report.json'), jsonText(report));
+    return compared(text, flags, join(folder, name));
+  }
+
+  it('says that the guards were not judged', () => {
+    const said = (report, text) => beside(report, 'runs.csv', text, { metric: 'loss' }).limitations;
+    const note = /guards on latency were not judged.*pairgrid compare .*report\.json/;
+    expect(said(guarded, csvText(guarded.runs))).toMatch(note);
+    expect(beside(guarded, 'bench_report.json', jsonText(guarded.bench_report)).limitations).toMatch(note);
+    for (const report of [STUDIES.fresh, 'no report'])
+      expect(said(report, csvText(STUDIES.fresh.runs))).not.toMatch('guards');
+    expect(said(guarded, ['seed,baseline,idea', '0,1,2', '1,3,5'])).not.toMatch('guards');
+  });
+
+  it("tells a bench report's runs that were not reached, or says that it cannot", () => {
+    const study = STUDIES['runs that are not reached'];
+    const read = (report) => beside(report, 'bench_report.json', jsonText(study.bench_report));
+    expect(read(study).systems[0].not_reached).toEqual([3]);
+    expect(read(study).limitations).not.toMatch('diverged');
+    expect(read(STUDIES.fresh).limitations).toMatch('or one that did not reach its target');
+  });
 });
 
 it('does not guess which of the metrics in runs.csv the study judged', () => {

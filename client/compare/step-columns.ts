@@ -1,4 +1,5 @@
 // Columns that count the progress of training, told by their names and by how their numbers run.
+import { type CheckpointName, checkpointName } from './checkpoint-names.ts';
 import { isConfig, isIndex } from './columns.ts';
 import { gapsOf, isSorted } from './curves.ts';
 import { plainName } from './names.ts';
@@ -18,7 +19,6 @@ const COUNT = nameOf('it|itr|iters?|iterations?|rounds?|generations?|batch|batch
 const TIME = nameOf('t|time|timestamp|runtime|elapsed|wall_?clock|secs?|seconds|minutes|hours');
 /** A setting or a result, of which each run has one. */
 const PER_RUN = /(^|_)(max|min|warmup|best|final|last|stop|stopped|per|baseline|idea)_/;
-const STEP_LABEL = /^(step|epoch|iter|iteration|checkpoint|ckpt)[\s_=:-]*\d/i;
 export const FEWEST_STEPS = 3;
 /** Fewer final epochs may be neighbours by chance. */
 const FEWEST_SHUFFLED = 6;
@@ -35,6 +35,7 @@ export const mayCountSteps = (column: Column): boolean =>
 const positionOf = (cell: Cell): number =>
   numberOf(cell, 'point') ??
   numberOf(cell, 'comma') ??
+  checkpointName(String(cell))?.position ??
   Number(/^\D*(\d+(\.\d+)?)\D*$/.exec(String(cell))?.[1]);
 
 export const positionsIn = (rows: readonly Row[], column: Column): number[] =>
@@ -66,11 +67,32 @@ export function strideOf(positions: readonly number[]): number | undefined {
 export const leads = ({ columns }: Table, column: Column): boolean =>
   columns.every((other) => other.index >= column.index || isIndex(other));
 
+/** Empty unless most of the first labels are checkpoints' names. `last.ckpt` may be among them. */
+function checkpointsIn({ rows }: Table, column: Column): CheckpointName[] {
+  const namesIn = (some: readonly Row[]): CheckpointName[] =>
+    some.flatMap((row) => checkpointName(textOf(row, column)) ?? []);
+  const first = rows.slice(0, 2 * FEWEST_STEPS);
+  return 2 * namesIn(first).length > first.length ? namesIn(rows) : [];
+}
+
+/** Unlike `seed1/checkpoint-500` and `seed2/checkpoint-600`, which are a run each. */
+function areOfOneRun(names: readonly CheckpointName[]): boolean {
+  const byStem = new Map<string, Set<number>>();
+  for (const { stem, position } of names) byStem.set(stem, (byStem.get(stem) ?? new Set()).add(position));
+  return byStem.size === 1 || [...byStem.values()].some(({ size }) => size >= FEWEST_STEPS);
+}
+
+/** As `model_1.pth` and `model_2.pth` may be, or may not. */
+export const mayNameCheckpoints = (table: Table, column: Column): boolean =>
+  areOfOneRun(checkpointsIn(table, column));
+
 /** Whether, if it varies, it counts steps whatever the scores look like. */
 export function namesSteps(table: Table, column: Column): boolean {
-  const labels = table.rows.slice(0, FEWEST_STEPS).map((row) => textOf(row, column));
-  if (fits(STEP, column) || labels.every((label) => STEP_LABEL.test(label))) return true;
-  if (!fits(COUNT, column) && !(fits(TIME, column) && leads(table, column))) return false;
+  const names = checkpointsIn(table, column);
+  if (names.length > 0 && !areOfOneRun(names)) return false;
+  if (fits(STEP, column) || names.some(({ isWorded }) => isWorded)) return true;
+  if (names.length === 0 && !fits(COUNT, column) && !(fits(TIME, column) && leads(table, column)))
+    return false;
   // Repeats are numbered one by one.
   return (strideOf(positionsIn(table.rows, column)) ?? 1) !== 1;
 }

@@ -18,6 +18,7 @@ import {
   inOrderOf,
   leads,
   mayCountSteps,
+  mayNameCheckpoints,
   namesSteps,
   positionsIn,
   runsAlong,
@@ -92,7 +93,7 @@ export function refuseCurves(
 ): void {
   if (flags.rowsAreRuns) return;
   const parts = seed ? partsOf(seed) : [];
-  for (const axis of parts.filter(mayCountSteps)) {
+  for (const axis of parts.filter((part) => mayCountSteps(part) || mayNameCheckpoints(table, part))) {
     const within = parts.filter((part) => part !== axis);
     if (driftAlong(systems, axis, within)) throw alongColumn(axis);
   }

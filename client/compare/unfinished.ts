@@ -2,7 +2,7 @@
 import { count } from '#shared/util/text';
 import type { Flags } from './flags.ts';
 import { folded, listed, plainName } from './names.ts';
-import { isBlank, mayHoldStates, meaningsIn, promisesStates } from './state-columns.ts';
+import { isBlank, mayHoldStates, meaningsIn, promisesStates, showsStates } from './state-columns.ts';
 import type { State } from './state-words.ts';
 import { type Column, groupRows, quoted, type Row, skipRows, type Table, textOf } from './table.ts';
 
@@ -43,7 +43,7 @@ function doubtAbout({ rows }: Table, { column, meanings }: StateColumn, system?:
 function stateColumns(table: Table, { used, system }: Sifting, flags: Flags, notes: string[]): StateColumn[] {
   const insisted = new Set(flags.finished?.map(folded));
   return table.columns.flatMap((column) => {
-    if (used.includes(column) || !mayHoldStates(column)) return [];
+    if (used.includes(column) || !(mayHoldStates(column) || showsStates(table, column))) return [];
     const texts = table.rows.map((row) => textOf(row, column));
     const values = [...new Set(texts)].filter((text) => !isBlank(text));
     const meanings = meaningsIn(column, values);

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { metricValue } from '#shared/model/metrics';
 import { curveOf, point, readRun } from '../../test/support/read-run.ts';
+import { reasonOf } from './files/caveats.ts';
 
 const EVENTS = 'events.out.tfevents.900.host';
 const file = (path, name, values, from = 1) =>
@@ -114,7 +115,7 @@ it('joins successive event files, however their events are interleaved', () => {
     file(`out/${EVENTS}`, 'loss', [9, 8, 1]),
     file('out/events.out.tfevents.1000.host', 'loss', [6, 4, 5], 3),
     file('out/m.csv', 'acc', [1, 2]),
-  ];
+  ].map((events, seconds) => events.map((event) => ({ ...event, seconds })));
   const derive = { x: { kind: 'first', of: 'loss', side: 'below', target: 4, unit: 'steps' } };
   fc.assert(
     fc.property(fc.array(fc.nat(2), { size: 'medium' }), (turns) => {
@@ -130,6 +131,72 @@ it('joins successive event files, however their events are interleaved', () => {
     }),
     { numRuns: 30 },
   );
+});
+
+describe('event files in one folder', () => {
+  const writer = (process, values, from = 1, time = 900) =>
+    file(`out/events.out.tfevents.${time}.host.${process}`, 'loss', values, from);
+  const together = (first, second) => first.flatMap((event, index) => [event, second[index] ?? []].flat());
+
+  it.each([
+    ['in turn', together(writer('7.0', [3, 2, 1], 1, 901), writer('8.0', [6, 5, 4]))],
+    ['at other steps', together(writer('7.0', [3, 2, 1]), writer('7.1', [5, 4], 2))],
+    ['one after the other', [...writer('7.0', [3, 2, 1]), ...writer('8.0', [6, 5, 4])]],
+    ['once each', [...writer('7.0', [1]), ...writer('8.0', [4])]],
+    [
+      'before and after a resume',
+      [
+        ...together(writer('7.0', [9, 8]), writer('8.0', [7, 6])),
+        { kind: 'resumed' },
+        ...together(writer('17.0', [2, 1], 2, 950), writer('18.0', [5, 4], 2, 950)),
+      ],
+    ],
+  ])('are doubted where ranks log %s, and each has a name', (_, events) => {
+    expect(outcome(events, 'loss')).toMatchObject([
+      { kind: 'two_writers', fix: 'Set "metric: writer 1 loss" or "metric: writer 2 loss".' },
+    ]);
+    expect([outcome(events, 'writer 1 loss'), outcome(events, 'writer 2 loss')]).toEqual([1, 4]);
+    expect(outcome(events, 'writer 2 loss', { reduce: { 'writer 2 loss': 'min' } })).toBe(4);
+  });
+
+  it.each([
+    ['a resume', [...writer('7.0', [9, 8, 7]), ...writer('8.0', [6, 5, 1], 2, 901)]],
+    ['a fresh start', [...writer('7.0', [9, 8]), ...writer('8.0', [6, 5, 1], 1, 901)]],
+    ['an evaluation after training', [...writer('7.0', [9, 8]), ...writer('7.1', [1], 2)]],
+    ['a second evaluation', [...writer('7.0', [9]), ...writer('7.1', [1])]],
+    ['ranks that agree', together(writer('7.0', [3, 2, 1]), writer('8.0', [3, 2, 1]))],
+    ['a rank that lags', together(writer('7.0', [3, 2, 1]), writer('8.0', [3, 2]))],
+  ])('are one series in %s', (_, events) => {
+    expect([outcome(events, 'loss'), outcome(events, 'writer 1 loss')]).toEqual([1, 1]);
+  });
+});
+
+describe('a caveat about one name', () => {
+  const events = (kind, where) => [
+    ...[3, 2].map((value, step) => point({ loss: value, lr: value }, step, 'out/m.csv')),
+    { kind: 'damaged', file: 'out/m.csv', reason: reasonOf({ name: 'loss', kind, where }) },
+  ];
+
+  it('is said only where that name is needed', () => {
+    expect(read(events('blank', 'line 4'), 'loss').notes.damage).toEqual([
+      'In out/m.csv, "loss" is blank from line 4 on, which is how some programs write NaN.',
+    ]);
+    expect(outcome(events('kept', 'out/m.csv'), 'loss')).toMatchObject([{ kind: 'shipped_file' }]);
+    for (const kind of ['blank', 'kept', 'begun'])
+      expect(read(events(kind, 'x'), 'lr').notes).toEqual({ extent: { values: 2, step: 1 } });
+  });
+
+  it('about its first values is said only where those count', () => {
+    const begun = events('begun', 'out/m.csv');
+    expect([outcome(begun, 'loss'), outcome(begun, 'loss', meanOf('loss', 2))]).toEqual([2, 2.5]);
+    const derive = { x: { kind: 'first', of: 'loss', side: 'below', target: 4, unit: 'steps' } };
+    for (const [metric, options] of [
+      ['loss', { reduce: { loss: 'min' } }],
+      ['loss', meanOf('loss', 3)],
+      ['x', { derive }],
+    ])
+      expect(outcome(begun, metric, options)).toMatchObject([{ kind: 'shipped_file' }]);
+  });
 });
 
 it('carries on in the new folder of a resumed run', () => {

@@ -1,6 +1,6 @@
 // What a file's name says about the metrics in it.
 import { splitPatterns } from '#shared/model/path-patterns';
-import { isEventFile } from '#shared/reading/files/places';
+import { baseNameOf, isEventFile } from '#shared/reading/files/places';
 
 const TEXT = /\.(?:[ct]sv|jsonl?|ndjson|txt|log)$/i;
 const SETTINGS =
@@ -12,8 +12,6 @@ const RESULTS = /results?|metrics(?!_config)|scores|history|progress|(?:^|[_.-])
 const NOT_EVENTS = /\.(?:profile-empty|gz|zip|tmp)$/;
 const CACHE = /(?:^|\/)(?:\.git|\.cache|node_modules|site-packages)\//;
 const TRAINER_STATE = /(?:checkpoint-(\d+)\/)?trainer_state\.json$/;
-
-export const baseNameOf = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
 
 export const isLog = (file: string): boolean => /\.(?:txt|log)$/i.test(file);
 

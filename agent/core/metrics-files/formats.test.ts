@@ -8,7 +8,8 @@ function readInPieces(file, bytes, size, isNamed) {
   const parser = parserFor(file, isNamed);
   const found = [];
   const add = (records) => {
-    for (const { step, values } of records) found.push([step, values]);
+    for (const { step, values, caveats } of records)
+      found.push(caveats ? caveats.map(({ name, where }) => `${name}: ${where}`).join() : [step, values]);
   };
   try {
     for (let at = 0; at < bytes.length; at += size) add(parser.push(bytes.subarray(at, at + size)));
@@ -115,15 +116,33 @@ describe('tables', () => {
     expect(read('m.csv', 'total_steps,epoch\n90,1\n90,2\n').map(([step]) => step)).toEqual([1, 2]);
   });
 
-  it('doubts a steady column that goes blank for good, but not a sparse one or a final row', () => {
-    const start = 'step,loss,acc,test\n1,3,1,\n2,2,1,\n';
-    for (const end of ['3,,1,\n4,,1,\n', '3,,,\n'])
-      expect(read('m.csv', start + end).at(-1)).toMatch(/^loss is blank from line 4 on/);
-    for (const end of ['3,,1,\n', '3,,,1\n4,,,1\n', '3,,1,\n4,1,1,\n5,,1,\n6,,1,\n'])
-      expect(read('m.csv', start + end).at(-1)).toBeInstanceOf(Array);
-    expect(read('m.json', '{"loss": [3, 2, null, null], "epoch": [1, 2, 3, 4]}').at(-1)).toMatch(
-      /from item 3 on/,
-    );
+  const start = 'step,loss,val,lr,test\n1,3,4,1,\n2,2,3,1,\n';
+  const alternating = 'step,loss,val\n1,3,\n2,,4\n3,2,\n4,,3\n5,1,\n';
+  const everyThird = 'step,loss,val\n1,3,\n2,3,\n3,3,1\n4,2,\n5,2,\n6,2,1\n7,1,\n8,1,\n';
+
+  it.each([
+    [`${start}3,,,1,\n`, 'loss: line 4,val: line 4'],
+    [`${start}3,1,NA,1,\n`, 'val: line 4'],
+    [`${start}3,1,,1,9\n`, 'val: line 4'],
+    [`${start}3,,1,1,\n4,,1,1,\n`, 'loss is blank from line 4 on'],
+    [`${start}3,1,,1,\n4,1,1,1,\n5,1,1,1,\n6,1,,1,\n`, 'val: line 7'],
+    [`${alternating}6,,\n`, 'val: line 7'],
+    [`${everyThird}9,1,\n`, 'val: line 8'],
+    ['epoch,split,acc\n1,train,1\n1,val,1\n2,train,1\n2,val,\n', 'val acc: line 5'],
+    ['step,name,value\n1,a,1\n1,b,1\n2,a,\n2,b,1\n', 'a: line 4'],
+    ['epoch,batch,loss\n1,1,3\n1,2,2\n1,3,\n1,4,\n', 'loss: line 5'],
+  ])('doubts a column that goes blank where a number is due: %j', (text, said) => {
+    expect(read('m.csv', text).at(-1)).toMatch(said);
+  });
+
+  it.each([
+    `${start}2,,1,,\n`,
+    `${start}3,,,,1\n4,,,,1\n`,
+    alternating,
+    everyThird,
+    'epoch,step,lr,train,val,test\n,0,1,,,\n0,4,,,2,\n0,4,,3,,\n,5,1,,,\n1,9,,,1,\n1,9,,2,,\n2,10,,,,1\n',
+  ])('does not doubt sparse rows or a final evaluation: %j', (text) => {
+    expect(read('m.csv', text).at(-1)).toBeInstanceOf(Array);
   });
 
   it('counts on where steps restart in each epoch', () => {
@@ -152,7 +171,7 @@ describe('JSON', () => {
     [
       'm.json',
       '{"a": NaN, "b": {"c": -Infinity}, "d": "a NaN", "e": null}',
-      [[none, { a: NaN, 'b c': -Infinity }]],
+      [[none, { a: NaN, 'b c': -Infinity }], 'e: it'],
     ],
     [
       'm.json',
@@ -226,6 +245,19 @@ describe('JSON', () => {
     ['m.json', '[{"a": 1}, {"a', 'it is cut short'],
   ])('gives the values before the damage in %s: %j', (file, text, reason) => {
     expect(read(file, text)).toEqual([[none, { a: 1 }], reason]);
+  });
+
+  it.each([
+    [
+      'm.jsonl',
+      '{"step": 1, "a": 2}\n{"step": 2, "b": 2}\n{"step": 3, "a": null}\n{"step": 4, "b": 1}',
+      'a: line 3',
+    ],
+    ['m.jsonl', '{"step": 1, "a": 2}\n{"step": 1, "a": null, "b": 1}', 'a: line 2'],
+    ['m.json', '{"acc": [3, 2, null, null], "epoch": [1, 2, 3, 4]}', 'acc: item 3'],
+    ['m.jsonl', '{"a": null, "b": null}\n{"a": 2, "b": null}', [none, { a: 2 }]],
+  ])('doubts a name that ends in null, and no other, in %s: %j', (file, text, last) => {
+    expect(read(file, text).at(-1)).toEqual(last);
   });
 
   it('never gives a number that the whole document lacks, wherever it is cut', () => {

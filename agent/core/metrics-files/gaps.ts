@@ -1,28 +1,91 @@
 // pandas writes NaN as an empty cell, and JavaScript as null. But a blank mostly means only "not measured now".
+import { roleOf } from '#shared/reading/series/words';
+
+/** A row's names, less its counters. */
+export interface Cells {
+  numbered: Set<string>;
+  blank: string[];
+  nulls: string[];
+}
+
+export interface Gap {
+  name: string;
+  place: string;
+  /** A loss that is gone for so long tells of the whole run. */
+  isGrave: boolean;
+}
+
+interface Rhythm {
+  count: number;
+  /** Of its latest number: the step, and the names with a number in that row. */
+  step: number | undefined;
+  company: ReadonlySet<string>;
+  /** The most rows like its own that it has missed between two numbers. Until the second, the rows before the first. */
+  longest: number;
+  /** How often it has missed any. */
+  lapses: number;
+  missed: number;
+  missedFrom?: string;
+  hasHadFinalRow?: boolean;
+}
+
+/** Whether the row is like the one in which the name last had a number, and not one of another phase. */
+function isLikeOwn(numbered: ReadonlySet<string>, company: ReadonlySet<string>): boolean {
+  let shared = 0;
+  for (const name of numbered) if (company.has(name)) shared++;
+  return shared === numbered.size || (shared > 1 && shared === company.size - 1);
+}
 
 export class Gaps {
-  readonly #names = new Set<string>();
-  /** The names that had a number in every row, and for each where it went blank for good, if it has. */
-  readonly #steady = new Map<string, { place: string; isTelling: boolean } | undefined>();
+  readonly #rhythms = new Map<string, Rhythm>();
+  /** By name, where the nulls that it ends in begin. */
+  readonly #nulls = new Map<string, string>();
   #rows = 0;
+  #lastRow: ReadonlySet<string> = new Set();
 
-  /** Takes a row's names that have a number, less its counters, and those that are blank. */
-  see(numbered: readonly string[], blank: readonly string[], place: string): void {
-    const isNewPhase = numbered.some((name) => !this.#names.has(name));
-    if (isNewPhase) for (const name of numbered) this.#names.add(name);
-    if (this.#rows++ === 0) for (const name of numbered) this.#steady.set(name, undefined);
-    for (const [name, gap] of this.#steady) {
-      if (!gap && numbered.includes(name)) continue;
-      // One last row with other values is more likely a final evaluation.
-      const isTelling = gap !== undefined || numbered.length === 0;
-      if (isNewPhase || this.#rows <= 2 || !blank.includes(name)) this.#steady.delete(name);
-      else this.#steady.set(name, { place: gap?.place ?? place, isTelling });
+  see({ numbered, blank, nulls }: Cells, step: number | undefined, place: string): void {
+    for (const name of numbered) {
+      const earlier = this.#rhythms.get(name);
+      const { count = 0, longest = 0, lapses = 0 } = earlier ?? {};
+      const missed = earlier?.missed ?? (isLikeOwn(this.#lastRow, numbered) ? this.#rows : 0);
+      this.#rhythms.set(name, {
+        count: count + 1,
+        step,
+        company: numbered,
+        longest: count > 1 ? Math.max(longest, missed) : missed,
+        lapses: lapses + Number(count > 0 && missed > 0),
+        missed: 0,
+      });
+      this.#nulls.delete(name);
     }
+    for (const name of nulls) if (!this.#nulls.has(name)) this.#nulls.set(name, place);
+    for (const name of blank) {
+      const rhythm = this.#rhythms.get(name);
+      if (!rhythm || !isLikeOwn(numbered, rhythm.company)) continue;
+      // One row that brings no new step is a final evaluation.
+      const isSameStep = rhythm.step !== undefined && (step ?? rhythm.step) === rhythm.step;
+      if (isSameStep && numbered.size > 0 && !rhythm.hasHadFinalRow) rhythm.hasHadFinalRow = true;
+      else {
+        rhythm.missed++;
+        rhythm.missedFrom ??= place;
+      }
+    }
+    this.#rows++;
+    this.#lastRow = numbered;
   }
 
-  /** A name that looks to have become NaN. */
-  last(): { name: string; place: string } | undefined {
-    const [name, gap] = [...this.#steady].find(([, each]) => each?.isTelling) ?? [];
-    return name && gap ? { name, place: gap.place } : undefined;
+  /** The names that may have become NaN: each that ends in null, or has been blank for longer than ever before. */
+  all(): Gap[] {
+    const gaps = new Map<string, Gap>();
+    // A file of one row is a result, for which another file's earlier value must not stand in.
+    for (const [name, place] of this.#nulls)
+      if (this.#rhythms.has(name) || this.#rows === 1) gaps.set(name, { name, place, isGrave: false });
+    for (const [name, { count, longest, lapses, missed, missedFrom: place }] of this.#rhythms) {
+      const isGrave = count > 1 && missed > 2 * longest + 1 && roleOf(name) === 'loss';
+      // One lapse among many numbers was a NaN too, and no rhythm.
+      const usual = lapses === 1 && count > 3 ? 0 : longest;
+      if (place && missed > usual) gaps.set(name, { name, place, isGrave });
+    }
+    return [...gaps.values()];
   }
 }

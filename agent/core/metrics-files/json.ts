@@ -107,6 +107,6 @@ export class JsonLines {
   *end(): Iterable<FileRecord> {
     if (this.held > 0) yield* this.#salvage('it is cut short');
     if (this.#documents === 0 && this.#isDocument) throw new Damage('it is empty');
-    for (const rows of [this.#rows, ...this.#lists]) rows.end();
+    for (const rows of [this.#rows, ...this.#lists]) yield* rows.end();
   }
 }

@@ -1,11 +1,14 @@
 // What every format of metrics file is read into.
 import type { Metrics } from '#shared/model/metrics';
+import type { Caveat } from '#shared/reading/files/caveats';
 
 export interface FileRecord {
   values: Metrics;
   step?: number;
   /** When it was logged, in seconds since 1970, if the file says so. */
   wallTime?: number;
+  /** Those that show only at a file's end come in a last record, which has no values. */
+  caveats?: Caveat[];
 }
 
 /** Each method gives the records before any damage, and then throws. */

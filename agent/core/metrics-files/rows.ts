@@ -4,8 +4,9 @@ import { isName } from '#shared/reading/printed/names';
 import { countAt } from '#shared/reading/printed/steps';
 import { parseValue } from '#shared/reading/printed/values';
 import type { Value } from '#shared/reading/series/sample';
+import { splitOfWord } from '#shared/reading/series/words';
 import { clip } from '#shared/util/text';
-import { Gaps } from './gaps.ts';
+import { type Cells, Gaps } from './gaps.ts';
 import { Damage, type FileRecord } from './parser.ts';
 
 export type Row = [name: string, cell: unknown][];
@@ -23,7 +24,6 @@ const EPOCH = 3;
 const WALL_TIME = /^(?:_?timestamp|wall[_ ]?time)$/i;
 const NAME = /^(?:name|metric(?:[_ ]name)?|tag|key|variable)$/i;
 const VALUE = /^(?:(?:metric[_ ])?value)$/i;
-const SPLIT = /^(?:train(?:ing)?|val(?:id(?:ation)?)?|dev|eval(?:uation)?|test(?:ing)?)$/i;
 const BLANK = /^(?:|#?n\/?a|<na>|none|null|nil|-+|—)$/i;
 const PLAIN = /^-?\d+(?:\.\d+)?(?:e[-+]?\d+)?$/;
 const DECIMAL_COMMA = /^[-+]?\d+,\d+(?:e[-+]?\d+)?%?$/i;
@@ -92,30 +92,36 @@ export class RowReader {
   *read(cells: Row, place: string, index?: number): Iterable<FileRecord> {
     const row = widened(cells);
     // Training and validation rows would otherwise be one series.
-    const split = row.find(([, cell]) => typeof cell === 'string' && SPLIT.test(cell))?.[1];
+    const split = row.find(([, cell]) => typeof cell === 'string' && splitOfWord(cell.toLowerCase()))?.[1];
     const values: Metrics = {};
     const counts: number[] = [];
-    const numbered: string[] = [];
-    const blank: string[] = [];
+    const seen: Cells = { numbered: new Set(), blank: [], nulls: [] };
+    const fullName = (name: string): string => `${this.#prefix}${split ? `${split} ` : ''}${name}`;
     let wallTime: number | undefined;
     for (const [name, cell] of row) {
       const number = this.#ranks.has(name) || isName(name) ? this.#numberIn(name, cell, place) : undefined;
-      if (cell === null || cell === '') blank.push(name);
+      if (cell === null || cell === 'null') seen.nulls.push(fullName(name));
+      if (cell === null || (typeof cell === 'string' && BLANK.test(cell))) seen.blank.push(fullName(name));
       if (number === undefined) continue;
       const rank = this.#ranks.get(name) ?? COUNTERS.findIndex((counter) => counter.test(name));
       this.#ranks.set(name, rank);
       if (rank >= 0 && Number.isFinite(number)) counts[rank] ??= number;
-      if (rank < 0) numbered.push(name);
+      if (rank < 0) seen.numbered.add(fullName(name));
       if (WALL_TIME.test(name)) wallTime = number;
-      values[`${this.#prefix}${split && rank < 0 ? `${split} ` : ''}${name}`] = number;
+      values[rank < 0 ? fullName(name) : this.#prefix + name] = number;
     }
-    this.#gaps.see(numbered, blank, place);
-    if (Object.keys(values).length > 0) yield { values, step: this.#stepOf(counts) ?? index, wallTime };
+    const hasValues = Object.keys(values).length > 0;
+    const step = (hasValues ? this.#stepOf(counts) : undefined) ?? index;
+    this.#gaps.see(seen, step, place);
+    if (hasValues) yield { values, step, wallTime };
   }
 
-  end(): void {
-    const gap = this.#gaps.last();
-    if (gap)
-      throw new Damage(`${gap.name} is blank from ${gap.place} on, which is how some programs write NaN`);
+  *end(): Iterable<FileRecord> {
+    const gaps = this.#gaps.all();
+    const grave = gaps.find(({ isGrave }) => isGrave);
+    if (grave)
+      throw new Damage(`${grave.name} is blank from ${grave.place} on, which is how some programs write NaN`);
+    if (gaps.length > 0)
+      yield { values: {}, caveats: gaps.map(({ name, place }) => ({ name, kind: 'blank', where: place })) };
   }
 }

@@ -118,7 +118,6 @@ export class TableLines {
 
   end(): Iterable<FileRecord> {
     if (this.#open !== '') throw new Damage('a quote is never closed');
-    this.#rows.end();
-    return [];
+    return this.#rows.end();
   }
 }

@@ -4,7 +4,7 @@ import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
 import { KiB, MiB } from '#shared/model/limits';
 import { isEventFile } from '#shared/reading/files/places';
-import { type OwnPart, Rewrite } from '../../core/metrics-files/rewrite.ts';
+import { type OwnPart, Rewrite, withoutOld } from '../../core/metrics-files/rewrite.ts';
 import type { WorkingFolder } from '../files/working-folder.ts';
 import { type MetricsFile, newParser, readStart, readWhole } from './cursor.ts';
 
@@ -56,18 +56,26 @@ export class EarlierFiles {
 
   /** Gives what the run itself wrote of each of the file's records, when it is shown them all in order. */
   async ownPart(file: MetricsFile): Promise<OwnPart> {
-    const earlier =
-      this.#loaded.get(file.path) ?? (file.shipped ? look(file.shipped, KEPT_BYTES) : undefined);
+    const loaded = this.#loaded.get(file.path);
+    const earlier = loaded ?? (file.shipped ? look(file.shipped, KEPT_BYTES) : undefined);
     if (!earlier) return (record) => record;
     // By time, since a writer that outlives a shard may flush its events during the next.
     if (isEventFile(file.name))
       return (record) => ((record.wallTime ?? 0) >= this.#startTime ? record : undefined);
+    const ownPart = await this.#ownText(file, earlier);
+    if (!loaded) return ownPart;
+    // What its loading or its earlier attempt wrote is no other run's, so there is nothing to doubt.
+    return (record) => {
+      const own = ownPart(record);
+      return own && { ...own, caveats: undefined };
+    };
+  }
 
-    const { size, head } = earlier;
+  async #ownText(file: MetricsFile, { size, head }: Earlier): Promise<OwnPart> {
     if (file.info.size > size && look(file.path, head.length)?.head.equals(head)) {
       let stale = 0;
       await readStart(file, size, this.#signal, () => stale++);
-      return (record) => (stale-- > 0 ? undefined : record);
+      return withoutOld(file.name, (_, record) => record < stale);
     }
     if (head.length < size) return (record) => record;
     const rewrite = new Rewrite(file.name, await newParser(file), head);

@@ -1,6 +1,7 @@
 // Reads each metrics file into a run's events, once, and gives each value its time.
 import { open } from 'node:fs/promises';
 import type { RunEvent } from '#shared/model/run-events';
+import { reasonOf } from '#shared/reading/files/caveats';
 import { isEventFile } from '#shared/reading/files/places';
 import { trainerStateOf } from '../../core/metrics-files/file-names.ts';
 import { type Damage, type FileRecord, NotMetrics } from '../../core/metrics-files/parser.ts';
@@ -53,14 +54,13 @@ export class FileEvents {
     if (!this.#signal.aborted && record) this.#listener.onEvent(this.#point(file, record));
   }
 
-  #report({ name }: MetricsFile, damage: Damage | undefined): void {
-    if (this.#signal.aborted || !damage || damage instanceof NotMetrics) return;
-    this.#listener.onEvent({
-      kind: 'damaged',
-      seconds: this.#listener.seconds(),
-      file: name,
-      reason: damage.message,
-    });
+  #note({ name }: MetricsFile, reason: string): void {
+    if (this.#signal.aborted) return;
+    this.#listener.onEvent({ kind: 'damaged', seconds: this.#listener.seconds(), file: name, reason });
+  }
+
+  #report(file: MetricsFile, damage: Damage | undefined): void {
+    if (damage && !(damage instanceof NotMetrics)) this.#note(file, damage.message);
   }
 
   /** Undefined for a file that has gone. */
@@ -92,11 +92,13 @@ export class FileEvents {
     const ownPart = await this.#earlier.ownPart(file);
     const nextTime = await this.#textTails.get(historyOf(file))?.times(file);
     const found = await readWhole(file, this.#signal, (record) => {
-      const [seen, own] = [nextTime?.() ?? file.info.mtimeMs / 1000, ownPart(record)];
+      const seen = nextTime?.() ?? file.info.mtimeMs / 1000;
+      const own = record.caveats ? undefined : ownPart(record);
       // A column called timestamp may count from anywhere, in any unit.
       const logged = record.wallTime ?? -Infinity;
       const wallTime = logged > this.#zeroTime - 1 && logged < seen + 1 ? logged : seen;
       this.#emit(file, own && { ...own, wallTime });
+      for (const caveat of (own ?? record).caveats ?? []) this.#note(file, reasonOf(caveat));
     });
     this.#report(file, found ?? damage);
   }

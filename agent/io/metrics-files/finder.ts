@@ -1,7 +1,7 @@
 // Finds the files that a run has written which may hold metrics.
 import { matchesMetricsFrom } from '#shared/model/metrics-from';
+import { baseNameOf } from '#shared/reading/files/places';
 import {
-  baseNameOf,
   baseNamePatterns,
   couldHoldMetrics,
   hasMetricsEnding,
@@ -93,7 +93,7 @@ export async function fullestOf(
   let damage: Damage | undefined;
   for (const file of copies.length > 1 ? copies : []) {
     let records = 0;
-    const found = await readWhole(file, signal, () => records++);
+    const found = await readWhole(file, signal, ({ caveats }) => caveats || records++);
     if (records > best.records) best = { file, records };
     if (!found) break;
     damage ??= new Damage(`its copy ${file.savedAs} is damaged: ${found.message}`);

@@ -83,7 +83,7 @@ it('reads only what the run added to the files that were shipped', async () => {
     'repeated.json': { a: 1 },
     'replaced.csv': 'a\n2\n3\n',
   });
-  expect(await end()).toEqual([
+  expect((await end()).filter(([, found]) => typeof found !== 'string')).toEqual([
     ['all_results.json', { train_loss: 1, train_runtime: 2 }],
     ['appended.csv', { a: 2 }],
     ['appended.jsonl', { a: 2 }],
@@ -94,6 +94,27 @@ it('reads only what the run added to the files that were shipped', async () => {
     ['replaced.csv', { a: 3 }],
     ['tfevents', { a: 2 }],
   ]);
+});
+
+it.each([
+  ['r.json', { a: 1, b: 1 }, { a: 1, b: 2 }, '"a" has the same value as in the shipped r.json'],
+  ['r.json', { a: 1 }, { a: 1, b: 2 }, '"a" has the same value'],
+  ['r.json', { a: [1], best: 1 }, { a: [1, 2], best: 2 }, '"a" starts with the same values'],
+  ['r.json', { a: [1] }, { a: [1, 2] }, '"a" starts with the same values'],
+  ['m.csv', 'step,a\n1,5\n', 'step,a\n1,5\n2,4\n', '"a" starts with the same values'],
+  ['r.json', { a: 1, b: 1 }, { a: 2, b: 2 }, ''],
+  ['r.json', { a: 1, train_time: 1 }, { a: 1, train_time: 2 }, ''],
+  ['r.json', { eval_a: 1, eval_b: 1, eval_runtime: 1 }, { eval_a: 1, eval_b: 2, eval_runtime: 2 }, ''],
+  ['m.csv', 'step,a\n1,5\n2,4\n', 'step,a\n1,5\n2,4\n1,6\n', ''],
+  ['m.csv', 'step,a,t\n1,5,1\n2,4,2\n', 'step,a,t\n1,5,2\n2,4,3\n3,3,4\n', ''],
+  ['m.csv', 'step,a\n', 'step,a\n1,5\n', ''],
+])('says what may be left of a shipped %s, from %j to %j', async (file, before, after, said) => {
+  const folder = await slot({ [file]: before });
+  const { events, end } = follow(folder, ['.']);
+  write(folder.cwd, { [file]: after });
+  await end();
+  const reasons = events.flatMap(({ reason }) => reason ?? []);
+  expect(reasons).toEqual(said ? expect.arrayContaining([expect.stringContaining(said)]) : []);
 });
 
 it('gives each shard of a warm process its own rows', async () => {

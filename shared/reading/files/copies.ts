@@ -2,21 +2,25 @@
 import { isSame } from '../series/sample.ts';
 import type { Series } from '../series/series.ts';
 import type { Entry } from '../series/table.ts';
+import type { Caveat } from './caveats.ts';
 import { byName, isEventFile, labelOf } from './places.ts';
 
 export interface Placed {
   place: string;
   series: Series;
+  /** In a folder of event files, the series of each writer. `series` is one of them. */
+  writers?: Series[];
+  /** How it is like the file that was shipped, so that it may not be all this run's, or not all of it. */
+  leftover?: Caveat['kind'];
 }
 
-export interface Filed extends Entry {
-  place: string;
+export interface Filed extends Entry, Placed {
   /** Where a result file differs from the end of the series: both, under the names that tell them apart. */
   conflict?: { series: Entry; result: Entry };
 }
 
 /** Whether `part` is all of `whole`, its start, or its end. */
-function isCopy(part: Series, whole: Series): boolean {
+export function isCopy(part: Series, whole: Series): boolean {
   const [last, wholeLast] = [part.lastNumber, whole.lastNumber];
   if (!last || !wholeLast) return false;
   const endsAlike = isSame(last, wholeLast);

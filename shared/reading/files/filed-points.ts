@@ -6,8 +6,10 @@ import { formatCount } from '../../util/text.ts';
 import type { Progress } from '../../wire/protocol.ts';
 import { NumberTable } from '../series/numbers.ts';
 import { endsIn, type Wishes } from '../series/wishes.ts';
+import { type Caveat, caveatIn } from './caveats.ts';
 import { entriesOf, type Filed, type Placed } from './copies.ts';
-import { byName, continuedPlace, fitOfLabel, placeOf } from './places.ts';
+import { byName, continuedPlace, fitOfLabel, isEventFile, placeOf } from './places.ts';
+import { type Piece, writerIn, writersOf } from './writers.ts';
 
 type Point = Extract<RunEvent, { kind: 'point' }>;
 
@@ -31,6 +33,8 @@ export class FiledPoints {
   readonly #onProgress: (progress: Progress, origin: string) => void;
   readonly #files = new Map<string, Opened>();
   readonly #damage = new Map<string, string>();
+  /** By file, and then by name. */
+  readonly #leftovers = new Map<string, Map<string, Caveat['kind']>>();
   #seriesCount = 0;
   #attempt = 0;
 
@@ -64,6 +68,16 @@ export class FiledPoints {
   }
 
   addDamage(file: string, reason: string): void {
+    const caveat = caveatIn(reason);
+    if (caveat) {
+      const { name, kind } = caveat;
+      const isWanted = this.#files.get(file)?.table.entries.get(name)?.series.rivals;
+      if (!isWanted && !this.#wishes.names.includes(name)) return;
+      if (kind !== 'blank') {
+        this.#leftovers.set(file, (this.#leftovers.get(file) ?? new Map()).set(name, kind));
+        return;
+      }
+    }
     this.#damage.set(file, reason);
   }
 
@@ -72,6 +86,7 @@ export class FiledPoints {
     return [...this.#damage]
       .sort(([a], [b]) => byName(a, b))
       .map(([file, reason]) => {
+        if (caveatIn(reason)) return `In ${file}, ${reason}.`;
         const { step, count = 0 } = this.#files.get(file)?.table ?? {};
         const extent = step === undefined ? `record ${formatCount(count)}` : `step ${step}`;
         return `${file} ${count > 0 ? `was read up to ${extent}` : 'could not be read'}, because ${reason.replace(/\.$/, '')}.`;
@@ -85,35 +100,51 @@ export class FiledPoints {
 
   /** Call it once, since it joins the series of successive event files. */
   end(): FiledSeries {
-    const byMetric = new Map<string, Map<string, Placed>>();
+    const byMetric = new Map<string, Map<string, Piece[]>>();
     const files = [...this.#files].sort(
       ([a, first], [b, second]) => first.attempt - second.attempt || byName(a, b),
     );
-    for (const [, { table, place }] of files) {
+    for (const [file, { table, place, attempt }] of files) {
       for (const { name, series } of table.entries.values()) {
-        const places = byMetric.get(name) ?? new Map<string, Placed>();
+        const places = byMetric.get(name) ?? new Map<string, Piece[]>();
         byMetric.set(name, places);
-        const earlier = places.get(place);
-        if (earlier) earlier.series.append(series);
-        else places.set(place, { place, series });
+        places.set(place, [...(places.get(place) ?? []), { file, attempt, table, series }]);
       }
     }
-    const all = [...byMetric].map(([name, places]) => ({ name, placed: [...places.values()] }));
+    const all = [...byMetric].map(([name, places]) => ({
+      name,
+      placed: [...places].map(([place, pieces]) => this.#joined(name, place, pieces)),
+    }));
     const labelled = (wanted: string): Filed[] =>
       all.flatMap(({ name, placed }) => {
-        const fits = placed.map(({ place }) => fitOf(wanted, name, place));
+        const named = ofWriter(placed, writerIn(wanted).index);
+        const fits = named.map(({ place }) => fitOf(wanted, name, place));
         const best = Math.max(1, ...fits);
         return entriesOf(
           wanted,
           name,
-          placed.filter((_, index) => fits[index] === best),
+          named.filter((_, index) => fits[index] === best),
         );
       });
     return { entries: all.flatMap(({ name, placed }) => entriesOf(name, name, placed)), labelled };
   }
+
+  #joined(name: string, place: string, pieces: readonly Piece[]): Placed {
+    const file = pieces.at(-1)?.file ?? '';
+    const writers = writersOf(pieces);
+    const series = writers.reduce((longest, each) => (each.count >= longest.count ? each : longest));
+    if (isEventFile(file)) return { place, series, writers };
+    return { place, series, leftover: this.#leftovers.get(file)?.get(name) };
+  }
+}
+
+function ofWriter(all: Placed[], index: number | undefined): Placed[] {
+  if (index === undefined) return all;
+  return all.flatMap(({ place, writers }) => (writers?.[index] ? { place, series: writers[index] } : []));
 }
 
 function fitOf(wanted: string, name: string, place: string): number {
-  const isLabelled = wanted !== name && endsIn(wanted, name);
-  return isLabelled ? fitOfLabel(wanted.slice(0, -name.length - 1), place) : 0;
+  const { index, rest } = writerIn(wanted);
+  if (rest === name) return index === undefined ? 0 : 2;
+  return endsIn(rest, name) ? fitOfLabel(rest.slice(0, -name.length - 1), place) : 0;
 }

@@ -1,8 +1,8 @@
 // Names for the files that hold metrics. A folder of event files is one place, and any other file is its own.
 
-const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+export const baseNameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-export const isEventFile = (file: string): boolean => baseName(file).includes('tfevents');
+export const isEventFile = (file: string): boolean => baseNameOf(file).includes('tfevents');
 
 export const placeOf = (file: string): string =>
   isEventFile(file) ? file.slice(0, Math.max(0, file.lastIndexOf('/'))) || '.' : file;
@@ -33,7 +33,7 @@ export function fitOfLabel(label: string, place: string): number {
 
 /** Whether a later file may be a longer copy of an earlier one, as each checkpoint's `trainer_state.json` is. */
 export const mayContinue = (place: string, earlier: string): boolean =>
-  /\.\w+$/.test(place) && baseName(place) === baseName(earlier);
+  /\.\w+$/.test(place) && baseNameOf(place) === baseNameOf(earlier);
 
 /** A resumed run logs to a folder with a new version or time in its name, which carries on the earlier one. */
 export function continuedPlace(place: string, earlier: ReadonlySet<string>): string {

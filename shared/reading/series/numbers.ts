@@ -24,6 +24,9 @@ export class NumberTable extends SeriesTable {
   /** Of its points, and the last step that one had. */
   count = 0;
   step: number | undefined;
+  /** When its first and its last point came. */
+  firstSeconds = 0;
+  lastSeconds = 0;
   readonly #origin: string;
   readonly #wishes: Wishes;
   readonly #alsoMeans: ((wanted: string, name: string) => boolean) | undefined;
@@ -39,6 +42,8 @@ export class NumberTable extends SeriesTable {
   add({ values, seconds, step, fraction }: Point, hasRoom = true): [Entry, number][] {
     const [origin, order] = [this.#origin, ++this.count];
     this.step = step ?? this.step;
+    if (order === 1) this.firstSeconds = seconds;
+    this.lastSeconds = seconds;
     const kept: [Entry, number][] = [];
     for (const [name, value] of Object.entries(values)) {
       const entry = this.entries.get(name) ?? this.#start(name, hasRoom);
