@@ -179,7 +179,7 @@ describe('a caveat about one name', () => {
 
   it('is said only where that name is needed', () => {
     expect(read(events('blank', 'line 4'), 'loss').notes.damage).toEqual([
-      'In out/m.csv, "loss" is blank from line 4 on, which is how some programs write NaN.',
+      'out/m.csv: "loss" is blank from line 4 on, which is how some programs write NaN.',
     ]);
     expect(outcome(events('kept', 'out/m.csv'), 'loss')).toMatchObject([{ kind: 'shipped_file' }]);
     for (const kind of ['blank', 'kept', 'begun'])

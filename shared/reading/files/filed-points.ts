@@ -86,7 +86,7 @@ export class FiledPoints {
     return [...this.#damage]
       .sort(([a], [b]) => byName(a, b))
       .map(([file, reason]) => {
-        if (caveatIn(reason)) return `In ${file}, ${reason}.`;
+        if (caveatIn(reason)) return `${file}: ${reason}.`;
         const { step, count = 0 } = this.#files.get(file)?.table ?? {};
         const extent = step === undefined ? `record ${formatCount(count)}` : `step ${step}`;
         return `${file} ${count > 0 ? `was read up to ${extent}` : 'could not be read'}, because ${reason.replace(/\.$/, '')}.`;
