@@ -37,6 +37,21 @@ describe.each([
       'acc',
     ],
     ['logs 0 after a spike', { loss: [2, 1, 90, 0, 0, 0] }, 'loss'],
+    ['logs 0 after it had halved', { loss: [9, 4, 2.5, 2.2, 0, 0, 0] }, 'loss'],
+    [
+      'does so while its score collapses',
+      { loss: [3, 2.5, 2.2, 0, 0, 0], recall: [0.2, 0.5, 0.6, 0.1, 0.1, 0.1] },
+      'recall',
+    ],
+    ...['train_mse', 'cost', 'nll', 'train-logloss', 'objective', 'cross_entropy', 'mae'].flatMap((name) => [
+      [`has NaN for ${name}`, { [name]: [2, 1, N, N], val_mse: [2, 1, 0, 0] }, 'val_mse'],
+      [`has only NaN for ${name}`, { [name]: [N, N], val_mse: [0, 0] }, 'val_mse'],
+    ]),
+    [
+      'has NaN for mse beside a cost that is a time',
+      { mse: [2, N, N], cost: [1, 1, 1], acc: [0.5, 0.1, 0.1] },
+      'acc',
+    ],
     ['logs 0 after NaN', { loss: [2, N, 0] }, 'loss'],
     ['stops reporting the metric', { train_loss: [2, 1, N], val_loss: [2, 1] }, 'val_loss'],
     ['never reports it', { loss: [2, I, I] }, 'val_loss'],
@@ -73,10 +88,37 @@ describe.each([
     ['one bad last batch', { loss: [3, 2, N], acc: [0.5, 0.6, 0.7] }, 'acc'],
     ['a NaN mean while the held-out loss falls', { loss: [3, N, N], val_loss: [3, 2, 1] }, 'val_loss'],
     ['a loss that converges to 0', { loss: [2, 0.1, 0.001, 0, 0, 0], grad_norm: [1, 1, 1, 0, 0, N] }, 'loss'],
+    [
+      'a policy loss about 0',
+      { loss: [0, 0.0001, 0, 0.0001, 0, 0, 0], reward: [1, 2, 3, 3, 3, 3, 3] },
+      'reward',
+    ],
+    ...['recall', 'quality'].map((name) => [
+      `a hinge loss at 0 while ${name} improves`,
+      { loss: [0.2, 0.18, 0.17, 0, 0, 0], [name]: [1, 2, 3, 4, 5, 6] },
+      name,
+    ]),
+    ['a NaN cost beside a plain loss', { loss: [3, 2, 1], cost: [1, N, N] }, 'loss'],
+    ['a NaN mse while the held-out one falls', { mse: [3, N, N], val_mse: [3, 2, 1] }, 'val_mse'],
     ['a loss that has just got there', { loss: [2, 0.001, 0], grad_norm: [1, 1, N] }, 'loss'],
   ])('is healthy with %s', (_, columns, metric) => {
     const { metrics, notes } = read(columns, metric);
-    expect([metrics[metric], notes.blewUp]).toEqual([columns[metric].at(-1), undefined]);
+    expect([metrics[metric], notes.blewUp, notes.doubts]).toEqual([
+      columns[metric].at(-1),
+      undefined,
+      undefined,
+    ]);
+  });
+
+  it.each([
+    ['falls fast to 0', { loss: [9, 4, 0, 0, 0] }, 'loss'],
+    ['jumps to 0 at the very end', { loss: [9, 4, 2.5, 2.2, 0] }, 'loss'],
+    ['jumps to 0 while a score holds', { loss: [3, 2.5, 2.2, 0, 0, 0], acc: [1, 8, 9, 9, 9, 9] }, 'acc'],
+    ['would win by a jump to 0', { loss: [3, 2.5, 2.2, 0, 0, 0], acc: [1, 2, 3, 4, 5, 6] }, 'loss'],
+  ])('is doubted if its loss %s', (_, columns, metric) => {
+    const { metrics, notes } = read(columns, metric);
+    expect(metrics[metric]).toBe(columns[metric].at(-1));
+    expect(notes.doubts).toMatchObject([{ kind: 'zero_loss', metric }]);
   });
 
   it("needs no note where the metric's own last value tells", () => {
@@ -105,6 +147,12 @@ it.each([
   [['loss=2 acc=0.2', 'loss=1 acc=0.7', 'loss=nan', 'acc=0.6']],
 ])('finds that %j has not', (events) => {
   expect(readRun(events, { needs: ['acc'] }).metrics.acc).toBe(0.6);
+});
+
+it('takes a 0 after the least printed digits for rounding', () => {
+  const lines = ['0.0003', '0.0003', '0.0003', '0.0', '0.0', '0.0'].map((loss) => `{'loss': ${loss}}`);
+  const { metrics, notes } = readRun(lines, { needs: ['loss'] });
+  expect([metrics.loss, notes.doubts]).toEqual([0, undefined]);
 });
 
 it('counts a crash as divergence only after a blow-up', () => {

@@ -3,7 +3,7 @@ import type { Metrics } from '../model/metrics.ts';
 import { SECONDS } from '../model/reading.ts';
 import type { ReadingNotes } from '../model/reading-notes.ts';
 import { clip } from '../util/text.ts';
-import { blowUpOf } from './blow-up.ts';
+import { healthOf } from './blow-up.ts';
 import { derived } from './derived/derive.ts';
 import { listing, reportedMeasures } from './listing.ts';
 import { isLack, type Lack, type Measure, measureOf, useOf } from './lookup/measure.ts';
@@ -43,12 +43,14 @@ function measure(name: string, { catalog, wishes, seconds }: Ending): Measure | 
 }
 
 /** A reported infinity stays as it is, since it says the same. */
-const isBroken = (result: Measure | Lack | undefined): boolean =>
+const isOwnDivergence = (result: Measure | Lack | undefined): boolean =>
   result !== undefined && !isLack(result) && !Number.isFinite(result.value) && !result.uses[0]?.isSource;
 
 export function conclude(ending: Ending): RunReading {
   const { catalog, wishes, needs, hasFailed, matched } = ending;
-  const blowUp = matched === undefined ? blowUpOf(catalog) : `a line matches diverged_if: ${matched}`;
+  const scored = wishes.names.flatMap((name) => catalog.meanings(name));
+  const { blowUp, doubt } =
+    matched === undefined ? healthOf(catalog, scored) : { blowUp: `a line matches diverged_if: ${matched}` };
   if (hasFailed) {
     if (!blowUp) return { metrics: {} };
     const metrics = Object.fromEntries(needs.map((need) => [need, Number.NaN]));
@@ -57,10 +59,10 @@ export function conclude(ending: Ending): RunReading {
   const results = new Map(
     [...new Set([...needs, ...wishes.derive.keys()])].map((name) => [name, measure(name, ending)]),
   );
-  const isOwnFault = isBroken(results.get(needs[0] ?? '')) && matched === undefined;
+  const isOwnFault = isOwnDivergence(results.get(needs[0] ?? '')) && matched === undefined;
   if (blowUp) {
     for (const [name, result] of results) {
-      if (isBroken(result) || (isLack(result) && !needs.includes(name))) continue;
+      if (isOwnDivergence(result) || (isLack(result) && !needs.includes(name))) continue;
       results.set(name, { name, value: Number.NaN, uses: isLack(result) ? [] : result.uses });
     }
   }
@@ -75,8 +77,16 @@ export function conclude(ending: Ending): RunReading {
   ];
   const { metrics, readFrom } = listing(reported, needed);
   const damage = ending.damage.slice(0, MOST_DAMAGED_FILES).map((sentence) => clip(sentence, LONGEST_NOTE));
+  const ofOutput = notesOf(needed, catalog, wishes.reading);
+  const doubts = [...(ofOutput.doubts ?? [])];
+  // One doubt is enough for a metric, since its fix may settle the other.
+  for (const [metric, result] of needed)
+    if (result?.doubt && !doubts.some((each) => each.metric === metric))
+      doubts.push({ ...result.doubt, metric });
+  if (doubt) doubts.unshift({ ...doubt, metric: needs[0] ?? '' });
   const notes: ReadingNotes = {
-    ...notesOf(needed, catalog, wishes.reading),
+    ...ofOutput,
+    ...(doubts.length > 0 && { doubts }),
     ...(blowUp && !isOwnFault && { blewUp: clip(blowUp, LONGEST_NOTE) }),
     ...(damage.length > 0 && { damage }),
   };

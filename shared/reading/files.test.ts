@@ -121,9 +121,10 @@ it('joins successive event files, however their events are interleaved', () => {
     fc.property(fc.array(fc.nat(2), { size: 'medium' }), (turns) => {
       const rest = files.map((events) => [...events]);
       const events = [...turns.flatMap((turn) => rest[turn].shift() ?? []), ...rest.flat()];
-      const { metrics, notes } = read(events, 'loss', { ...meanOf('loss', 9), derive });
+      expect(read(events, 'loss', meanOf('loss', 9)).metrics.loss).toBe(6.4);
+      const { metrics, notes } = read(events, 'loss', { derive });
       expect(Object.entries(metrics)).toEqual([
-        ['loss', 6.4],
+        ['loss', 5],
         ['acc', 2],
         ['x', 4],
       ]);

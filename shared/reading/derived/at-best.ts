@@ -4,7 +4,9 @@ import { formatCount } from '../../util/text.ts';
 import type { Lack, Measure, Use } from '../lookup/measure.ts';
 import type { History } from '../series/history.ts';
 import { atStep, lineOf } from '../series/quote.ts';
+import { Records } from '../series/records.ts';
 import type { Sample } from '../series/sample.ts';
+import { meanName, runningMeans, windowOf } from './running-mean.ts';
 
 /** Of the candidates, which are places in `values`, the one on the best value's line or else in the same round. */
 function neighbour(values: History, judges: History, best: number, candidates: number[]): number | undefined {
@@ -40,11 +42,28 @@ function match(values: History, judges: History, last: Sample, best: Sample): nu
   return isTogether ? neighbour(values, judges, place, all) : undefined;
 }
 
+function bestOf(by: Use, goal: Goal): Sample {
+  const { lows, highs } = by.entry.series;
+  if (windowOf(by) === 1) return (goal === 'minimize' ? lows : highs).best ?? by.sample;
+  const records = new Records(goal === 'minimize' ? -1 : 1, 1);
+  for (const { sample, isFull } of runningMeans(by))
+    if (isFull && Number.isFinite(sample.value)) records.add(sample);
+  // A run too short for one full window is judged at its end.
+  if (!records.best) return by.sample;
+  const line = `${meanName(by)} was ${records.best.value}${atStep(records.best.step)}`;
+  return { ...records.best, line, hasOwnStep: by.sample.hasOwnStep };
+}
+
+function valueAt(of: Use, place: number | undefined): number | undefined {
+  if (windowOf(of) === 1) return of.entry.series.history?.values[place ?? -1];
+  for (const { sample, index } of runningMeans(of)) if (index === place) return sample.value;
+  return undefined;
+}
+
 export function atBest(name: string, of: Use, by: Use, goal: Goal): Omit<Measure, 'name' | 'uses'> | Lack {
   const [{ history }, judge] = [of.entry.series, by.entry.series];
-  const { best = by.sample } = goal === 'minimize' ? judge.lows : judge.highs;
-  const index = history && judge.history && match(history, judge.history, of.sample, best);
-  const value = history?.values[index ?? -1];
+  const best = bestOf(by, goal);
+  const value = valueAt(of, history && judge.history && match(history, judge.history, of.sample, best));
   const line = lineOf(by.entry.name, best);
   if (value === undefined) {
     const counts = [of, by].map(({ entry }) => formatCount(entry.series.count));

@@ -30,7 +30,8 @@ it.each([
   [first(3, { unit: 'seconds' }), 2],
   [at(30), 4],
   [at(39), 4],
-  [at(99), 2],
+  [at(49), 2],
+  [at(99), NOT_REACHED],
   [at(9), NOT_REACHED],
   [at(2.5, 'seconds'), 3],
 ])('works out %j, whatever reduce says', (derivation, value) => {
@@ -50,6 +51,105 @@ it('counts values that have no steps, and says so', () => {
   const { metrics, readFrom } = read(['loss=3', 'loss=1'], first(1));
   expect([metrics.x, readFrom.x]).toEqual([2, 'value 2 of "loss", which has no steps: loss=1']);
   expect(derived(['loss=3', 'loss=2', 'loss=1'], at(2))).toBe(2);
+});
+
+describe('a claim in steps', () => {
+  const doubtsOf = (...args) => read(...args).notes.doubts;
+
+  it.each([
+    (step, loss) => `[${step}]\ttrain-logloss:0.1\teval-logloss:${loss}`,
+    (step, loss) => `[${step}]\tvalid_0's logloss: ${loss}`,
+    (step, loss) => `${step}:\tlearn: 0.1\tlogloss: ${loss}`,
+    (step, loss) => `step ${step / 1000}k logloss=${loss}`,
+    (step, loss) => `steps=${step} logloss=${loss}`,
+    (step, loss) => `updates ${step} logloss=${loss}`,
+    (step, loss) => `epoch 001 | logloss ${loss} | num_updates ${step}`,
+    (step, loss) => `it ${step}: logloss=${loss}`,
+    (step, loss) => `timesteps: ${step}, logloss: ${loss}`,
+    (step, loss) => `Episode ${step} steps=${7000 - step} logloss=${loss}`,
+    (step, loss) => [`Round ${step}/2000`, `logloss=${loss}`],
+  ])('goes by the counter of %s', (linesOf) => {
+    const lines = [
+      'Namespace(steps=9000, lr=0.1)',
+      'max steps: 9000',
+      ...repeated(4, (n) => linesOf(500 * n, `${5 - n}.5`)),
+    ];
+    const of = lines.at(-1).includes('eval-') ? 'eval-logloss' : 'logloss';
+    expect([4.5, 2.5].map((target) => derived(lines, first(target, { of })))).toEqual([500, 1500]);
+    expect(derived(lines, { ...at(1200), of })).toBe(3.5);
+    expect(doubtsOf(lines, first(2.5, { of }))).toBeUndefined();
+  });
+
+  it.each([
+    ['has no steps', ['steps=1000', 'loss=3', 'loss=2', 'loss=1']],
+    ['has no steps', [3, 2, 1].map((loss) => point({ loss }, undefined, 'log.csv'))],
+    ['only some', ['loss=3', 'loss=2', 'steps=1000 loss=1.5']],
+    ['all its values at step 1', ['Epoch 1', 'loss=3', 'loss=2', 'loss=1']],
+    ['go back', [20, 30, 25, 40, 12].map((length) => `steps=${length} loss=1.5`)],
+  ])('is doubted where its source %s', (cause, events) => {
+    const options = typeof events[0] === 'string' ? {} : { metricsFrom: ['log.csv'] };
+    for (const claim of [first(2), first(0), at(2)])
+      expect(doubtsOf(events, claim, options)).toMatchObject([
+        { kind: 'no_steps', cause: expect.stringContaining(cause), fix: expect.stringContaining('step') },
+      ]);
+    expect(doubtsOf(events, first(2, { unit: 'seconds' }), options)).toBeUndefined();
+  });
+
+  it("takes a function's yields for steps, and what it returns for the last of them", () => {
+    expect(doubtsOf([point({ loss: 3 }), point({ loss: 1 })], first(2))).toBeUndefined();
+    const events = [
+      point({ loss: 3 }, 10),
+      point({ loss: 3 }, 20),
+      { kind: 'returned', values: { loss: 1 } },
+    ];
+    expect(derived(events, first(2))).toBe(20);
+  });
+
+  it.each([
+    [[100, 200, 300, 400], 1000, false],
+    [[700, 800, 900], 1000, false],
+    [[750, 850, 950], 1000, true],
+    [[800, 900, 950], 1000, true],
+    [[997, 998, 999], 1000, true],
+    [[0, 1, 2], 3, true],
+    [[1, 2], 3, false],
+    [[100, 200, 5000], 1000, true],
+  ])('with values at %j, has come to step %d: %s', (steps, step, isThere) => {
+    const lines = steps.map((each) => `step ${each} loss=1`);
+    expect(derived(lines, at(step))).toBe(isThere ? 1 : NOT_REACHED);
+  });
+
+  it('keeps the last value of a metric that stops while the run goes on, or before a time', () => {
+    expect(derived(['step 1 loss=2', 'step 2 loss=1', 'step 50 lr=1'], at(50))).toBe(1);
+    expect(derived(['epoch 1 loss=2', 'step 50 lr=1', 'epoch 2 loss=1'], at(50))).toBe(NOT_REACHED);
+    expect(derived(LOSSES, at(300, 'seconds'))).toBe(2);
+  });
+});
+
+describe('a source with a mean_last', () => {
+  const lines = [0, 9, 9, 0, 9, 3, 3, 3, 6].map(
+    (loss, index) => `step ${index + 1} loss=${loss} acc=${index + 1}0`,
+  );
+  const options = { reduce: { loss: { mean_last: 3 } } };
+
+  it.each([
+    [first(3), 8],
+    [first(3, { unit: 'seconds' }), 8],
+    [first(2), NOT_REACHED],
+    [at(7), 5],
+    [at(2), NOT_REACHED],
+    [{ kind: 'atBest', of: 'acc', by: 'loss', goal: 'minimize' }, 80],
+    [{ kind: 'atBest', of: 'loss', by: 'loss', goal: 'minimize' }, 3],
+  ])('counts by its running mean in %j', (derivation, value) => {
+    expect(derived(lines, derivation, options)).toBe(value);
+  });
+
+  it('says so, and gets over an early NaN or a huge value', () => {
+    const events = [NaN, 1e30, 0.1, 0.1, 0.1, 0.1].map((loss, step) => point({ loss }, step));
+    expect(read(events, first(0.1), options).readFrom.x).toBe(
+      'the mean of 3 values of "loss" was 0.1 at step 4',
+    );
+  });
 });
 
 it.each([first(3), first(0), at(20)])('gives NaN for %j of a run that diverged', (derivation) => {

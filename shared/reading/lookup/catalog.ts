@@ -70,7 +70,7 @@ export class Catalog {
   }
 
   /** A key of `reduce` that is a whole name means that name alone, with or without a heading. */
-  #reductionOf({ name, base }: Entry, wanted: string | undefined): Reduction {
+  reductionOf({ name, base }: Entry, wanted: string | undefined): Reduction {
     const isAskedAs = (key: string): boolean => key === wanted && !this.primary.has(key);
     const rule = this.#rules.find(
       ([key]) =>
@@ -81,7 +81,7 @@ export class Catalog {
 
   /** A result file has the last word, but says nothing of a series' least or its mean. */
   reduce(entry: Listed, wanted?: string): Found {
-    const reduction = this.#reductionOf(entry, wanted);
+    const reduction = this.reductionOf(entry, wanted);
     const { series } = (reduction === 'last' && entry.conflict?.result) || entry;
     return { entry, reduction, sample: series.reduce(reduction) };
   }

@@ -1,5 +1,6 @@
 // What a metric comes to in one run, and what it was read from.
-
+import type { Reduction } from '../../model/reading.ts';
+import type { Doubt } from '../../model/reading-notes.ts';
 import { lineOf } from '../series/quote.ts';
 import { isFromFile, isNumber } from '../series/sample.ts';
 import type { Catalog, Found, Listed } from './catalog.ts';
@@ -18,6 +19,8 @@ export interface Measure {
   name: string;
   readFrom?: string;
   resolution?: number;
+  /** About how it was worked out. */
+  doubt?: Omit<Doubt, 'metric'>;
   /** Its own series, or the one that it derives from, comes first. */
   uses: Use[];
 }
@@ -33,7 +36,9 @@ export const isLack = (result: object): result is Lack => 'kind' in result;
 
 export function useOf(catalog: Catalog, wanted: string, isSource: boolean): Use | Lack {
   const uses = catalog.meanings(wanted).map((entry): Use => {
-    const found = isSource ? wholeOf(entry) : catalog.reduce(entry, wanted);
+    const found = isSource
+      ? wholeOf(entry, catalog.reductionOf(entry, wanted))
+      : catalog.reduce(entry, wanted);
     return { ...found, wanted, isSource };
   });
   // Where `loss` may mean a name that could not be read, a `train loss` must not be taken in its place.
@@ -43,10 +48,14 @@ export function useOf(catalog: Catalog, wanted: string, isSource: boolean): Use 
   return uses[0] ?? { kind: 'missing', wanted };
 }
 
-/** Any unclear value could have changed what is derived. */
-function wholeOf(entry: Listed): Found {
+/** Any unclear value could have changed what is derived. Of the reductions, only a mean bears on it. */
+function wholeOf(entry: Listed, reduction: Reduction): Found {
   const { unclear, lastNumber, last } = entry.series;
-  return { entry, reduction: 'last', sample: unclear ?? lastNumber ?? last };
+  return {
+    entry,
+    reduction: typeof reduction === 'object' ? reduction : 'last',
+    sample: unclear ?? lastNumber ?? last,
+  };
 }
 
 function quoteOf({ entry, sample, reduction }: Found): string | undefined {

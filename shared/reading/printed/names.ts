@@ -1,5 +1,16 @@
 // Finds the name that stands before a sign.
 import { limits } from '../../model/limits.ts';
+import {
+  AMOUNT,
+  anyOf,
+  EPOCH,
+  GLOBAL_STEP,
+  PLURAL,
+  ROUND,
+  STEP,
+  STEPS_SO_FAR,
+  UPDATE,
+} from '../series/step-words.ts';
 
 const WORD = /^(?:[\p{L}_]|\d+[-_]\p{L})/u;
 const WHOLE_NUMBER = /^\d+$/;
@@ -12,8 +23,9 @@ const QUALIFIER = / ?(?:\([\p{L}%][^()]{0,30}\)|\[[\p{L}%][^[\]]{0,30}\])$/u;
 /** The last word of a logger's prefix. */
 export const LOG_WORD = /^(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|CRITICAL|[AP]M|UTC|GMT)$/;
 /** The number after one of these changes from line to line, so it is no part of a name, as that of `top 5` is. */
-export const COUNTER =
-  /^(?:(?:global_|time)?steps?|it|itr|iters?|iterations?|ep|epochs?|episodes?|batch|update|round|gen|generation|seed)$/i;
+export const COUNTER = anyOf(GLOBAL_STEP, STEP, EPOCH, UPDATE, ROUND, PLURAL, 'global_steps|batch|seed');
+/** These are counters too, but may also be results. */
+const TALLY = anyOf(STEPS_SO_FAR, AMOUNT);
 
 /** Inside a word, as in `valid_1's`, and no quotation mark. */
 const APOSTROPHE = /^[\p{L}\d]['’]\p{L}/u;
@@ -39,7 +51,7 @@ function wordsBefore(line: string, floor: number, end: number, longest: number):
     // Dashes start a flag, and an ellipsis ends a sentence.
     const word = line.slice(start, wordEnd).replace(/^.*\.\.|^-+/, '');
     if (end - (wordEnd - word.length) > longest || LOG_WORD.test(word)) break;
-    if (afterNumber >= 0 && COUNTER.test(word)) break;
+    if (afterNumber >= 0 && (COUNTER.test(word) || TALLY.test(word))) break;
     if (WHOLE_NUMBER.test(word)) afterNumber = wordEnd;
     else if (WORD.test(word)) {
       nameStart = wordEnd - word.length;

@@ -1,29 +1,12 @@
 // Follows how far a run has come, from the steps and epochs in the lines of one stream.
+import { type Count, countsIn, type LooseCount, looseCountIn, RANKS } from './counts.ts';
+
+export { isCounter } from './counts.ts';
 
 export interface Position {
   step: number;
   fraction?: number;
 }
-
-interface Count {
-  done: number;
-  total: number | undefined;
-}
-
-const WORDS = 'global[_ ]step|step|iter|iteration|epoch';
-/** These make a word a summary, a setting or a unit, as in `best epoch: 3` and `ms/step: 12`. */
-const NOT_NOW = '(?<!\\b(?:best|max|total|num|per|every|start|warmup) |(?<!train|trainer|val|eval|test)/)';
-const WHOLE = '\\d{1,3}(?:,\\d{3})+(?!\\d)|\\d{1,15}';
-const COUNT = new RegExp(
-  `(?<![\\w-])(?=${WORDS})${NOT_NOW}(${WORDS})['"]? ?[:=]?[ '"[#]{0,12}` +
-    `((?:${WHOLE})(?:\\.\\d+)?)(?![\\w%]|\\.\\d)(?: {0,8}(?:/|of) {0,8}(${WHOLE}))?`,
-  'gi',
-);
-const COUNTER_NAME = new RegExp(`(?:^|[ /])${NOT_NOW}(?:${WORDS})$`, 'i');
-
-export const isCounter = (name: string): boolean => COUNTER_NAME.test(name);
-
-const toNumber = (digits: string): number => Number(digits.replaceAll(',', ''));
 
 /** The count in `3/10`, which for a counter is 3 and not a quotient. */
 export function countAt(line: string, at: number): number | undefined {
@@ -31,24 +14,23 @@ export function countAt(line: string, at: number): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-function countsIn(line: string): { global?: Count; step?: Count; epoch?: Count } {
-  const counts: ReturnType<typeof countsIn> = {};
-  COUNT.lastIndex = 0;
-  for (let match = COUNT.exec(line); match; match = COUNT.exec(line)) {
-    const [, word = '', done = '', total] = match;
-    const kind = /^g/i.test(word) ? 'global' : /^e/i.test(word) ? 'epoch' : 'step';
-    counts[kind] ??= { done: toNumber(done), total: total ? toNumber(total) : undefined };
-  }
-  return counts;
+interface Place {
+  position: Position;
+  isFine: boolean;
 }
 
 const REMEMBERED_EPOCHS = 10_000;
+const DECIMAL = /\d\.\d/;
 
 export class StepTracker {
   /** As of the last line that had a counter. */
-  latest: Position | undefined;
-  /** Whether that counter was one of steps, and not of epochs. */
-  isFine = false;
+  #lasting: Place | undefined;
+  /** From a count that may be a setting, and so holds for its own line alone. */
+  #passing: Place | undefined;
+  /** The best rank among the counters that the stream has shown. A looser one would mix two units. */
+  #rank: number = RANKS.plural;
+  /** By loose word, its last count, and whether it has proved to be a counter. */
+  readonly #loose = new Map<string, { done: number; isProved: boolean }>();
   #epoch: number | undefined;
   #inEpoch: { epoch: number; step: Count } | undefined;
   #earlierSteps = 0;
@@ -56,23 +38,57 @@ export class StepTracker {
   readonly #stepsBefore = new Map<number, number>();
   #isResumed = false;
 
+  get latest(): Position | undefined {
+    return (this.#passing ?? this.#lasting)?.position;
+  }
+
+  /** Whether that counter was one of steps, and not of epochs or rounds. */
+  get isFine(): boolean {
+    return (this.#passing ?? this.#lasting)?.isFine ?? false;
+  }
+
   resume(): void {
     this.#isResumed = true;
-    this.latest = undefined;
+    this.#lasting = undefined;
+    this.#passing = undefined;
   }
 
   /** Returns whether the line has a counter. */
   read(line: string): boolean {
+    this.#passing = undefined;
     const { global, step, epoch } = countsIn(line);
     this.#epoch = epoch?.done ?? this.#epoch;
-    const now = global?.done ?? (step ? this.#sinceStart(step) : epoch?.done);
+    if (global ?? step ?? epoch)
+      this.#rank = Math.min(this.#rank, (global ?? step) ? RANKS.step : RANKS.epoch);
+    const found = this.#rank === RANKS.step ? undefined : looseCountIn(line);
+    const loose = found && found.rank <= this.#rank ? found : undefined;
+    const isProved = loose !== undefined && this.#proves(loose);
+    if (loose && !isProved && !epoch) {
+      if (loose.rank === RANKS.round || DECIMAL.test(line))
+        this.#passing = { position: { step: loose.done }, isFine: loose.rank !== RANKS.round };
+      return this.#passing !== undefined;
+    }
+    if (isProved) this.#rank = loose.rank;
+    const count = step ?? loose;
+    const now = global?.done ?? (count ? this.#sinceStart(count) : epoch?.done);
     if (now === undefined) return false;
-    this.isFine = Boolean(global ?? step);
     // In a run with epochs, a step's total may be that of one epoch.
-    const { done, total } = epoch ?? global ?? (this.#epoch === undefined ? step : undefined) ?? {};
+    const { done, total } = epoch ?? global ?? (this.#epoch === undefined ? count : undefined) ?? {};
     const known = done !== undefined && total && done <= total;
-    this.latest = known ? { step: now, fraction: done / total } : { step: now };
+    this.#lasting = {
+      position: known ? { step: now, fraction: done / total } : { step: now },
+      isFine: Boolean(global ?? count) && loose?.rank !== RANKS.round,
+    };
     return true;
+  }
+
+  /** A counter rises, has a total, or starts as a count does, which a setting does not. */
+  #proves({ word, rank, done, total }: LooseCount): boolean {
+    const last = this.#loose.get(word);
+    const isStart = rank === RANKS.round && done <= 1;
+    const isProved = last?.isProved || isStart || done <= (total ?? -1) || done > (last?.done ?? Infinity);
+    this.#loose.set(word, { done, isProved });
+    return isProved;
   }
 
   /** Steps that start again in each epoch are counted on, so that a curve does not double back. */

@@ -1,5 +1,6 @@
 // Reads tables that have a row for each metric, as Lightning and Stable-Baselines3 print them.
 import { limits } from '../../model/limits.ts';
+import { anyOf, EPOCH, GLOBAL_STEP, STEP, STEPS_SO_FAR, UPDATE } from '../series/step-words.ts';
 import { isName } from './names.ts';
 import { type Pair, parseValue } from './values.ts';
 
@@ -27,7 +28,8 @@ const LONGEST_ROW = 1000;
 const BOXED = /^\s*[|│┃║].*[|│┃║]$/;
 const RULE = /^\s*[-=+|:\u2500-\u257f ]{5,}$/;
 const HEADER = /^[\s|│┃]*(\w+) metric[\s|│┃]+DataLoader \d/i;
-const STEP = /^(?:\w+\/)?(?:total[_ ]timesteps|global_step|steps?|iteration|epoch)$/i;
+/** The first of these that a table has is its step. */
+const STEP_ROWS = [anyOf(GLOBAL_STEP, STEPS_SO_FAR), anyOf(STEP, UPDATE, 'steps'), anyOf(EPOCH)];
 
 const cellsOf = (line: string, pattern: RegExp): Cell[] =>
   [...line.matchAll(pattern)].map(({ 0: text, index }) => ({ text, at: index }));
@@ -72,7 +74,10 @@ export class TableReader {
     this.#hasRows = false;
     if (rows.length === 0) return;
     this.#rows = [];
-    const step = rows.find(({ pair }) => STEP.test(pair.name))?.pair.value;
+    const [stepRow] = STEP_ROWS.flatMap((words) =>
+      rows.filter(({ pair }) => words.test(pair.name.replace(/^\w+\//, ''))),
+    );
+    const step = stepRow?.pair.value;
     this.#onTable({ rows, step: typeof step === 'number' && Number.isFinite(step) ? step : undefined });
   }
 

@@ -6,10 +6,10 @@ export type Question = Exclude<Derivation, { kind: 'atBest' }>;
 
 export class Milestone {
   readonly #question: Question;
-  /** `count` says which of the series' values it is, from 1. */
-  found: { sample: Sample<number>; count: number } | undefined;
+  /** `count` says which of the series' values it is, from 1. `step` is the latest that any had by then. */
+  found: { sample: Sample<number>; count: number; step: number | undefined } | undefined;
   #isPast = false;
-  #hasSteps = false;
+  #step: number | undefined;
 
   constructor(question: Question) {
     this.#question = question;
@@ -17,19 +17,21 @@ export class Milestone {
 
   add(sample: Sample<number>, count: number): void {
     const question = this.#question;
+    const hadSteps = this.#step !== undefined;
+    const step = sample.step ?? this.#step;
+    this.#step = step;
     if (question.kind === 'first') {
       // A float32 of 3.28 is a hair off 3.28, and touches it all the same.
       const { value } = sample;
       const touches = value === Math.fround(question.target);
       const passes = question.side === 'below' ? value <= question.target : value >= question.target;
-      if (Number.isFinite(value) && (touches || passes)) this.found ??= { sample, count };
+      if (Number.isFinite(value) && (touches || passes)) this.found ??= { sample, count, step };
       return;
     }
     // What came before the first step was only counted, and is no later than that step.
-    if (sample.step !== undefined && !this.#hasSteps) this.#isPast = false;
-    this.#hasSteps ||= sample.step !== undefined;
-    this.#isPast ||= (question.unit === 'seconds' ? sample.seconds : (sample.step ?? count)) > question.at;
-    if (!this.#isPast) this.found = { sample, count };
+    if (step !== undefined && !hadSteps) this.#isPast = false;
+    this.#isPast ||= (question.unit === 'seconds' ? sample.seconds : (step ?? count)) > question.at;
+    if (!this.#isPast) this.found = { sample, count, step };
   }
 
   /** The values from this step on are about to be given again. */

@@ -2,6 +2,7 @@
 import type { Reduction } from '../../model/reading.ts';
 import { History } from './history.ts';
 import { Milestone, type Question } from './milestone.ts';
+import { Pace } from './pace.ts';
 import { Records } from './records.ts';
 import { Rivals } from './rivals.ts';
 import { isNumber, isSame, type Sample } from './sample.ts';
@@ -35,6 +36,7 @@ export class Series {
   readonly lows: Records;
   readonly highs: Records;
   readonly streak = new Streak();
+  readonly pace = new Pace();
   readonly history: History | undefined;
   readonly milestones: ReadonlyMap<Question, Milestone>;
   #sinceUnclear = 0;
@@ -75,6 +77,7 @@ export class Series {
     }
     if (this.head.length < HEAD_LENGTH) this.head.push(sample);
     this.streak.add(sample);
+    this.pace.add(step);
     this.history?.add(sample);
     this.rivals?.add(sample);
     for (const milestone of this.milestones.values()) milestone.add(sample, this.count);
@@ -106,6 +109,7 @@ export class Series {
     this.lows.append(later.lows);
     this.highs.append(later.highs);
     this.streak.append(later.streak);
+    this.pace.append(later.pace);
     this.count += later.count;
     this.last = later.last;
     this.lastNumber = later.lastNumber;
@@ -115,6 +119,7 @@ export class Series {
 
   #rewind(step: number): void {
     this.count = Math.max(0, this.count - (this.history?.rewind(step) ?? 0));
+    this.pace.rewind(step);
     this.lows.rewind(step);
     this.highs.rewind(step);
     for (const milestone of this.milestones.values()) milestone.rewind(step);

@@ -54,7 +54,10 @@ export class Wishes {
       typeof reduction === 'object' && isMeant(key) ? reduction.mean_last : 0,
     );
     // The best step is known only at the end, and a file may tell it long after another gave the value there.
-    const keepsAll = derivations.some(({ kind }) => kind === 'atBest');
+    // A running mean may likewise span files.
+    const keepsAll = derivations.some(
+      ({ kind }) => kind === 'atBest' || windows.some((window) => window > 1),
+    );
     return new Series({
       window: keepsAll ? Infinity : Math.max(isWanted ? LEAST_WINDOW : 0, ...windows),
       questions: derivations.filter((each) => each.kind !== 'atBest'),
