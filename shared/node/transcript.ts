@@ -27,6 +27,11 @@ const eventSchema: z.ZodType<RunEvent> = z.discriminatedUnion('kind', [
     file: z.string().optional(),
   }),
   timed.extend({ kind: z.literal('damaged'), file: z.string(), reason: z.string() }),
+  timed.extend({
+    kind: z.literal('caveat'),
+    file: z.string(),
+    caveat: z.object({ name: z.string(), kind: z.enum(['blank', 'kept', 'begun']), where: z.string() }),
+  }),
   timed.extend({ kind: z.literal('returned'), values, others: z.record(z.string(), z.string()).optional() }),
   timed.extend({ kind: z.literal('resumed') }),
   timed.extend({ kind: z.literal('ended'), failure: z.string().optional() }),

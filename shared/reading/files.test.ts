@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { metricValue } from '#shared/model/metrics';
 import { curveOf, point, readRun } from '../../test/support/read-run.ts';
-import { reasonOf } from './files/caveats.ts';
 
 const EVENTS = 'events.out.tfevents.900.host';
 const file = (path, name, values, from = 1) =>
@@ -175,7 +174,7 @@ describe('event files in one folder', () => {
 describe('a caveat about one name', () => {
   const events = (kind, where) => [
     ...[3, 2].map((value, step) => point({ loss: value, lr: value }, step, 'out/m.csv')),
-    { kind: 'damaged', file: 'out/m.csv', reason: reasonOf({ name: 'loss', kind, where }) },
+    { kind: 'caveat', file: 'out/m.csv', caveat: { name: 'loss', kind, where } },
   ];
 
   it('is said only where that name is needed', () => {

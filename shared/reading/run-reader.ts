@@ -72,6 +72,8 @@ export class RunReader {
       }
     } else if (event.kind === 'damaged') {
       if (this.#reads(event.file)) this.#files().addDamage(event.file, event.reason);
+    } else if (event.kind === 'caveat') {
+      if (this.#reads(event.file)) this.#files().addCaveat(event.file, event.caveat);
     } else if (event.kind === 'returned') {
       this.#own.add(event);
       this.#others = event.others ?? {};

@@ -1,6 +1,6 @@
 // What every format of metrics file is read into.
 import type { Metrics } from '#shared/model/metrics';
-import type { Caveat } from '#shared/reading/files/caveats';
+import type { Caveat } from '#shared/model/run-events';
 
 export interface FileRecord {
   values: Metrics;

@@ -1,5 +1,5 @@
 // A script may load an old results file, add to it and write it all again. This tells the new values from the old.
-import type { Caveat } from '#shared/reading/files/caveats';
+import type { Caveat } from '#shared/model/run-events';
 import { wordsOf } from '#shared/reading/series/words';
 import { Damage, type FileRecord, type Parser } from './parser.ts';
 

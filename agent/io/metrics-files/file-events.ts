@@ -1,7 +1,7 @@
 // Reads each metrics file into a run's events, once, and gives each value its time.
+
 import { open } from 'node:fs/promises';
-import type { RunEvent } from '#shared/model/run-events';
-import { reasonOf } from '#shared/reading/files/caveats';
+import type { Caveat, RunEvent } from '#shared/model/run-events';
 import { isEventFile } from '#shared/reading/files/places';
 import { trainerStateOf } from '../../core/metrics-files/file-names.ts';
 import { type Damage, type FileRecord, NotMetrics } from '../../core/metrics-files/parser.ts';
@@ -54,13 +54,17 @@ export class FileEvents {
     if (!this.#signal.aborted && record) this.#listener.onEvent(this.#point(file, record));
   }
 
-  #note({ name }: MetricsFile, reason: string): void {
+  #note(
+    { name }: MetricsFile,
+    fault: { kind: 'damaged'; reason: string } | { kind: 'caveat'; caveat: Caveat },
+  ): void {
     if (this.#signal.aborted) return;
-    this.#listener.onEvent({ kind: 'damaged', seconds: this.#listener.seconds(), file: name, reason });
+    this.#listener.onEvent({ ...fault, seconds: this.#listener.seconds(), file: name });
   }
 
   #report(file: MetricsFile, damage: Damage | undefined): void {
-    if (damage && !(damage instanceof NotMetrics)) this.#note(file, damage.message);
+    if (damage && !(damage instanceof NotMetrics))
+      this.#note(file, { kind: 'damaged', reason: damage.message });
   }
 
   /** Undefined for a file that has gone. */
@@ -98,7 +102,7 @@ export class FileEvents {
       const logged = record.wallTime ?? -Infinity;
       const wallTime = logged > this.#zeroTime - 1 && logged < seen + 1 ? logged : seen;
       this.#emit(file, own && { ...own, wallTime });
-      for (const caveat of (own ?? record).caveats ?? []) this.#note(file, reasonOf(caveat));
+      for (const caveat of (own ?? record).caveats ?? []) this.#note(file, { kind: 'caveat', caveat });
     });
     this.#report(file, found ?? damage);
   }

@@ -49,7 +49,8 @@ function follow(folder, patterns, options = {}) {
     ...options,
   });
   onTestFinished(() => follower.stop());
-  const seen = () => events.map(({ file, values, reason }) => [file, values ?? reason]);
+  const seen = () =>
+    events.map(({ file, values, reason, caveat }) => [file, values ?? reason ?? caveat.kind]);
   const end = () => follower.finish().then(seen);
   return { follower, events, previews, seen, end };
 }
@@ -97,11 +98,11 @@ it('reads only what the run added to the files that were shipped', async () => {
 });
 
 it.each([
-  ['r.json', { a: 1, b: 1 }, { a: 1, b: 2 }, '"a" has the same value as in the shipped r.json'],
-  ['r.json', { a: 1 }, { a: 1, b: 2 }, '"a" has the same value'],
-  ['r.json', { a: [1], best: 1 }, { a: [1, 2], best: 2 }, '"a" starts with the same values'],
-  ['r.json', { a: [1] }, { a: [1, 2] }, '"a" starts with the same values'],
-  ['m.csv', 'step,a\n1,5\n', 'step,a\n1,5\n2,4\n', '"a" starts with the same values'],
+  ['r.json', { a: 1, b: 1 }, { a: 1, b: 2 }, 'a kept'],
+  ['r.json', { a: 1 }, { a: 1, b: 2 }, 'a kept'],
+  ['r.json', { a: [1], best: 1 }, { a: [1, 2], best: 2 }, 'a begun'],
+  ['r.json', { a: [1] }, { a: [1, 2] }, 'a begun'],
+  ['m.csv', 'step,a\n1,5\n', 'step,a\n1,5\n2,4\n', 'a begun'],
   ['r.json', { a: 1, b: 1 }, { a: 2, b: 2 }, ''],
   ['r.json', { a: 1, train_time: 1 }, { a: 1, train_time: 2 }, ''],
   ['r.json', { eval_a: 1, eval_b: 1, eval_runtime: 1 }, { eval_a: 1, eval_b: 2, eval_runtime: 2 }, ''],
@@ -113,8 +114,8 @@ it.each([
   const { events, end } = follow(folder, ['.']);
   write(folder.cwd, { [file]: after });
   await end();
-  const reasons = events.flatMap(({ reason }) => reason ?? []);
-  expect(reasons).toEqual(said ? expect.arrayContaining([expect.stringContaining(said)]) : []);
+  const caveats = events.flatMap(({ caveat }) => (caveat ? `${caveat.name} ${caveat.kind}` : []));
+  expect(caveats).toEqual(said ? expect.arrayContaining([said]) : []);
 });
 
 it('gives each shard of a warm process its own rows', async () => {

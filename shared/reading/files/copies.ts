@@ -1,8 +1,9 @@
 // Decides what a name stands for when several files have it.
+
+import type { Caveat } from '../../model/run-events.ts';
 import { isSame } from '../series/sample.ts';
 import type { Series } from '../series/series.ts';
 import type { Entry } from '../series/table.ts';
-import type { Caveat } from './caveats.ts';
 import { byName, isEventFile, labelOf } from './places.ts';
 
 export interface Placed {

@@ -1,12 +1,11 @@
 // The series in a run's metrics files. Files arrive interleaved, so each is read by itself, and they meet at the end.
 import { limits } from '../../model/limits.ts';
 import type { Metrics } from '../../model/metrics.ts';
-import type { RunEvent } from '../../model/run-events.ts';
+import type { Caveat, RunEvent } from '../../model/run-events.ts';
 import { formatCount } from '../../util/text.ts';
 import type { Progress } from '../../wire/protocol.ts';
 import { NumberTable } from '../series/numbers.ts';
 import { endsIn, type Wishes } from '../series/wishes.ts';
-import { type Caveat, caveatIn } from './caveats.ts';
 import { entriesOf, type Filed, type Placed } from './copies.ts';
 import { byName, continuedPlace, fitOfLabel, isEventFile, placeOf } from './places.ts';
 import { type Piece, writerIn, writersOf } from './writers.ts';
@@ -32,7 +31,7 @@ export class FiledPoints {
   readonly #wishes: Wishes;
   readonly #onProgress: (progress: Progress, origin: string) => void;
   readonly #files = new Map<string, Opened>();
-  readonly #damage = new Map<string, string>();
+  readonly #damage = new Map<string, string | Caveat>();
   /** By file, and then by name. */
   readonly #leftovers = new Map<string, Map<string, Caveat['kind']>>();
   #seriesCount = 0;
@@ -68,17 +67,15 @@ export class FiledPoints {
   }
 
   addDamage(file: string, reason: string): void {
-    const caveat = caveatIn(reason);
-    if (caveat) {
-      const { name, kind } = caveat;
-      const isWanted = this.#files.get(file)?.table.entries.get(name)?.series.rivals;
-      if (!isWanted && !this.#wishes.names.includes(name)) return;
-      if (kind !== 'blank') {
-        this.#leftovers.set(file, (this.#leftovers.get(file) ?? new Map()).set(name, kind));
-        return;
-      }
-    }
     this.#damage.set(file, reason);
+  }
+
+  addCaveat(file: string, caveat: Caveat): void {
+    const { name, kind } = caveat;
+    const isWanted = this.#files.get(file)?.table.entries.get(name)?.series.rivals;
+    if (!isWanted && !this.#wishes.names.includes(name)) return;
+    if (kind === 'blank') this.#damage.set(file, caveat);
+    else this.#leftovers.set(file, (this.#leftovers.get(file) ?? new Map()).set(name, kind));
   }
 
   /** A sentence for each file that was read only in part. */
@@ -86,7 +83,8 @@ export class FiledPoints {
     return [...this.#damage]
       .sort(([a], [b]) => byName(a, b))
       .map(([file, reason]) => {
-        if (caveatIn(reason)) return `${file}: ${reason}.`;
+        if (typeof reason !== 'string')
+          return `${file}: ${JSON.stringify(reason.name)} is blank from ${reason.where} on, which is how some programs write NaN.`;
         const { step, count = 0 } = this.#files.get(file)?.table ?? {};
         const extent = step === undefined ? `record ${formatCount(count)}` : `step ${step}`;
         return `${file} ${count > 0 ? `was read up to ${extent}` : 'could not be read'}, because ${reason.replace(/\.$/, '')}.`;
