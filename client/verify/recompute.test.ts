@@ -8,6 +8,13 @@ function saved(study, measure, notesOf = () => undefined) {
   return JSON.parse(JSON.stringify(reportOfRuns(study, runs)));
 }
 
+it('accepts a guard that its units left undecided', () => {
+  const study = makeStudy({ guards: [{ metric: 'size', goal: 'minimize', within: { value: 1, percent: false } }] });
+  const notesOf = (run) => ({ units: { size: run.system === 'idea' ? 'GB' : 'MB' } });
+  const report = saved(study, (shard) => ({ ...ideaWins(shard), size: 5 }), notesOf);
+  expect([report.guards[0].held, faultsOf(study, report)]).toEqual([null, []]);
+});
+
 it('recomputes guards, winners, other metrics and what was not reached', () => {
   const derive = { steps: { kind: 'first', of: 'loss', side: 'below', target: 1, unit: 'steps' } };
   const code = { ...CODE, reading: { ...CODE.reading, derive } };

@@ -1,8 +1,10 @@
 // Whether a report follows from its runs: the plan is walked again from the start, with the runs as its results.
+
 import { isDeepStrictEqual } from 'node:util';
 import { configValues, describeShard } from '#shared/model/config';
 import type { Metrics } from '#shared/model/metrics';
 import { NOT_REACHED } from '#shared/model/reading';
+import { MIXED_UNITS, type ReadingNotes } from '#shared/model/reading-notes';
 import { readingOfStudy, type Study } from '#shared/model/study';
 import { Board, type CountedScore } from '#shared/plan/board';
 import { asSubmitted } from '#shared/plan/growth';
@@ -87,6 +89,26 @@ function replay(study: Study, runs: readonly Run[]): { study: Study; counted: Co
   return { study: board.study, counted };
 }
 
+/** What the report says of how a run was printed, which its numbers cannot show. */
+function notesOf(
+  { system }: Run,
+  { metric }: Study,
+  { metric_resolution, guards = [] }: Report,
+): ReadingNotes {
+  const mixed = guards.filter((guard) => guard.mixed_units && guard.system === system);
+  return {
+    ...(metric_resolution && { resolutions: { [metric]: metric_resolution } }),
+    doubts: mixed.map(({ metric }) => ({
+      metric,
+      kind: MIXED_UNITS,
+      cause: '',
+      line: '',
+      other: '',
+      fix: '',
+    })),
+  };
+}
+
 /** In words, each way in which the report does not follow from its own runs. */
 export function faultsOf(study: Study, report: Report): string[] {
   const replayed = replay(study, report.runs);
@@ -100,9 +122,7 @@ export function faultsOf(study: Study, report: Report): string[] {
     attempts: 1,
     cached: false,
     seconds: 0,
-    notes: report.metric_resolution
-      ? { resolutions: { [study.metric]: report.metric_resolution } }
-      : undefined,
+    notes: notesOf(run, study, report),
   });
   const runs = new StudyRuns(replayed.study, replayed.counted, (indexes) =>
     indexes.map((index) => recorded(report.runs[Number(index)] as Run)),

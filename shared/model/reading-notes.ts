@@ -23,11 +23,29 @@ export const readingNotesSchema = z.object({
     .optional(),
   /** By needed metric, the worth of its last printed digit. Absent for a value that came with full precision. */
   resolutions: z.record(z.string(), z.number()).optional(),
+  /** By needed metric, the unit that was printed after its value, or after that of its source. */
+  units: z.record(z.string(), z.string()).optional(),
   /** Why the run has diverged, where that is not the metric's own last value: one phrase, with the line. */
   blewUp: z.string().optional(),
   /** For each metrics file that was read only in part, a sentence that says how far and why. */
   damage: z.array(z.string()).optional(),
 });
+
+/** The kind of a doubt about the units within one run. */
+export const MIXED_UNITS = 'mixed_units';
+export const UNITS_FIX = 'Have the script print it in one unit.';
+
+export interface Printing {
+  value: number;
+  unit?: string;
+}
+
+/** A number with no unit is taken to have the other's, unless their sizes are as far apart as 0.93 and 93%. */
+export function areUnitsApart(a: Printing, b: Printing): boolean {
+  if (a.unit === b.unit) return false;
+  if (a.unit && b.unit) return true;
+  return a.value !== 0 && b.value !== 0 && Math.abs(Math.log10(Math.abs(a.value / b.value))) > 1;
+}
 
 export type Doubt = z.infer<typeof doubtSchema>;
 export type ReadingNotes = z.infer<typeof readingNotesSchema>;

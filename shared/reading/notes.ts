@@ -35,10 +35,13 @@ export function notesOf(
 ): ReadingNotes {
   const doubts: Doubt[] = [];
   const resolutions: Record<string, number> = {};
+  const units: Record<string, string> = {};
   const [[metric, first] = []] = needed;
   for (const [need, measure] of needed) {
     if (!measure || Number.isNaN(measure.value)) continue;
     if (measure.resolution !== undefined) resolutions[need] = measure.resolution;
+    const unit = measure.uses[0]?.sample.context?.unit;
+    if (unit) units[need] = unit;
     for (const use of measure.uses) {
       const doubt = doubtOf(need, use, catalog, {
         isMetric: need === metric && !use.isSource,
@@ -52,5 +55,6 @@ export function notesOf(
     ...(doubts.length > 0 && { doubts: doubts.slice(0, MOST_DOUBTS) }),
     ...(extent && { extent }),
     ...(Object.keys(resolutions).length > 0 && { resolutions }),
+    ...(Object.keys(units).length > 0 && { units }),
   };
 }

@@ -3,6 +3,7 @@ import type { Compute, Runs, Warning } from '../wire/report.ts';
 import type { Evidence } from './evidence.ts';
 import { cutShortWatcher } from './notes/cut-short.ts';
 import { damageWatcher, doubtWatcher } from './notes/doubts.ts';
+import { type UnitCheck, unitWatcher } from './notes/units.ts';
 import { untimedWatcher } from './notes/untimed.ts';
 import { type NotedRun, Sightings } from './notes/watcher.ts';
 
@@ -24,6 +25,7 @@ export interface Census {
   resolutions: Map<string, number>;
   /** The systems with a paired run that was cut short. */
   cutShort: ReadonlySet<string>;
+  areUnitsMixed: UnitCheck;
   warnings: Warning[];
 }
 
@@ -35,7 +37,8 @@ export function censusOf(evidence: Evidence): Census {
   const census: Pick<Census, 'systems' | 'classes'> = { systems: new Map(), classes: new Set() };
   const { question, systems, untimed } = evidence;
   const ends = cutShortWatcher(question, systems);
-  const watchers = [doubtWatcher(), damageWatcher(), ends, untimedWatcher(systems, untimed)];
+  const units = unitWatcher(evidence);
+  const watchers = [doubtWatcher(), units, damageWatcher(), ends, untimedWatcher(systems, untimed)];
   const finest = new Map([question, ...(question.guards ?? [])].map(({ metric }) => [metric, Infinity]));
   for (const noted of evidence.noted?.() ?? withoutNotes(evidence.runs)) {
     for (const watcher of watchers) watcher.see(noted);
@@ -67,6 +70,7 @@ export function censusOf(evidence: Evidence): Census {
     resolutions: new Map([...finest].filter(([, least]) => least > 0 && least < Infinity)),
     warnings: watchers.flatMap((watcher) => watcher.warnings()),
     cutShort: ends.systems,
+    areUnitsMixed: units.areMixed,
   };
 }
 

@@ -42,10 +42,10 @@ export function pairedScoresOf(evidence: Scored, arm: Arm): PairedScores {
   };
 }
 
-/** The census can change why a verdict is withheld, but never whether it is. */
+/** The census can leave a guard undecided, and change why a verdict is withheld, but never whether it is. */
 export function compareIdeas(
   evidence: Scored,
-  { resolutions = new Map(), cutShort = new Set() }: Partial<Census> = {},
+  { resolutions = new Map(), cutShort = new Set(), areUnitsMixed }: Partial<Census> = {},
 ): Compared[] {
   const { question, looks } = evidence;
   const printed = { metric: question.metric, resolution: resolutions.get(question.metric) };
@@ -62,7 +62,15 @@ export function compareIdeas(
     const { test, conclusion } = judgement;
     const isRounded = isTooCoarse(printed, test.pairs);
     const withheld = judgement.withheld && (isRounded ? 'rounded_metric' : judgement.withheld);
-    const guards = judgement.guards().map((guard) => guardCheck(idea.name, guard));
+    const guards = judgement
+      .guards()
+      .map((guard) => guardCheck(idea.name, guard))
+      .map(
+        (guard): GuardCheck =>
+          areUnitsMixed?.(guard.metric, [baseline.name, idea.name])
+            ? { ...guard, held: null, mixed_units: true }
+            : guard,
+      );
     const comparison = {
       ...pairedStatistics(test),
       ...verdictOf(conclusion, question.guards && allHeld(guards)),

@@ -62,6 +62,7 @@ export function pPhrase({ p_value, test }: Comparison, pAdjusted: number | undef
 export function guardPhrase(guard: GuardCheck, pairCount: number): string {
   const { metric, held, difference, ci95, goal, within, allowed, n_pairs } = guard;
   const state = held === null ? 'is not shown to hold' : held ? 'held' : 'failed';
+  if (guard.mixed_units) return `${metric} ${state}: it was printed in different units`;
   if (difference === null) return `${metric} ${state}: no pair has a value for both runs`;
   const interval = ci95 && (ci95[0] === ci95[1] ? 'on every seed' : `(95% interval ${formatInterval(ci95)})`);
   const basis = n_pairs < pairCount ? `over the ${count(n_pairs, 'pair')} with both values` : interval;

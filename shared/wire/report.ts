@@ -195,6 +195,8 @@ export interface GuardCheck extends MetricDifference {
   /** The same in the metric's own units. */
   allowed: number | null;
   held: Held;
+  /** The runs printed it in different units, so it is not shown to hold. */
+  mixed_units?: true;
 }
 
 /** The time that a system's runs took, whether in this study or in the one that they were cached from. */

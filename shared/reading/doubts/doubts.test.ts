@@ -1,20 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
-import { metricValue } from '#shared/model/metrics';
 import { printed, readRun, repeated } from '../../../test/support/read-run.ts';
-
-/** Reads, then applies the first setting that the doubt's fix quotes, as a user would. */
-function settled(lines, metric, reading = {}) {
-  const [doubt, ...more] = readRun(lines, { needs: [metric], ...reading }).notes.doubts ?? [];
-  expect(doubt).toMatchObject({ metric });
-  expect(more).toEqual([]);
-  const { metric: need = metric, ...settings } = parse(
-    /"((?:metric|extract|reduce): .*?)"/.exec(doubt.fix)[1],
-  );
-  const { metrics, notes } = readRun(lines, { needs: [need], ...reading, ...settings });
-  expect(notes.doubts).toBeUndefined();
-  return { ...doubt, value: metricValue(metrics, need) };
-}
+import { settled } from '../../../test/support/settled.ts';
 
 const epochs = (linesAt) => repeated(3, linesAt);
 

@@ -11,6 +11,8 @@ export interface Finding {
   other: Sample;
   fix?: string;
   names?: string[];
+  /** A better way than any of the names. */
+  advice?: string;
 }
 
 export type Finder = (use: Use, catalog: Catalog) => Finding | undefined;
@@ -24,6 +26,8 @@ export const labelled = (label: string, { name }: Use['entry']): string =>
 export const isExtracted = ({ entry }: Use, { printed }: Catalog): boolean =>
   printed?.signed.some(({ name, form }) => form === 'extracted' && name === (entry.base ?? entry.name)) ===
   true;
+
+export const usesSeveral = ({ reduction, isSource }: Use): boolean => isSource || reduction !== 'last';
 
 export const averagesOver = ({ reduction }: Use, count: number): boolean =>
   typeof reduction === 'object' && reduction.mean_last >= count;

@@ -1,7 +1,7 @@
 import type { Strand } from '../series/rivals.ts';
 import { isLater, isSame, type Sample } from '../series/sample.ts';
 import { isHeldOut, labelKey, splitOf } from '../series/words.ts';
-import { type Finder, isExtracted, labelled } from './finding.ts';
+import { type Finder, isExtracted, labelled, usesSeveral } from './finding.ts';
 
 /** Lines without a heading are taken for training's. Other words must take turns, as no log's prefixes do. */
 function areRivals(read: Strand, other: Strand, hasOwnSplit: boolean): boolean {
@@ -27,7 +27,13 @@ export const twoHeadings: Finder = (use, catalog) => {
   const read = strands?.get(labelKey(sample.context?.heading ?? ''));
   if (!strands || !read) return undefined;
   const isSettled = splitOf(entry.name) !== undefined || isExtracted(use, catalog);
-  const other = [...strands.values()].findLast(
+  // The line that ends a held-out pass is the result, unless there are other held-out data.
+  const { sumsUp } = sample.context ?? {};
+  const isResult = isHeldOut(sumsUp) && !usesSeveral(use);
+  const rivals = [...strands.values()].filter(
+    ({ label }) => !isResult || (isHeldOut(label) && labelKey(label) !== labelKey(sumsUp ?? '')),
+  );
+  const other = rivals.findLast(
     (each) =>
       each !== read && areRivals(read, each, isSettled) && !isSame(settledValue(each), settledValue(read)),
   );
@@ -35,7 +41,7 @@ export const twoHeadings: Finder = (use, catalog) => {
   const under = ({ label }: Strand): string =>
     label ? `under "${label.replace(/['’]$/, '')}"` : 'with no heading';
   const cause = `"${wanted}" is printed both ${under(read)} and ${under(other)}, and all count as one metric.`;
-  const headed = [read, other].filter(({ label }) => label);
+  const headed = [isResult ? { label: sumsUp ?? '' } : read, other].filter(({ label }) => label);
   headed.sort((a, b) => Number(isHeldOut(b.label)) - Number(isHeldOut(a.label)));
   const names = headed.map(({ label }) => labelled(label, entry));
   return { kind: 'two_headings', cause, read: sample, other: other.last, names };

@@ -14,12 +14,14 @@ export const unreadLine: Finder = (use, catalog) => {
     );
   // `best val loss: 1` is taken for `val loss`, though `val loss 2` is printed too.
   const isStandIn = entry.name !== wanted && catalog.printed?.others.some(({ name }) => name === wanted);
-  const mention = catalog.printed?.mentionsOf(wanted).find(({ sample: each, isFinal }) => {
+  const mention = catalog.printed?.mentionsOf(wanted).find(({ sample: each, isFinal, isListed }) => {
+    // Two results side by side, of which the study has named one.
+    if (isListed && !isFinal && entry.series.count === 1) return false;
     const isAfter = each.origin === last.origin ? isLater(each, last) : isFinal;
     return (isAfter || isStandIn) && !isKnown(each);
   });
   if (!mention) return undefined;
-  const cause = `Another line gives "${wanted}" as ${mention.sample.value}, in a form that was not read.`;
+  const cause = `Another line gives "${wanted}" as ${mention.sample.value}, ${mention.isListed ? 'under a longer name' : 'in a form that was not read'}.`;
   const fix = `To read that line, set "extract: { ${asKey(wanted)}: ${singleQuoted(mention.pattern)} }".`;
   return { kind: 'unread_line', cause, read: sample, other: mention.sample, fix };
 };

@@ -3,7 +3,7 @@ import { couldMean } from '../../model/metrics.ts';
 import type { Sample } from '../series/sample.ts';
 import { type Entry, SeriesTable } from '../series/table.ts';
 import type { Wishes } from '../series/wishes.ts';
-import { labelKey, splitOf, splitOfWord } from '../series/words.ts';
+import { labelKey, splitOf, splitOfWord, wordsOf } from '../series/words.ts';
 import { agreed } from './line-reader.ts';
 import { besideAt, resolutionAt } from './values.ts';
 
@@ -18,7 +18,7 @@ export interface Alias extends Entry {
 const isShortFor = (label: string, key: string): boolean =>
   splitOfWord(label) !== undefined &&
   key.split(' ').includes(label) &&
-  !/\d|\b(?:mean|batch|ema|swa)\b/.test(key);
+  !/\d|\b(?:mean|batch|summary|whole|stdout|stderr|ema|swa)\b/.test(key);
 
 /** From the best. */
 export const FITS = [4, 3, 2, 1];
@@ -36,8 +36,12 @@ export function fitOf(wanted: string, { key, base }: Pick<Alias, 'key' | 'base'>
   return Math.max(0, ...fits);
 }
 
-/** The `20` of `[20/50]`. */
-const placeInPass = (line = ''): number => Number(/\[ *(\d+) *\/ *\d+/.exec(line)?.[1]);
+/** A mean over part of a pass is replaced, or `max` would pick that of a lucky first batch. */
+function replaces(labels: string, { context: now }: Sample, { context: held }: Sample): boolean {
+  if (now?.heading !== held?.heading) return false;
+  if (/\bbar \d/.test(labels)) return (now?.bar?.done ?? 0) >= (held?.bar?.done ?? Infinity);
+  return labels.endsWith('mean ') && (now?.batch?.done ?? 0) > (held?.batch?.done ?? Infinity);
+}
 
 const MOST_SPELLINGS = 2000;
 
@@ -48,8 +52,10 @@ export class AliasTable {
   readonly #bySpelling = new Map<string, Alias>();
   /** Each alias' latest value, which the rest of its line, or of its pass over the data, may still change. */
   readonly #held = new Map<Alias, Sample>();
+  readonly #wishedWords: ReadonlySet<string>;
 
   constructor(wishes: Wishes) {
+    this.#wishedWords = new Set(wishes.names.flatMap(wordsOf));
     this.#wishes = wishes;
     this.#table = new SeriesTable(wishes);
   }
@@ -57,18 +63,33 @@ export class AliasTable {
   /** Returns the wanted names that the value was given, each with its number. `at` is its place in `line`. */
   add(base: string, sample: Sample, line: string, at: number): [name: string, value: number][] {
     const { context = {} } = sample;
-    const { part, heading, beside } = context;
+    const { part, heading, beside, bar } = context;
     const versions: [labels: string, sample: Sample][] = [['', sample]];
     if (beside !== undefined && typeof sample.value === 'number') {
       const plain = { ...sample, context: { ...context, beside: undefined } };
       const resolution = resolutionAt(line, besideAt(line, at)?.at ?? at);
       versions.push(['batch ', plain], ['mean ', { ...plain, value: beside, resolution }]);
     }
-    for (const label of [heading, part])
+    // Nearly every value could have these labels, so it gets them only where the study asks.
+    const asked = [sample.origin, part ? '' : 'whole', bar ? `bar ${bar.total}` : ''].filter((label) =>
+      this.#wishedWords.has(label.replace(/ .*/, '')),
+    );
+    for (const label of [heading, part, ...asked])
       if (label) for (const [labels, each] of [...versions]) versions.push([`${label} ${labels}`, each]);
-    return versions.slice(1).flatMap(([labels, each]) => {
+    return this.#file(base, versions.slice(1));
+  }
+
+  /** `base` is the name in the lines of the batches that the value sums up. */
+  addSummary(base: string, sample: Sample): [name: string, value: number][] {
+    const heading = sample.context?.sumsUp;
+    const context = { ...sample.context, heading };
+    return this.#file(base, [[`${heading} summary `.trimStart(), { ...sample, context }]]);
+  }
+
+  #file(base: string, versions: [labels: string, sample: Sample][]): [name: string, value: number][] {
+    return versions.flatMap(([labels, each]) => {
       const alias = this.#bySpelling.get(labels + base) ?? this.#start(labels, base, each);
-      if (alias) this.#hold(alias, each, labels.endsWith('mean '));
+      if (alias) this.#hold(alias, each, labels);
       return alias?.wanted !== undefined && typeof each.value === 'number'
         ? [[alias.wanted, each.value]]
         : [];
@@ -91,18 +112,13 @@ export class AliasTable {
     return alias;
   }
 
-  #hold(alias: Alias, sample: Sample, isMean: boolean): void {
+  #hold(alias: Alias, sample: Sample, labels: string): void {
     const held = this.#held.get(alias);
     if (held?.order === sample.order) {
       this.#held.set(alias, { ...sample, value: agreed(held.value, sample.value) });
       return;
     }
-    // A mean over part of a pass is replaced, or `max` would pick that of a lucky first batch.
-    const goesOn =
-      isMean &&
-      held?.context?.heading === sample.context?.heading &&
-      placeInPass(sample.line) > placeInPass(held?.line);
-    if (held && !goesOn) alias.series.add(held);
+    if (held && !replaces(labels, sample, held)) alias.series.add(held);
     this.#held.set(alias, sample);
   }
 

@@ -1,7 +1,8 @@
 // What a line says about a value besides its name: a heading, a rank, a batch number.
-import type { Context } from '../series/sample.ts';
+import type { Context, Count } from '../series/sample.ts';
 import { isHeldOut, SPLIT_WORDS, splitOf } from '../series/words.ts';
 import { COUNTER, LOG_WORD } from './names.ts';
+import { unitAt } from './units.ts';
 import { besideAt, type Pair } from './values.ts';
 
 /** How far to either side of a value its context may lie. */
@@ -21,6 +22,12 @@ const POSITION =
 const PROGRESS = /(?<!\d)\d+(?:%| ?(?:\/|of|,) *\d+)/g;
 const PART =
   /(?<![a-z/])(?<!lora[_ ]|mean[_ ]|avg[_ ])(?:(rank|worker|replica|process|fold)['"]?[ _:=#-]{0,3}|(gpu|dataloader|(?<=\[)default) ?)(\d{1,4})(?![\w.])/i;
+/** These count only before the name, where they are no setting or result. */
+const LEADING_PART =
+  /(?<![\w/-])(class|task|client|run|trial|repeat|seed)['"]?[ _:=#[-]{0,3}(\d{1,4})(?![\w-]|\.\d)/i;
+const BATCH = /(?<!epoch:? {0,3})\[ *(\d+) *\/ *(\d+) *\]/i;
+/** One in round brackets counts right answers. */
+const BAR_COUNT = /(?<![^\s|])(?<!(?:epoch|[:=]) *)(\d+)\/(\d+)(?!\S)/i;
 /** As `srun --label` starts each line. */
 const TASK = /^ {0,3}(\d{1,4}): /;
 
@@ -62,9 +69,16 @@ function headingIn(before: string, around: string, name: string): string | undef
   );
 }
 
-function partIn(around: string, line: string): string | undefined {
+function partIn(before: string, around: string, line: string): string | undefined {
   const [, word, other, number = TASK.exec(line)?.[1]] = PART.exec(around) ?? [];
-  return number && `${(word ?? other ?? 'rank').replace('default', 'rank')} ${Number(number)}`;
+  if (number) return `${(word ?? other ?? 'rank').replace('default', 'rank')} ${Number(number)}`;
+  const [, leading, count] = LEADING_PART.exec(before) ?? [];
+  return leading && `${leading.toLowerCase()} ${Number(count)}`;
+}
+
+function countIn(text: string, pattern: RegExp): Count | undefined {
+  const [, done, total] = pattern.exec(text) ?? [];
+  return done ? { done: Number(done), total: Number(total) } : undefined;
 }
 
 export function contextOf(line: string, { name, at, form }: Pair, hasFineStep: boolean): Context {
@@ -77,13 +91,17 @@ export function contextOf(line: string, { name, at, form }: Pair, hasFineStep: b
   const lead = before.replace(TIME, '').split(/\d\.\d/, 1)[0] ?? '';
   // Under an epoch, any whole number may count batches. Under a step, or for held-out data, it may as well be a rank.
   const counts = lead.match(hasFineStep || isHeldOut(name) ? PROGRESS : WHOLE) ?? [];
+  const isRedrawn = BAR.test(around);
   return {
     hasFineStep,
     heading: headingIn(before, around, form === 'extracted' ? '' : name),
-    part: partIn(around, line),
+    part: partIn(before, around, line),
+    unit: unitAt(line, at),
+    batch: countIn(before, BATCH),
+    bar: isRedrawn ? countIn(around, BAR_COUNT) : undefined,
     beside: besideAt(line, at)?.value,
     marks: [...counts, ...(around.match(POSITION) ?? [])].join(),
-    isRedrawn: BAR.test(around),
+    isRedrawn,
     isRemark: isRemark(lead),
   };
 }

@@ -13,6 +13,8 @@ export interface Mention {
   pattern: string;
   /** It calls itself final, so it counts as later than any line of the other stream. */
   isFinal: boolean;
+  /** It was read, and is listed under a longer name. */
+  isListed?: boolean;
 }
 
 const LONGEST_LINE = 1000;
@@ -82,7 +84,8 @@ export class Mentions {
       // A held-out score that comes just once, as `Test accuracy 0.85` does, is likelier the result than another metric.
       const isResult =
         isFinal ||
-        (pair?.form === 'unsigned' &&
+        (pair !== undefined &&
+          pair.form !== 'extracted' &&
           !splitOf(name) &&
           isHeldOut(pair.name) &&
           this.#isFirst(name, pair.name));
@@ -96,6 +99,7 @@ export class Mentions {
         sample: { ...place, value, line: quote(line, at), resolution: resolutionAt(line, at) },
         pattern: patternFor(lead, token),
         isFinal,
+        isListed: pair !== undefined && !pair.form,
       });
     }
   }

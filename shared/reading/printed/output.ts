@@ -2,6 +2,7 @@
 import type { Stream } from '../../model/run-events.ts';
 import type { Progress } from '../../wire/protocol.ts';
 import type { Sample } from '../series/sample.ts';
+import type { Entry } from '../series/table.ts';
 import type { Wishes } from '../series/wishes.ts';
 import type { Alias } from './aliases.ts';
 import type { Mention } from './mentions.ts';
@@ -12,6 +13,8 @@ export interface PrintedSeries {
   signed: Printed[];
   others: Printed[];
   aliases: Alias[];
+  /** The same name on stderr. */
+  hiddenBy(entry: Entry): Entry | undefined;
   /** By wanted name, the latest of each stream. */
   mentionsOf(name: string): Mention[];
   lastWords: Sample<number>[];
@@ -45,13 +48,16 @@ export class PrintedOutput {
     ];
     const aliases = stdout.series.aliases.end();
     const taken = new Set(aliases.map(({ key, base }) => `${key} ${base}`));
+    const { signed, others } = stderr.series;
+    const laterAliases = stderr.series.aliases.end();
     return {
       signed: merged('signed'),
       others: merged('others'),
-      aliases: [
-        ...aliases,
-        ...stderr.series.aliases.end().filter(({ key, base }) => !taken.has(`${key} ${base}`)),
-      ],
+      aliases: [...aliases, ...laterAliases.filter(({ key, base }) => !taken.has(`${key} ${base}`))],
+      hiddenBy: ({ name, base }) =>
+        base === undefined
+          ? (signed.entries.get(name) ?? others.entries.get(name))
+          : laterAliases.find((alias) => alias.name === name),
       mentionsOf: (name) => both.flatMap(({ mentions }) => mentions.found.get(name) ?? []),
       lastWords: both.flatMap(({ lastWords }) => lastWords ?? []),
     };

@@ -1,14 +1,17 @@
 // Follows how far a heading on a line of its own reaches.
 import { isHeldOut, splitOf } from '../series/words.ts';
+import { Banners } from './banners.ts';
 import { headingLine } from './context.ts';
 
 export class Section {
+  readonly banners = new Banners();
   #open: { heading: string; needsIndent: boolean; isBrief: boolean; step?: number } | undefined;
   /** The names under it so far, each with its line's other counters. */
   readonly #names = new Map<string, string | undefined>();
 
   /** Call it for every line, with the names of its values, before `headingOf`. */
   read(line: string, names: readonly string[], step: number | undefined): void {
+    this.banners.read(line);
     const hasValues = names.length > 0;
     const opened = hasValues ? undefined : headingLine(line);
     const open = this.#open;

@@ -9,6 +9,7 @@ import { roleOf, wordsOf } from '../series/words.ts';
 import { AliasTable } from './aliases.ts';
 import { contextOf } from './context.ts';
 import { agreed } from './line-reader.ts';
+import { Passes } from './passes.ts';
 import type { Section } from './section.ts';
 import { isCounter } from './steps.ts';
 import { type Pair, resolutionAt } from './values.ts';
@@ -50,6 +51,7 @@ export class StreamSeries {
   readonly aliases: AliasTable;
   readonly #wishes: Wishes;
   readonly #section: Section;
+  readonly #passes = new Passes();
   /** The values of one line or table, until it is known whether a name comes twice. */
   #batch = new Map<Printed, Sample>();
   #points: Metrics = {};
@@ -128,11 +130,15 @@ export class StreamSeries {
   #describe(sample: Sample, pair: Pair, { line, hasFineStep, known }: Source): void {
     const context = Object.assign(contextOf(line, pair, hasFineStep), known);
     context.heading ??= this.#section.headingOf(pair.name, context.marks);
+    context.part ??= this.#section.banners.partOf(line, pair.at);
     sample.context = context;
     // Lightning's tables round nothing.
     if (Number.isFinite(pair.value)) sample.resolution = known?.part ? 0 : resolutionAt(line, pair.at);
     if (/['’]$/.test(context.heading ?? '')) return;
-    for (const [name, value] of this.aliases.add(pair.name, sample, line, pair.at))
+    const summed = this.#passes.follow(pair.name, sample);
+    const named = this.aliases.add(pair.name, sample, line, pair.at);
+    if (summed) named.push(...this.aliases.addSummary(summed, sample));
+    for (const [name, value] of named)
       if (!this.signed.entries.has(name) && !this.others.entries.has(name)) this.#points[name] = value;
   }
 }

@@ -27,10 +27,14 @@ function extend(strands: Map<string, Strand>, label: string, sample: Sample<numb
   if (strand) {
     strand.last = sample;
     strand.count++;
-  } else if (strands.size < MOST_LABELS) strands.set(key, { label, first: sample, last: sample, count: 1 });
+    return;
+  }
+  // The latest always has a place, since it may be the one that is read.
+  if (strands.size === MOST_LABELS) strands.delete([...strands.keys()].at(-1) ?? '');
+  strands.set(key, { label, first: sample, last: sample, count: 1 });
 }
 
-const areTied = (a: Sample, b: Sample): boolean =>
+export const areTied = (a: Sample, b: Sample): boolean =>
   a.step === b.step &&
   (['marks', 'heading', 'part'] as const).every((key) => a.context?.[key] === b.context?.[key]);
 
@@ -38,6 +42,12 @@ export class Rivals {
   /** By `labelKey`, which is empty for the values that have no heading. */
   readonly headings = new Map<string, Strand>();
   readonly parts = new Map<string, Strand>();
+  /** The latest value that is of no part. */
+  whole: Sample<number> | undefined;
+  /** By the length of their progress bar. */
+  readonly bars = new Map<string, Strand>();
+  /** The latest value in each unit. */
+  readonly units = new Map<string | undefined, Sample<number>>();
   tie: Tie | undefined;
   /** The fewest and the most values that an earlier step had. */
   readonly earlier = { fewest: Infinity, most: 0 };
@@ -47,10 +57,13 @@ export class Rivals {
   wasBesideItself = false;
 
   add(sample: Sample<number>): void {
-    const { heading = '', part, beside, isRedrawn, isRemark } = sample.context ?? {};
+    const { heading = '', part, beside, bar, unit, isRedrawn, isRemark } = sample.context ?? {};
+    if (this.units.size < MOST_LABELS) this.units.set(unit, sample);
     if (isRemark) return;
     extend(this.headings, heading, sample);
     if (part) extend(this.parts, part, sample);
+    else this.whole = sample;
+    if (bar) extend(this.bars, `bar ${bar.total}`, sample);
     this.wasBesideItself ||= beside === sample.value;
     if (sample.step === undefined || isRedrawn) this.tie = undefined;
     else this.#addToTie(sample);

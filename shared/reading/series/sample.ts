@@ -3,6 +3,12 @@
 /** `unclear` holds a number that cannot be told (`0,12`, `[1, 2]`). `text` holds none (`None`, `adam`). */
 export type Value = number | 'unclear' | 'text';
 
+/** The `10/79` of a pass over the data. */
+export interface Count {
+  done: number;
+  total: number;
+}
+
 /** What else a value's line or record says about it. */
 export interface Context {
   /** As in `Val: loss=1`. */
@@ -11,6 +17,15 @@ export interface Context {
   part?: string;
   /** The number in brackets after it, as in `0.5 (0.6)`. */
   beside?: number;
+  unit?: string;
+  /** As in `Test: [10/79]`. */
+  batch?: Count;
+  /** That count is one of batches, and not of epochs. */
+  isInPass?: boolean;
+  /** How far its progress bar is. */
+  bar?: Count;
+  /** The heading of the batches that it sums up, which is empty if they have none. */
+  sumsUp?: string;
   /** The other counters, such as a batch number, which tell it from others at the same step. */
   marks?: string;
   /** From a progress bar, whose next drawing replaces it. */
@@ -42,6 +57,10 @@ export interface Sample<Kind extends Value = Value> {
 export const isNumber = (sample: Sample): sample is Sample<number> => typeof sample.value === 'number';
 
 export const isFromFile = ({ line, origin }: Sample): boolean => line === undefined && origin !== '';
+
+/** Whether batches were still to come. They may be counted from 0. */
+export const isUnfinished = ({ context }: Sample): boolean =>
+  context?.isInPass === true && context.batch !== undefined && context.batch.done < context.batch.total - 1;
 
 /** Only steps order the values of two files, and nothing orders those of two streams. */
 export function isLater(a: Sample, b: Sample): boolean {

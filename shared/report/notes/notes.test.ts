@@ -65,6 +65,40 @@ it('quotes the damage to a metrics file, and why a run blew up', () => {
   ]);
 });
 
+describe('units', () => {
+  const guards = [{ metric: 'size', goal: 'minimize', within: { value: 5, percent: true } }];
+  const printedAs = (theirs, own, notesOf = (_, unit) => unit && { units: { size: unit } }) => {
+    const of = ({ system }) => (system === 'idea' ? own : theirs);
+    const measure = (shard) => ({ ...ideaWins(shard), size: of(shard)[0] });
+    return noted((run) => notesOf(run, of(run)[1]), { guards }, measure);
+  };
+
+  it.each([
+    [[900, 'MB'], [1.4, 'GB'], /"size" was printed in MB by \(baseline.* and in GB by \(idea/],
+    [[93, '%'], [0.95], /in % by .* and with no unit by/],
+  ])('leave a guard undecided between %j and %j', (theirs, own, message) => {
+    const report = printedAs(theirs, own);
+    expect(report).toMatchObject({ worked: false, guards: [{ held: null, mixed_units: true }] });
+    expect(report.warnings).toEqual([{ code: 'ambiguous_metric', message: expect.stringMatching(message) }]);
+    expect(report.verdict).toContain('size is not shown to hold: it was printed in different units');
+  });
+
+  it.each([[[890, 'MB']], [[890]]])('let it hold between 900 MB and %j', (own) => {
+    expect(printedAs([900, 'MB'], own)).toMatchObject({ worked: true, warnings: [] });
+  });
+
+  it('leave it undecided where one run changes its unit', () => {
+    const doubts = [{ metric: 'size', kind: 'mixed_units', cause: '', line: '', other: '', fix: '' }];
+    const notesOf = ({ seed }) => (seed === 2 ? { doubts } : undefined);
+    expect(printedAs([9], [8], notesOf).guards[0].held).toBeNull();
+  });
+
+  it('are doubted in the metric itself, also in tuning', () => {
+    const report = noted(({ seed }) => ({ units: { loss: seed === 1001 ? 's' : 'ms' } }));
+    expect(codes(report)).toEqual(['ambiguous_metric']);
+  });
+});
+
 describe('cut_short', () => {
   const ending = (extentOf, ...rest) => noted((run) => ({ extent: extentOf(run) }), ...rest);
   const idea = (seeds) => (run) => run.system === 'idea' && seeds.includes(run.seed);
