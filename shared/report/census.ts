@@ -37,7 +37,7 @@ export function censusOf(evidence: Evidence): Census {
   const census: Pick<Census, 'systems' | 'classes'> = { systems: new Map(), classes: new Set() };
   const { question, systems, untimed } = evidence;
   const ends = cutShortWatcher(question, systems);
-  const units = unitWatcher(evidence);
+  const units = unitWatcher(question, systems);
   const watchers = [doubtWatcher(), units, damageWatcher(), ends, untimedWatcher(systems, untimed)];
   const finest = new Map([question, ...(question.guards ?? [])].map(({ metric }) => [metric, Infinity]));
   for (const noted of evidence.noted?.() ?? withoutNotes(evidence.runs)) {

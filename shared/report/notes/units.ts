@@ -1,8 +1,8 @@
 // `ambiguous_metric` for a metric that two runs print in different units, and which is compared as bare numbers.
 import { measuredName } from '../../model/metrics.ts';
 import { areUnitsApart, MIXED_UNITS, type Printing, UNITS_FIX } from '../../model/reading-notes.ts';
+import type { Scoring } from '../../plan/scores.ts';
 import type { Run, Warning } from '../../wire/report.ts';
-import type { Evidence } from '../evidence.ts';
 import { nameOf, type Watcher } from './watcher.ts';
 
 interface Example extends Printing {
@@ -30,10 +30,10 @@ function twoApart(seen: Seen | undefined, systems: readonly string[]): [Example,
 const described = ({ unit, run }: Example): string =>
   `${unit ? `in ${unit}` : 'with no unit'} by ${nameOf(run)}`;
 
-export function unitWatcher({
-  question,
-  systems,
-}: Pick<Evidence, 'question' | 'systems'>): Watcher & { areMixed: UnitCheck } {
+export function unitWatcher(
+  question: Scoring,
+  systems: readonly { name: string; task?: string }[],
+): Watcher & { areMixed: UnitCheck } {
   const paired = [question, ...(question.guards ?? [])].map(({ metric }) => metric);
   const byMetric = new Map<string, Seen>();
   return {
