@@ -5,6 +5,7 @@ import type { Catalog } from '../lookup/catalog.ts';
 import { isLack, type Use, useOf } from '../lookup/measure.ts';
 import { lineOf, quoted } from '../series/quote.ts';
 import { type Count, isUnfinished } from '../series/sample.ts';
+import { driftingRanks } from './drift.ts';
 import { twoFiles, writtenAtOnce } from './files.ts';
 import type { Finder, Finding } from './finding.ts';
 import { twoHeadings } from './headings.ts';
@@ -27,6 +28,7 @@ const FINDERS: readonly Finder[] = [
   severalParts,
   severalAtOneStep,
   severalAtTheEnd,
+  driftingRanks,
   unreadLine,
 ];
 

@@ -4,7 +4,7 @@ import { formatNumber } from '../../util/text.ts';
 import type { Use } from '../lookup/measure.ts';
 import { areTied } from '../series/rivals.ts';
 import { isFromFile, isSame, type Sample } from '../series/sample.ts';
-import { isHeldOut, roleOf } from '../series/words.ts';
+import { isHeldOut, roleOf, splitOf } from '../series/words.ts';
 import { asKey, averagesOver, type Finder, labelled } from './finding.ts';
 
 /** More values than this under one epoch are taken for batches, unless they are of held-out data. */
@@ -36,7 +36,9 @@ export const severalParts: Finder = (use) => {
   const total = whole?.step === read.last.step ? whole : undefined;
   const labels = [...(total ? ['whole'] : []), ...parts.map(({ label }) => label)];
   const names = labels.slice(0, 2).map((label) => labelled(label, entry));
-  const advice = total ? undefined : 'To judge them all, print their mean under a name of its own. Or else judge just one.';
+  const advice = total
+    ? undefined
+    : 'To judge them all, print their mean under a name of its own. Or else judge just one.';
   return { kind: 'several_at_one_step', cause, read: sample, other: total ?? other.last, names, advice };
 };
 
@@ -60,8 +62,9 @@ export const severalAtTheEnd: Finder = (use, catalog) => {
     if (!roleOf(name) || start?.origin !== last.origin || series.count < 2) return false;
     return series.last.order < first.order || (start.step ?? Infinity) < (first.step ?? 0);
   });
-  if (!followsTraining) return undefined;
-  const cause = `"${use.wanted}" has ${count} values after the training, such as ${formatNumber(other.value)} and ${formatNumber(last.value)}.`;
+  const isTestedTwice = count === 2 && last.order === first.order + 1 && splitOf(use.entry.name) === 'test';
+  if (!followsTraining && !isTestedTwice) return undefined;
+  const cause = `"${use.wanted}" has ${count} values at the end of the run, such as ${formatNumber(other.value)} and ${formatNumber(last.value)}.`;
   return { kind: 'several_at_one_step', cause, read: last, other, fix: tieFix(use, count) };
 };
 

@@ -81,6 +81,21 @@ it.each([
   ],
   ['two results', [...training, 'test_acc=0.5', 'test_acc=1'], 'test_acc', {}, 0.75],
   ['two results with no steps', ['loss=2', 'loss=1', 'acc=0.5', 'acc=1'], 'acc', {}, 0.75],
+  ['two results and nothing else', ['test_acc=0.5', 'test_acc=1'], 'test_acc', {}, 0.75],
+  [
+    'validation on stderr',
+    [...training, stderr(epochs((n) => `Val epoch ${n}: loss=1.${n}`))],
+    'loss',
+    {},
+    1.3,
+  ],
+  [
+    'a test in words',
+    ['accuracy=1', 'accuracy=2', 'Accuracy of the network on the 10000 test images: 44 %'],
+    'accuracy',
+    {},
+    44,
+  ],
   ['banners', folds('===== Fold #/3 ====='), 'Valid', {}, 13],
   ['seeds', folds('Training with seed 4#'), 'Valid', {}, 13],
   [
@@ -134,6 +149,16 @@ it.each([
 ])('has no doubt about %s', (_, events, metric, reading = {}) => {
   const { notes, problem } = readRun(events, { needs: [metric], ...reading });
   expect({ problem, doubts: notes.doubts }).toEqual({});
+});
+
+it.each([
+  [[1, 2, 1, 3, 2, 4, 3, 4], 1],
+  [[1, 1, 2, 2, 3, 4, 3, 4], 1],
+  [[1, 2, 1, 2, 3, 3, 4, 4], 1],
+  [[1, 2, 3, 4, 1, 2, 3, 4], 0],
+])('tells ranks that drift from a second stage in the epochs %j', (steps, count) => {
+  const lines = steps.map((step, index) => `epoch ${step} val_loss=0.${index + 1}`);
+  expect(readRun(lines, { needs: ['val_loss'] }).notes.doubts ?? []).toHaveLength(count);
 });
 
 describe('units', () => {

@@ -1,5 +1,6 @@
 // Doubts a name on stdout that hides a longer log on stderr.
 import { isNumber, isSame } from '../series/sample.ts';
+import { isHeldOut, splitOf } from '../series/words.ts';
 import { type Finder, labelled } from './finding.ts';
 
 export const hiddenStream: Finder = ({ entry, sample, wanted }, { printed }) => {
@@ -7,6 +8,18 @@ export const hiddenStream: Finder = ({ entry, sample, wanted }, { printed }) => 
   const other = hidden?.lastNumber;
   const { last, count, reached } = entry.series;
   if (!hidden || !other || other.context?.isRedrawn || !isNumber(last)) return undefined;
+  const heading = other.context?.heading ?? '';
+  const isOfTraining = count > 1 && !isHeldOut(last.context?.heading) && !splitOf(entry.name);
+  if (isHeldOut(heading) && isOfTraining && !isSame(other, last)) {
+    const cause = `"${wanted}" was read from stdout, which hides its values under "${heading}" on stderr.`;
+    return {
+      kind: 'two_streams',
+      cause,
+      read: sample,
+      other,
+      names: [labelled(heading, entry), labelled('stdout', entry)],
+    };
+  }
   // Epochs on stdout cannot be set against batches on stderr.
   const areAlike = hidden.reached && reached?.context?.hasFineStep === hidden.reached.context?.hasFineStep;
   const goesFurther =

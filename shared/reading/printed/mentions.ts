@@ -92,7 +92,7 @@ export class Mentions {
       if ((isOwnMetric && !isResult) || isRemark(isFinal ? words : line.slice(0, at))) continue;
       const token = /^\S+/.exec(line.slice(at))?.[0] ?? '';
       const { value } = readValue(line, at);
-      if (typeof value !== 'number' || (!isFinal && /^\d+\.?$/.test(token))) continue;
+      if (typeof value !== 'number' || (!isFinal && /^\d+\.?(?!\S| %)/.test(line.slice(at)))) continue;
       // Otherwise the pattern would match the lines that are read now.
       const lead = (words || /[|│] *$/.exec(before)?.[0] || '') + match[0];
       this.found.set(name, {
