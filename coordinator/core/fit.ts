@@ -8,7 +8,7 @@ import { awaitsReading } from './rereading.ts';
 import { platformsOf, resultOn } from './reuse.ts';
 import type { Agent, Environments, Group, Lease, Platform, State, WorkItem } from './state.ts';
 import { mayUse, platformOf, usesCache } from './studies.ts';
-import { roundLeases, runsInRounds } from './timed-pairs.ts';
+import { hasWholeRound, roundLeases, runsInRounds } from './timed-pairs.ts';
 import { type Venue, venuesFor } from './venues.ts';
 
 /** A venue, with what its agent has installed. */
@@ -77,7 +77,9 @@ export const hasFailures = ({ items }: Group): boolean => items.some((item) => i
 /** The platforms that the group should stay on: where it runs, or else where it has results. Empty means any. */
 export function boundPlatforms(state: State, group: Group): Platform[] {
   const { study, items } = group;
-  if (runsInRounds(group)) return [];
+  const mayYetCome = study.agentsDueAtMs !== undefined || awaitsAnswers(study.inspection);
+  // A round starts anywhere, unless a whole one only awaits its agent's word on its environment.
+  if (runsInRounds(group)) return mayYetCome && hasWholeRound(group) ? [orUnknown({ deviceClass: '' })] : [];
   // Once a platform has left the pool, or all its agents have failed the group, the whole group may run on another.
   const isViable = (platform: Platform): boolean => {
     const { agentIds } = platform.environments;
@@ -96,7 +98,6 @@ export function boundPlatforms(state: State, group: Group): Platform[] {
       results.flatMap((result) => platformsOf(study, result, environmentIndex)),
     )
     .filter(isViable);
-  const mayYetCome = study.agentsDueAtMs !== undefined || awaitsAnswers(study.inspection);
   // An answer that is still to come may settle it, or show where it belongs.
   const isInDoubt = viable.length === 0 || items.every(({ results }) => results.length > 0);
   return isInDoubt && mayYetCome

@@ -25,3 +25,6 @@ export function itemsByRound(items: readonly WorkItem[]): WorkItem[][] {
   const inRound = (id: string, results: KnownResult[]) => results.filter(({ round }) => round === id);
   return [...rounds].map((id) => items.map((item) => ({ ...item, results: inRound(id, item.results) })));
 }
+
+export const hasWholeRound = ({ items }: Group): boolean =>
+  itemsByRound(items).some((round) => round.every(({ results }) => results.length > 0));

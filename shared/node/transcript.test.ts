@@ -34,3 +34,6 @@ it('refuses bytes that were cut off', () => {
   for (let step = 0; step < 100; step++) writer.add(point(step));
   expect(() => read(writer.bytes().subarray(0, -5))).toThrow();
 });
+
+it('is empty for a run that has shown nothing', () =>
+  expect(read(new TranscriptWriter().bytes())).toEqual([]));

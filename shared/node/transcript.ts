@@ -41,6 +41,8 @@ const partSchema = z.union([bytesSchema, eventSchema]);
 
 /** A batch at a time, so that a caller can let other work go between them. Throws if the bytes are no transcript. */
 export function* eventsIn(transcript: Uint8Array): Generator<RunEvent[]> {
+  // A run may be stopped before it has shown anything.
+  if (transcript.length === 0) return;
   for (const part of decodeFrame(transcript, partSchema))
     yield part instanceof Uint8Array
       ? decodeFrame(gunzipSync(part, { maxOutputLength: LARGEST_PACK_BYTES }), eventSchema)

@@ -1,6 +1,7 @@
 // What a report is made from, whether a study ran it or a file recorded it.
 
 import type { Metrics } from '../model/metrics.ts';
+import type { Reading } from '../model/reading.ts';
 import type { Looks, Study } from '../model/study.ts';
 import type { Edge } from '../plan/edges.ts';
 import type { Scoring } from '../plan/scores.ts';
@@ -21,7 +22,9 @@ export interface Arm {
 }
 
 export interface Evidence<Held extends Runs = Runs> {
-  question: Scoring & Pick<Study, 'name' | 'goal' | 'margin' | 'signature' | 'about'>;
+  question: Scoring &
+    Partial<Pick<Reading, 'reduce'>> &
+    Pick<Study, 'name' | 'goal' | 'margin' | 'signature' | 'about'>;
   /** Each task's baseline comes before its ideas. */
   systems: [Arm, Arm, ...Arm[]];
   /** Where the number of pairs depended on their results. */

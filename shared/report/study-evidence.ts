@@ -1,7 +1,7 @@
 // Arranges a finished study's counted runs as evidence.
 
 import { projectOf } from '../model/code.ts';
-import { looksOf, type System } from '../model/study.ts';
+import { looksOf, readingOfStudy, type System } from '../model/study.ts';
 import type { SystemBoard } from '../plan/board.ts';
 import { designWarnings } from '../plan/design-warnings.ts';
 import { extendableEdges } from '../plan/extension.ts';
@@ -33,7 +33,7 @@ export function studyEvidence(runs: StudyRuns, provenance: Report['provenance'])
   const arm = (system: System): Arm => armOf(runs, boardOf(system));
   const sweepSeeds = (system: System): number[] => (isTuned(system) ? study.tuningSeeds : []);
   return {
-    question: { ...study, ...scoringOf(study) },
+    question: { ...study, ...scoringOf(study), reduce: readingOfStudy(study).reduce },
     systems: [arm(baseline), arm(idea), ...others.map(arm)],
     looks: looksOf(study),
     protocol: {

@@ -147,7 +147,7 @@ export function cutShortWatcher(
       const names = [...found.namedPaired, ...found.named].slice(0, MOST_NAMED);
       if (names.length < found.all) names.push(`and ${formatCount(found.all - names.length)} more`);
       const where = found.paired > 0 ? `${formatCount(found.paired)} of them paired` : 'only in tuning';
-      const message = `${count(found.all, 'run')} stopped reporting ${question.metric} early, ${where}: ${names.join(', ')}. Each counts as it stood then. Unless that is early stopping, look in their logs for what ended them.`;
+      const message = `${count(found.all, 'run')} stopped reporting ${question.metric} early, ${where}: ${names.join(', ')}. Each is judged on what it had reported. Unless that is early stopping, look in their logs for what ended them.`;
       return [{ code: 'cut_short', message }];
     },
   };
