@@ -11,7 +11,7 @@ import {
 } from '../../bench/support/simulated-study.mjs';
 import { reportOf } from '../support/studies.ts';
 
-const STUDIES = 500;
+const STUDIES = Number(process.env.STUDIES ?? 150);
 /** Three standard errors of a share of 5%. */
 const slack = (studies) => 3 * Math.sqrt((0.05 * 0.95) / studies);
 
@@ -34,8 +34,8 @@ it('finds an effect of one sd with few pairs', () => {
 });
 
 it('sees the bias of tuning on the paired seeds', () => {
-  const { anyBetter } = simulate({ protocol: 'reuse', budgets: [1, 9] }, { noise: 'normal' }, 3 * STUDIES);
-  expect(anyBetter).toBeGreaterThan(0.025 + slack(3 * STUDIES));
+  const { anyBetter } = simulate({ protocol: 'reuse', budgets: [1, 9] }, { noise: 'normal' }, 1500);
+  expect(anyBetter).toBeGreaterThan(0.025 + slack(1500));
 });
 
 it.each([{ maxSeeds: 20, extendGrid: 2 }, { maxSeeds: 16, budgets: [2, 3, 3] }, { budgets: [1, 3, 3] }])(

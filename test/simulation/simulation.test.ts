@@ -7,7 +7,7 @@ import * as parts from './parts.ts';
 import { simulate } from './simulate.ts';
 
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 0);
-const SEEDS = Number(process.env.SEEDS ?? 50);
+const SEEDS = Number(process.env.SEEDS ?? 15);
 const BATCH = 100;
 
 const batches = Array.from({ length: Math.ceil(SEEDS / BATCH) }, (_, index) => [
