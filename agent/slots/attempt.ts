@@ -193,9 +193,10 @@ export class Attempt {
         if (this.#isHandedBack) this.kill();
         signal.throwIfAborted();
       }
-      files =
-        folder &&
-        new MetricsFollower({
+      // The look costs more than a quick function's whole shard, and a missing metric shows in its first.
+      const followsFiles = shard.code.kind === 'command' || shard.code.reading.metricsFrom || !isWarm;
+      if (folder && followsFiles)
+        files = new MetricsFollower({
           folder,
           patterns: shard.code.reading.metricsFrom,
           seconds: recording.seconds,
@@ -222,15 +223,14 @@ export class Attempt {
   }
 
   async #succeeded(runtime: Result['runtime'], { folder }: Slot, files?: MetricsFollower): Promise<Outcome> {
-    const { code, secrets } = this.#assignment.shard;
+    const { secrets } = this.#assignment.shard;
     const outcome = await this.#recording.succeeded(
       runtime,
       folder?.path,
       files && (() => files.readOthers()),
     );
     const run = runOf(outcome);
-    // The look costs more than all the rest of a quick function's shard.
-    if (run && files && (code.kind === 'command' || code.reading.metricsFrom || run !== outcome)) {
+    if (run && files) {
       const unread = await files.unread();
       if (unread.length <= limits.unreadFiles) run.unreadFiles = SecretMask.of(secrets).hideTexts(unread);
     }

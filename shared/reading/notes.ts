@@ -9,11 +9,12 @@ import type { Series } from './series/series.ts';
 
 const MOST_DOUBTS = 4;
 
+const isReturnedOnce = ({ count, reached, last }: Series): boolean =>
+  count === 1 && !reached && last.line === undefined && !isFromFile(last);
+
 function extentOf(series: Series | undefined): ReadingNotes['extent'] {
-  if (!series) return undefined;
-  const { count: values, reached, last } = series;
-  const isReturnedOnce = values === 1 && !reached && last.line === undefined && !isFromFile(last);
-  if (isReturnedOnce) return undefined;
+  if (!series || isReturnedOnce(series)) return undefined;
+  const { count: values, reached } = series;
   const { step, fraction } = reached ?? {};
   return { values, ...(step !== undefined && { step }), ...(fraction !== undefined && { fraction }) };
 }
@@ -43,6 +44,7 @@ export function notesOf(
     const unit = measure.uses[0]?.sample.context?.unit;
     if (unit) units[need] = unit;
     for (const use of measure.uses) {
+      if (isReturnedOnce(use.entry.series) && !reading.metricsFrom) continue;
       const doubt = doubtOf(need, use, catalog, {
         isMetric: need === metric && !use.isSource,
         isTimed: use.isSource && isClocked(reading, need),
