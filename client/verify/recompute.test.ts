@@ -9,7 +9,9 @@ function saved(study, measure, notesOf = () => undefined) {
 }
 
 it('accepts a guard that its units left undecided', () => {
-  const study = makeStudy({ guards: [{ metric: 'size', goal: 'minimize', within: { value: 1, percent: false } }] });
+  const study = makeStudy({
+    guards: [{ metric: 'size', goal: 'minimize', within: { value: 1, percent: false } }],
+  });
   const notesOf = (run) => ({ units: { size: run.system === 'idea' ? 'GB' : 'MB' } });
   const report = saved(study, (shard) => ({ ...ideaWins(shard), size: 5 }), notesOf);
   expect([report.guards[0].held, faultsOf(study, report)]).toEqual([null, []]);
