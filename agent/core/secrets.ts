@@ -1,6 +1,8 @@
 // Finds a shard's secrets in what it prints and writes.
+
 import type { Stream } from '#shared/model/run-events';
 import type { Secrets } from '#shared/model/shard';
+import { escaped } from '#shared/util/regexp';
 
 const MASK = '***';
 /** Anything shorter may well be a part of ordinary output. */
@@ -37,8 +39,7 @@ export class SecretMask {
   constructor(texts: readonly string[]) {
     this.#texts = texts;
     this.#bytes = texts.map(asBytes).sort((a, b) => b.length - a.length);
-    const escaped = this.#bytes.map((bytes) => bytes.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.#pattern = new RegExp(escaped.join('|') || '(?!)', 'g');
+    this.#pattern = new RegExp(this.#bytes.map(escaped).join('|') || '(?!)', 'g');
   }
 
   static of(secrets: Secrets | undefined): SecretMask {

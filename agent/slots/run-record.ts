@@ -1,5 +1,4 @@
 // A run's events, which are read as they come and kept as its transcript.
-import { limits } from '#shared/model/limits';
 import type { RunEvent, Stream } from '#shared/model/run-events';
 import type { Curves, Shard } from '#shared/model/shard';
 import { type ReadResult, ResultReader } from '#shared/node/result-reader';
@@ -16,7 +15,7 @@ export class RunRecord {
   readonly #seconds: () => number;
   readonly #mask: SecretMask;
   readonly #output: MaskedOutput;
-  readonly #transcript = new TranscriptWriter(limits.transcriptBytes);
+  readonly #transcript = new TranscriptWriter();
   readonly #finders: Record<Stream, (chunk: Buffer) => boolean> | undefined;
   readonly #reader: ResultReader;
   /** Kept apart, since the end of an attempt that was asked to stop is not the end of its run. */

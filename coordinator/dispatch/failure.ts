@@ -4,6 +4,7 @@ import { projectOf } from '#shared/model/code';
 import { configValues } from '#shared/model/config';
 import type { Failure } from '#shared/model/shard';
 import type { Study } from '#shared/model/study';
+import { escaped } from '#shared/util/regexp';
 import type { StudyFailure } from '#shared/wire/api';
 import type { Effect } from '../core/events.ts';
 
@@ -12,8 +13,7 @@ const MISSING_FILE =
 
 function mentions(message: string, path: string): boolean {
   const name = path.slice(path.lastIndexOf('/') + 1).replace(/\.py$/, '');
-  const escaped = name.replace(/[^\w]/g, '\\$&');
-  return new RegExp(`(?<![\\w.-])${escaped}(?![\\w-])`).test(message);
+  return new RegExp(`(?<![\\w.-])${escaped(name)}(?![\\w-])`).test(message);
 }
 
 const MISSING_GPU =

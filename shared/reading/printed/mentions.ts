@@ -1,10 +1,11 @@
 // Notices lines that give a wanted metric a value in a form that is not read, such as `Final loss is 0.3`.
+
+import { escaped } from '../../util/regexp.ts';
 import { quote } from '../series/quote.ts';
 import type { Sample } from '../series/sample.ts';
 import { isHeldOut, SPLIT_WORDS, splitOf } from '../series/words.ts';
 import { isRemark } from './context.ts';
 import { type Placed, spelled, valueBefore, valueUnder } from './other-places.ts';
-import { escaped } from './patterns.ts';
 import { type Pair, parseValue, readValue, resolutionAt } from './values.ts';
 
 export interface Mention {

@@ -1,5 +1,5 @@
 // Values that do not follow their name: one that stands before it, and one under it in a table with many columns.
-import { escaped } from './patterns.ts';
+import { escaped } from '../../util/regexp.ts';
 import { type Pair, parseValue } from './values.ts';
 
 export interface Placed {

@@ -71,5 +71,3 @@ export class LinePattern {
     return undefined;
   }
 }
-
-export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
